@@ -1,0 +1,3 @@
+"""Genetic programming for vision."""
+
+__version__ = "0.1.0"

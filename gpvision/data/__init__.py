@@ -1,0 +1,1 @@
+"""Frames, pictures, labels and tables from files, and generated scenes. Knows no method."""

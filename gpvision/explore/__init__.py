@@ -1,0 +1,1 @@
+"""Tree drawings and the explorer page."""

@@ -1,0 +1,1 @@
+"""Configs, the plugin registry, the runner, run folders, model files and reports."""

@@ -1,0 +1,22 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# Seeded, and without deadlines, since the first example may compile a kernel.
+settings.register_profile("gpvision", deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+settings.load_profile("gpvision")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """Look up a path under $GPVISION_DATA, skipping the test where it is absent."""
+
+    def find(relative):
+        path = Path(os.environ.get("GPVISION_DATA", "")) / relative
+        if "GPVISION_DATA" not in os.environ or not path.exists():
+            pytest.skip(f"needs {relative} under $GPVISION_DATA")
+        return path
+
+    return find
