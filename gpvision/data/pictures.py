@@ -1,0 +1,175 @@
+"""Picture files: reading, writing, listing and numbering them."""
+
+import io
+import re
+import struct
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps
+
+from gpvision.errors import InputError
+from gpvision.files import write_whole
+
+PICTURE_SUFFIXES = frozenset(
+    {".bmp", ".gif", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
+)
+PIXEL_LIMIT = 120_000_000
+
+_PILLOW_FORMATS = ("BMP", "GIF", "JPEG", "PNG", "PPM", "TIFF", "WEBP")
+_PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+_JPEG_SIZE_MARKERS = frozenset({0xC0, 0xC1, 0xC2})
+_DIGITS = re.compile(r"([0-9]+)")
+
+
+def read_picture(path: str | Path, *, grey: bool = False) -> np.ndarray:
+    """An upright uint8 picture: H×W×3 in BGR order, or H×W if `grey`.
+
+    Alpha is dropped, 16-bit values keep their high byte, and a GIF or TIFF gives its first page.
+    """
+    try:
+        content = Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}); check the path") from None
+    size = _jpeg_or_png_size(content)
+    if size is None:
+        pixels = _decode_with_pillow(path, content, grey)
+    else:
+        _check_size(path, *size)
+        pixels = cv2.imdecode(
+            np.frombuffer(content, np.uint8), cv2.IMREAD_GRAYSCALE if grey else cv2.IMREAD_COLOR
+        )
+    if pixels is None:
+        raise InputError(f"{path}: is damaged or is not a picture; save it again as PNG or JPEG")
+    return pixels
+
+
+def write_picture(path: str | Path, pixels: np.ndarray) -> None:
+    """Write a grey or BGR picture in the format that the suffix names. Booleans become 0 and 255."""
+    path = Path(path)
+    if path.suffix.lower() not in PICTURE_SUFFIXES or not cv2.haveImageWriter(f"picture{path.suffix}"):
+        raise InputError(f"{path}: cannot write this kind of picture; end the name in .png or .jpg")
+    if pixels.dtype == bool:
+        pixels = pixels * np.uint8(255)
+    encoded, content = cv2.imencode(path.suffix, pixels)
+    if not encoded:
+        raise InputError(f"{path}: this format cannot hold the picture; end the name in .png")
+    try:
+        write_whole(path, content.tobytes())
+    except OSError as error:
+        raise unwritable(path, error) from None
+
+
+def unwritable(path: Path, error: OSError) -> InputError:
+    return InputError(f"{path}: cannot be written ({error.strerror}); choose another place")
+
+
+def list_pictures(folder: str | Path, *, recursive: bool = False) -> list[Path]:
+    """The pictures in `folder` in natural order (2 before 10), without hidden files and folders."""
+    folder = Path(folder)
+    try:
+        entries = [entry for entry in folder.iterdir() if not entry.name.startswith(".")]
+    except OSError as error:
+        raise InputError(
+            f"{folder}: cannot be listed ({error.strerror}); give a folder of pictures"
+        ) from None
+    pictures = []
+    for entry in sorted(entries, key=natural_order):
+        if entry.suffix.lower() in PICTURE_SUFFIXES and not entry.is_dir():
+            pictures.append(entry)
+        elif recursive and entry.is_dir() and entry.resolve() not in (folder.resolve() / "_").parents:
+            pictures += list_pictures(entry, recursive=True)
+    return pictures
+
+
+def number_pictures(paths: Iterable[Path]) -> dict[int, Path]:
+    """Number frames by the last number in each name where those are unique, and else by position from 1."""
+    paths = list(paths)
+    numbered = {int(runs[-1]): path for path in paths if (runs := _DIGITS.findall(path.stem))}
+    if len(numbered) < len(paths):
+        return dict(enumerate(paths, start=1))
+    return dict(sorted(numbered.items()))
+
+
+def natural_order(path: Path) -> tuple[list[str | int], str]:
+    """A sort key that compares the numbers in a name by value, and its letters in any case."""
+    parts = _DIGITS.split(path.stem.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], path.name
+
+
+def as_bgr(pixels: np.ndarray) -> np.ndarray:
+    """A grey or BGR uint8 array as a contiguous BGR one, which is not copied if it is one already."""
+    if (
+        pixels.dtype != np.uint8
+        or not pixels.size
+        or pixels.ndim < 2
+        or pixels.shape[2:] not in {(), (1,), (3,)}
+    ):
+        raise InputError(
+            f"a picture must be uint8 of shape (height, width) or (height, width, 3), "
+            f"not {pixels.dtype} of shape {pixels.shape}"
+        )
+    if pixels.shape[2:] == (3,):
+        return np.ascontiguousarray(pixels)
+    return cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
+
+
+def resized(pixels: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """`pixels` at `shape` (height, width), not copied if that is its size already."""
+    if pixels.shape[:2] == shape:
+        return pixels
+    return cv2.resize(pixels, (shape[1], shape[0]), interpolation=cv2.INTER_AREA)
+
+
+def _jpeg_or_png_size(content: bytes) -> tuple[int, int] | None:
+    """Width and height from an ordinary header. Asking Pillow costs more than decoding a small picture."""
+    if content.startswith(_PNG_START) and len(content) >= 24:
+        return struct.unpack_from(">II", content, 16)
+    if content.startswith(b"\xff\xd8"):
+        place = 2
+        while place + 9 <= len(content) and content[place] == 0xFF:
+            marker, length, height, width = struct.unpack_from(">xBHxHH", content, place)
+            if marker in _JPEG_SIZE_MARKERS:
+                return width, height
+            place += 2 + length
+    return None
+
+
+def _check_size(path: str | Path, width: int, height: int) -> None:
+    if width * height > PIXEL_LIMIT:
+        raise _too_large(path)
+
+
+def _too_large(path: str | Path) -> InputError:
+    return InputError(f"{path}: has more than the limit of {PIXEL_LIMIT:,} pixels; shrink it first")
+
+
+def _decode_with_pillow(path: str | Path, content: bytes, grey: bool) -> np.ndarray | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Pillow warns of sizes that our own limit covers.
+            image: Image.Image = Image.open(io.BytesIO(content), formats=_PILLOW_FORMATS)
+            _check_size(path, *image.size)
+            image = _eight_bit(ImageOps.exif_transpose(image))
+            if grey:
+                return np.array(image.convert("L"))
+            return cv2.cvtColor(np.asarray(image.convert("RGB")), cv2.COLOR_RGB2BGR)
+    except InputError:
+        raise
+    except Image.DecompressionBombError:
+        raise _too_large(path) from None
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError, struct.error):
+        return None
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    """Scale deep grey pictures, which Pillow's own conversion would clip to white."""
+    if image.mode.startswith("I"):
+        return Image.fromarray((np.asarray(image) >> 8).clip(0, 255).astype(np.uint8))
+    if image.mode == "F":
+        values = np.nan_to_num(np.asarray(image))
+        scale = 255 if values.max() <= 1 else 1
+        return Image.fromarray((values * scale).round().clip(0, 255).astype(np.uint8))
+    return image

@@ -1,0 +1,181 @@
+"""Outputs that are written as results come: video, masks and CSV rows."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from itertools import chain, count
+from pathlib import Path
+from typing import Any, Self
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from gpvision.data.frames import DEFAULT_FPS, Clip
+from gpvision.data.pictures import as_bgr, resized, unwritable, write_picture
+from gpvision.errors import InputError
+
+_VIDEO_FORMATS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
+_TICKS_A_SECOND = 90_000
+_SMPTE_170M = 6  # FFmpeg's name for the BT.601 colours that its conversion gives.
+_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9])(\..*)?", re.IGNORECASE)
+
+
+class _Writer:
+    def close(self) -> None:
+        """Finish the output. Closing twice does no harm."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+class VideoWriter(_Writer):
+    """H.264 video that plays in a browser. It takes the first frame's size, padded to even numbers."""
+
+    def __init__(self, path: str | Path, fps: float | None) -> None:
+        self.path = Path(path)
+        container_format = _VIDEO_FORMATS.get(self.path.suffix.lower())
+        if container_format is None:
+            raise InputError(f"{path}: cannot write this kind of video; end the name in .mp4, .mov or .mkv")
+        try:  # FFmpeg opens the file only once the encoder has filled, which is late to learn of a bad path.
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self.path.touch()
+        except OSError as error:
+            raise unwritable(self.path, error) from None
+        self._fps = fps or DEFAULT_FPS
+        self._container = av.open(
+            str(self.path.absolute()), "w", container_format, container_options={"movflags": "+faststart"}
+        )
+        self._stream: av.VideoStream | None = None
+        self._reformatter = VideoReformatter()
+        self._shape = (0, 0)
+        self._origin = 0.0
+        self._time = -1 / self._fps
+        self._closed = False
+
+    def write(self, pixels: np.ndarray, time: float | None = None) -> None:
+        """Add a grey or BGR frame at `time` seconds, or one period after the last. The video starts at 0."""
+        pixels = as_bgr(pixels)
+        if self._stream is None:
+            self._shape = pixels.shape[:2]
+            self._origin = time or 0.0
+            self._stream = self._add_stream()
+        pixels = resized(pixels, self._shape)
+        height, width = self._shape
+        if height % 2 or width % 2:
+            pixels = cv2.copyMakeBorder(pixels, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
+        frame = self._reformatter.reformat(av.VideoFrame.from_ndarray(pixels, "bgr24"), format="yuv420p")
+        asked = self._time + 1 / self._fps if time is None else time - self._origin
+        self._time = max(asked, self._time + 0.001)  # Containers need times that rise.
+        frame.pts = round(self._time * _TICKS_A_SECOND)
+        frame.time_base = Fraction(1, _TICKS_A_SECOND)
+        self._mux(self._stream.encode(frame))
+
+    def close(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        with self._container:
+            if self._stream is not None:
+                self._mux(self._stream.encode())
+        if self._stream is None:
+            self.path.unlink(missing_ok=True)
+
+    def _add_stream(self) -> av.VideoStream:
+        rate = Fraction(self._fps).limit_denominator(1001)
+        stream = self._container.add_stream("libx264", rate, {"preset": "superfast", "crf": "23", "bf": "0"})
+        assert isinstance(stream, av.VideoStream)
+        stream.height, stream.width = (side + side % 2 for side in self._shape)
+        stream.pix_fmt = "yuv420p"
+        stream.codec_context.time_base = Fraction(1, _TICKS_A_SECOND)
+        stream.codec_context.colorspace = _SMPTE_170M
+        return stream
+
+    def _mux(self, packets: Iterable[av.Packet]) -> None:
+        for packet in packets:
+            packet.duration = round(_TICKS_A_SECOND / self._fps)  # Or the last frame would last no time.
+            try:
+                self._container.mux(packet)
+            except OSError as error:
+                raise unwritable(self.path, error) from None
+
+
+class MaskWriter(_Writer):
+    """One 0/255 PNG a frame, named as CDnet names results: bin000001.png."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise unwritable(self.folder, error) from None
+
+    def write(self, number: int, mask: np.ndarray) -> None:
+        write_picture(self.folder / f"bin{number:06d}.png", mask != 0)
+
+
+class RowWriter(_Writer):
+    """A UTF-8 CSV whose rows reach the file at once. A missing or None value is left blank."""
+
+    def __init__(self, path: str | Path, columns: Sequence[str]) -> None:
+        self.path = Path(path)
+        self.columns = list(columns)
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            # A file name may hold bytes that are not UTF-8.
+            self._file = self.path.open("w", encoding="utf-8", errors="backslashreplace", newline="")
+        except OSError as error:
+            raise unwritable(self.path, error) from None
+        self._csv = csv.writer(self._file)
+        self._write(self.columns)
+
+    def write(self, row: Mapping[str, Any]) -> None:
+        """Add the values of `row` that have a column."""
+        self._write(row.get(column) for column in self.columns)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _write(self, values: Iterable[Any]) -> None:
+        try:
+            self._csv.writerow(map(spreadsheet_safe, values))
+            self._file.flush()
+        except OSError as error:
+            raise unwritable(self.path, error) from None
+
+
+def spreadsheet_safe(value: Any) -> Any:
+    """`value`, with an apostrophe before text that a spreadsheet would run as a formula."""
+    if not isinstance(value, str | Path):
+        return value
+    text = str(value)
+    is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{text}" if is_formula and not _NUMBER.fullmatch(text.strip()) else text
+
+
+def output_names(sources: Iterable[Clip | str | Path]) -> list[str]:
+    """A distinct, safe file stem for each input. Equal names gain their folder's name, and then a count."""
+    paths = [Path(source.name if isinstance(source, Clip) else source) for source in sources]
+    stems = [_safe_stem(path.stem) for path in paths]
+    counts = Counter(stem.casefold() for stem in stems)
+    names: list[str] = []
+    taken: set[str] = set()
+    for path, stem in zip(paths, stems, strict=True):
+        if counts[stem.casefold()] > 1:
+            stem = _safe_stem(f"{path.parent.name}-{stem}")
+        candidates = chain([stem], (f"{stem}-{copy}" for copy in count(2)))
+        names.append(next(name for name in candidates if name.casefold() not in taken))
+        taken.add(names[-1].casefold())
+    return names
+
+
+def _safe_stem(text: str) -> str:
+    stem = re.sub(r"[^\w.-]+", "_", text)[:60].strip("._-") or "input"
+    return f"_{stem}" if _WINDOWS_DEVICES.fullmatch(stem) else stem
