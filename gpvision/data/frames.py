@@ -38,9 +38,13 @@ class Frame:
     pixels: np.ndarray
     clock: datetime | None = None
 
+    def seconds(self, fps: float | None = None) -> float:
+        """`time`, or for a frame that has none, the time that its number implies at `fps` or else 25."""
+        return (self.number - 1) / (fps or DEFAULT_FPS) if self.time is None else self.time
+
 
 class Clip(ABC):
-    """Frames of one size in ascending order. A clip holds no open file, so it pickles and can be read again."""
+    """Frames of one size in ascending order. A clip pickles, and can be read any number of times."""
 
     name: str
     """Safe to print: it holds no password."""
@@ -126,9 +130,7 @@ class PictureClip(Clip):
                 self._report(f"skipping frame {number}: {error}")
                 continue
             if pixels.shape[:2] != self.shape:
-                self._report(
-                    f"{self.name}: pictures differ in size; resizing all to {self.shape[1]}×{self.shape[0]}"
-                )
+                self._report(f"{self.name}: pictures differ in size; resizing all to that of the first")
             yield Frame(number, None, resized(pixels, self.shape))
 
     def _first_shape(self) -> tuple[int, int]:

@@ -4,7 +4,8 @@ import io
 import re
 import struct
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -57,14 +58,17 @@ def write_picture(path: str | Path, pixels: np.ndarray) -> None:
     encoded, content = cv2.imencode(path.suffix, pixels)
     if not encoded:
         raise InputError(f"{path}: this format cannot hold the picture; end the name in .png")
-    try:
+    with writing(path):
         write_whole(path, content.tobytes())
+
+
+@contextmanager
+def writing(path: str | Path) -> Iterator[None]:
+    """Report a failure to write `path`, such as a full disk, as the user's to fix."""
+    try:
+        yield
     except OSError as error:
-        raise unwritable(path, error) from None
-
-
-def unwritable(path: Path, error: OSError) -> InputError:
-    return InputError(f"{path}: cannot be written ({error.strerror}); choose another place")
+        raise InputError(f"{path}: cannot be written ({error.strerror}); choose another place") from None
 
 
 def list_pictures(folder: str | Path, *, recursive: bool = False) -> list[Path]:

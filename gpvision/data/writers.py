@@ -15,7 +15,7 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from gpvision.data.frames import DEFAULT_FPS, Clip
-from gpvision.data.pictures import as_bgr, resized, unwritable, write_picture
+from gpvision.data.pictures import as_bgr, resized, write_picture, writing
 from gpvision.errors import InputError
 
 _VIDEO_FORMATS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
@@ -25,7 +25,9 @@ _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9])(\..*)?", re.IGNORECASE)
 
 
-class _Writer:
+class Writer:
+    """An output that closes at the end of a `with` block."""
+
     def close(self) -> None:
         """Finish the output. Closing twice does no harm."""
 
@@ -36,7 +38,7 @@ class _Writer:
         self.close()
 
 
-class VideoWriter(_Writer):
+class VideoWriter(Writer):
     """H.264 video that plays in a browser. It takes the first frame's size, padded to even numbers."""
 
     def __init__(self, path: str | Path, fps: float | None) -> None:
@@ -44,11 +46,11 @@ class VideoWriter(_Writer):
         container_format = _VIDEO_FORMATS.get(self.path.suffix.lower())
         if container_format is None:
             raise InputError(f"{path}: cannot write this kind of video; end the name in .mp4, .mov or .mkv")
-        try:  # FFmpeg opens the file only once the encoder has filled, which is late to learn of a bad path.
+        with writing(
+            self.path
+        ):  # FFmpeg opens the file only once the encoder has filled, which is late to learn of a bad path.
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self.path.touch()
-        except OSError as error:
-            raise unwritable(self.path, error) from None
         self._fps = fps or DEFAULT_FPS
         self._container = av.open(
             str(self.path.absolute()), "w", container_format, container_options={"movflags": "+faststart"}
@@ -101,38 +103,30 @@ class VideoWriter(_Writer):
     def _mux(self, packets: Iterable[av.Packet]) -> None:
         for packet in packets:
             packet.duration = round(_TICKS_A_SECOND / self._fps)  # Or the last frame would last no time.
-            try:
+            with writing(self.path):
                 self._container.mux(packet)
-            except OSError as error:
-                raise unwritable(self.path, error) from None
 
 
-class MaskWriter(_Writer):
+class MaskWriter(Writer):
     """One 0/255 PNG a frame, named as CDnet names results: bin000001.png."""
 
     def __init__(self, folder: str | Path) -> None:
-        self.folder = Path(folder)
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise unwritable(self.folder, error) from None
+        self.folder = make_folder(folder)
 
     def write(self, number: int, mask: np.ndarray) -> None:
         write_picture(self.folder / f"bin{number:06d}.png", mask != 0)
 
 
-class RowWriter(_Writer):
+class RowWriter(Writer):
     """A UTF-8 CSV whose rows reach the file at once. A missing or None value is left blank."""
 
     def __init__(self, path: str | Path, columns: Sequence[str]) -> None:
         self.path = Path(path)
         self.columns = list(columns)
-        try:
+        with writing(self.path):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             # A file name may hold bytes that are not UTF-8.
             self._file = self.path.open("w", encoding="utf-8", errors="backslashreplace", newline="")
-        except OSError as error:
-            raise unwritable(self.path, error) from None
         self._csv = csv.writer(self._file)
         self._write(self.columns)
 
@@ -144,11 +138,15 @@ class RowWriter(_Writer):
         self._file.close()
 
     def _write(self, values: Iterable[Any]) -> None:
-        try:
+        with writing(self.path):
             self._csv.writerow(map(spreadsheet_safe, values))
             self._file.flush()
-        except OSError as error:
-            raise unwritable(self.path, error) from None
+
+
+def make_folder(folder: str | Path) -> Path:
+    with writing(folder):
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    return Path(folder)
 
 
 def spreadsheet_safe(value: Any) -> Any:
