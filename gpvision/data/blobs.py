@@ -26,7 +26,7 @@ class Blob:
 
 
 def find_blobs(mask: np.ndarray, scores: np.ndarray | None = None, least_area: float = 0) -> list[Blob]:
-    """The 8-connected regions of at least `least_area` pixels, from the top. `scores` has the mask's shape."""
+    """The 8-connected regions of `least_area` pixels or more, from the top. `scores` is mask-shaped."""
     if mask.dtype != np.uint8:
         mask = mask.astype(bool, copy=False).view(np.uint8)
     blobs = []

@@ -48,7 +48,7 @@ class Connection:
         except av.error.ExitError:
             reason = "timed out"
         except av.FFmpegError as error:
-            reason = error.strerror
+            reason = str(error.strerror)
         raise Lost(reason)
 
     def close(self) -> None:

@@ -1,5 +1,7 @@
 """The steps of decoding that video files and live sources share."""
 
+from fractions import Fraction
+
 import av
 import cv2
 import numpy as np
@@ -21,7 +23,7 @@ def decode(stream: av.VideoStream, packet: av.Packet) -> list[av.VideoFrame]:
 def drain(stream: av.VideoStream) -> list[av.VideoFrame]:
     """The frames that the decoder still holds."""
     packet: av.Packet = av.Packet()
-    packet.time_base = stream.time_base
+    packet.time_base = stream.time_base or Fraction(1)  # Frames take their time base from the packet.
     return decode(stream, packet)
 
 

@@ -13,7 +13,7 @@ _LONGEST_VIDEO_SECONDS = 3600
 class EventClipWriter(Writer):
     """Feed it every frame. Nothing is encoded until a period is confirmed, so quiet and flicker cost a copy.
 
-    Frames wait in at most `memory` bytes. Where they need more, the lead keeps its length at a lower frame rate.
+    Frames wait in at most `memory` bytes. If that is too few, the lead has a lower frame rate.
     """
 
     def __init__(

@@ -55,7 +55,7 @@ class LiveClip(Clip):
             connection = self.connect()
         except Lost as reason:
             raise InputError(
-                f"{self.name}: cannot be opened ({reason}); check the address, any password, and that it is on"
+                f"{self.name}: cannot be opened ({reason}); check the address, any password, and the camera"
             ) from None
         self.fps = connection.fps
         self.shape = upright_pixels(connection.first, VideoReformatter()).shape[:2]
@@ -194,7 +194,7 @@ class _Receiver:
             frame = connection.next_frame()
 
     def _next_time(self, step: float | None, recorded: bool) -> float:
-        """Follow the source's timestamps where they make sense, and our own clock across outages and drift."""
+        """Follow the source's timestamps where they make sense, and our clock across outages and drift."""
         if self._number == 1:
             self._start = monotonic()
             return 0.0
@@ -206,7 +206,7 @@ class _Receiver:
         return max(self._time + 0.001, now)
 
     def _put(self, arrival: _Arrival, recorded: bool) -> None:
-        # Some streams come in bursts. A frame that is ahead of its time can wait for room instead of dropping one.
+        # Some streams come in bursts. A frame that is ahead of its time can afford to wait for room.
         patience = None if recorded else min(self._start + arrival.time - monotonic(), 1 / self._clip.fps)
         with self._changed:
             has_room = self._changed.wait_for(

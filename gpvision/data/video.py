@@ -5,15 +5,17 @@ from collections.abc import Collection, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import cast
 
 import av
 import numpy as np
+from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from gpvision.data.decoding import decode, drain, frame_rate, upright_pixels
 from gpvision.data.frames import Clip, Frame
 from gpvision.data.pictures import resized
-from gpvision.data.video_index import VideoIndex, index_video, packets_of
+from gpvision.data.video_index import VideoIndex, format_of, index_video, packets_of
 from gpvision.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -35,7 +37,7 @@ class VideoClip(Clip):
         self._reported = False
         with self._opened() as stream:
             self.fps = frame_rate(stream)
-            seconds = (stream.container.duration or 0) / av.time_base
+            seconds = (cast(InputContainer, stream.container).duration or 0) / av.time_base
             self.length = stream.frames or round(seconds * self.fps) or None
             first = next(_decoded(stream), None)
             if first is None:
@@ -71,7 +73,7 @@ class VideoClip(Clip):
         with self._opened() as stream:
             stream.thread_type = "AUTO"
             frames = _decoded(stream, needed)
-            numbered = _by_count(frames, self.fps) if stamps is None else _by_stamp(frames, stamps)
+            numbered = _by_count(frames, stream) if stamps is None else _by_stamp(frames, stamps)
             for number, time, frame in numbered:
                 if number in chosen:
                     yield Frame(number, time, resized(upright_pixels(frame, reformatter), self.shape))
@@ -91,7 +93,7 @@ class VideoClip(Clip):
         try:
             container = av.open(str(self.path), metadata_errors="replace")
         except av.FFmpegError as error:
-            raise self._unreadable(error.strerror) from None
+            raise self._unreadable(str(error.strerror)) from None
         with container:
             if not container.streams.video or container.format.name in _TEXT_FORMATS:
                 raise self._unreadable("it holds no video")
@@ -135,11 +137,14 @@ def _by_stamp(frames: Iterator[av.VideoFrame], stamps: np.ndarray) -> _Numbered:
             yield number, float((frame.pts - int(stamps[0])) * frame.time_base), frame
 
 
-def _by_count(frames: Iterator[av.VideoFrame], fps: float) -> _Numbered:
-    """Number frames by counting. Where timestamps are absent or run backwards, time goes on at `fps`."""
-    time, earlier = -1 / fps, None
+def _by_count(frames: Iterator[av.VideoFrame], stream: av.VideoStream) -> _Numbered:
+    """Number frames by counting. Where timestamps are absent or run backwards, time goes on steadily."""
+    period, tick = 1 / frame_rate(stream), float(stream.time_base or 0)
+    is_avi = format_of(stream) == "avi"  # It stores only when to decode; the times to show are guesses.
+    time, earlier = -period, None
     for number, frame in enumerate(frames, start=1):
-        step = 0.0 if frame.time is None or earlier is None else frame.time - earlier
-        time += step if step > 0 else 1 / fps
-        earlier = frame.time
+        stamp = frame.dts if is_avi else frame.pts
+        step = 0.0 if stamp is None or earlier is None else (stamp - earlier) * tick
+        time += step if step > 0 else period
+        earlier = stamp
         yield number, round(time, 6), frame

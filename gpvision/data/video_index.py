@@ -1,4 +1,4 @@
-"""What a video's packets tell without being decoded: how many frames there are, and which packets each needs."""
+"""What a video's packets tell without being decoded: its frames, and which packets each needs."""
 
 import re
 from array import array
@@ -14,6 +14,7 @@ from av.container import InputContainer
 # These containers store when each frame is shown; in the others FFmpeg guesses it, or it may jump.
 _STAMPED_FORMATS = frozenset({"mov", "matroska"})
 _SLACK_SECONDS = 0.5
+_SLACK_TICKS = 2
 
 
 @dataclass(frozen=True)
@@ -40,28 +41,32 @@ class VideoIndex:
 
 
 def packets_of(stream: av.VideoStream) -> Iterator[av.Packet]:
-    """The stream's packets, to the end of the file or to where it can no longer be parsed."""
+    """The stream's packets as far as the file can be parsed, without a last one that is torn."""
+    held = None
     with suppress(av.FFmpegError):
-        yield from (packet for packet in cast(InputContainer, stream.container).demux(stream) if packet.size)
+        for packet in cast(InputContainer, stream.container).demux(stream):
+            if packet.size:
+                if held is not None:
+                    yield held
+                held = packet
+    if held is not None and not held.is_corrupt:  # Its error would lose the frames still in the decoder.
+        yield held
 
 
 def index_video(stream: av.VideoStream) -> VideoIndex:
     stamps, places, key_stamps, key_places = (array("q") for _ in range(4))
-    stamped = stream.container.format.name.split(",")[0] in _STAMPED_FORMATS
-    end, torn = 0, False
+    stamped = format_of(stream) in _STAMPED_FORMATS
+    end, found = 0, 0
     for place, packet in enumerate(packets_of(stream)):
         stamped &= packet.pts is not None
         stamp = packet.pts or 0
-        end, torn = max(end, stamp + (packet.duration or 0)), packet.is_corrupt
+        end, found = max(end, stamp + (packet.duration or 0)), place + 1
         if packet.is_keyframe:
             key_stamps.append(stamp)
             key_places.append(place)
         if not packet.is_discard:
             stamps.append(stamp)
             places.append(place)
-    if torn and places:
-        stamps.pop()
-        places.pop()
     order = np.argsort(stamps, kind="stable")
     shown_stamps, shown_places = np.asarray(stamps)[order], np.asarray(places)[order]
     keys = np.searchsorted(key_stamps, shown_stamps, side="right")
@@ -73,17 +78,22 @@ def index_video(stream: av.VideoStream) -> VideoIndex:
         shown_stamps[decodable] if stamped else None,
         shown_places[decodable],
         starts[decodable],
-        torn or float(end * (stream.time_base or 0)) < _promised_seconds(stream) - _SLACK_SECONDS,
+        _is_cut_short(stream, found, end),
     )
 
 
-def _promised_seconds(stream: av.VideoStream) -> float:
-    """How long the header says that the video lasts, or 0."""
-    container = stream.container
-    if container.format.name == "avi":  # FFmpeg scales an AVI's duration to the bytes that it finds.
-        return float(stream.frames * (stream.time_base or 0))
-    if stream.duration:
-        return float(stream.duration * (stream.time_base or 0))
+def format_of(stream: av.VideoStream) -> str:
+    return stream.container.format.name.split(",")[0]
+
+
+def _is_cut_short(stream: av.VideoStream, packets: int, end: int) -> bool:
+    """Whether the header promises more than `packets` packets that last until the timestamp `end`."""
+    if format_of(stream) == "avi":  # It counts ticks, some of which may hold no packet.
+        return end < stream.frames - _SLACK_TICKS
+    seconds = float(end * (stream.time_base or 0))
     if tag := re.fullmatch(r"(\d+):(\d+):(\d+(?:\.\d+)?)", stream.metadata.get("DURATION", "")):
-        return 3600 * int(tag[1]) + 60 * int(tag[2]) + float(tag[3])
-    return 0.0
+        promised = 3600 * int(tag[1]) + 60 * int(tag[2]) + float(tag[3])
+    else:
+        promised = float((stream.duration or 0) * (stream.time_base or 0))
+    # An edit list that trims the end leaves packets unread too, but then the file lasts as long as it says.
+    return seconds < promised - (0 if packets < stream.frames else _SLACK_SECONDS)

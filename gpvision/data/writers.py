@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import av
-import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
@@ -21,6 +20,7 @@ from gpvision.errors import InputError
 _VIDEO_FORMATS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
 _TICKS_A_SECOND = 90_000
 _SMPTE_170M = 6  # FFmpeg's name for the BT.601 colours that its conversion gives.
+_FORMULA = re.compile(r"[\t\r]|\s*[=+@-]\s*\S")
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9])(\..*)?", re.IGNORECASE)
 
@@ -72,7 +72,7 @@ class VideoWriter(Writer):
         pixels = resized(pixels, self._shape)
         height, width = self._shape
         if height % 2 or width % 2:
-            pixels = cv2.copyMakeBorder(pixels, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
+            pixels = np.pad(pixels, ((0, height % 2), (0, width % 2), (0, 0)), mode="edge")
         frame = self._reformatter.reformat(av.VideoFrame.from_ndarray(pixels, "bgr24"), format="yuv420p")
         asked = self._time + 1 / self._fps if time is None else time - self._origin
         self._time = max(asked, self._time + 0.001)  # Containers need times that rise.
@@ -154,8 +154,7 @@ def spreadsheet_safe(value: Any) -> Any:
     if not isinstance(value, str | Path):
         return value
     text = str(value)
-    is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{text}" if is_formula and not _NUMBER.fullmatch(text.strip()) else text
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text.strip(" ")) else text
 
 
 def output_names(sources: Iterable[Clip | str | Path]) -> list[str]:

@@ -32,7 +32,7 @@ def _picture_zone(path: str, height: int, width: int) -> np.ndarray:
     own_height, own_width = brightness.shape
     if abs(own_width / own_height * height / width - 1) > 0.02:
         raise InputError(
-            f"{path}: is {own_width}×{own_height} but the frames are {width}×{height}; draw the zone on a frame"
+            f"{path}: is {own_width}×{own_height} but the frames are {width}×{height}; draw it on a frame"
         )
     # Half the brightest value suits 0/1 and 0/255 masks alike, and passes over JPEG's ringing.
     return (
