@@ -1,0 +1,81 @@
+"""Opening label files, so that whatever is wrong with one is reported with its name and the place."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from gpvision.errors import InputError
+
+
+@contextmanager
+def located(place: Path | str) -> Iterator[None]:
+    """Turn the complaint of a parser within the block into an InputError that begins with `place`."""
+    try:
+        yield
+    except InputError:
+        raise
+    except UnicodeDecodeError:
+        raise InputError(f"{place}: this is not UTF-8 text; save it as UTF-8") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"])) or "the top level"
+        raise InputError(
+            f"{place}, at {key}: {first['msg']}; correct it or export the labels again"
+        ) from None
+    except (ValueError, OSError) as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def read_text(path: Path) -> str:
+    with located(path):
+        return path.read_text(encoding="utf-8-sig")
+
+
+def read_lines(path: Path) -> list[tuple[str, str]]:
+    """The place and the text of each line that is neither blank nor a comment."""
+    lines = enumerate(map(str.strip, read_text(path).splitlines()), start=1)
+    return [(f"{path}, line {index}", line) for index, line in lines if line and not line.startswith("#")]
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}: this is not valid JSON ({error}); export the labels again") from None
+
+
+def visible(folder: Path) -> list[Path]:
+    """What a folder holds, without hidden files and the leavings of macOS's zip."""
+    with located(folder):
+        return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX")))
+
+
+def with_suffix(folder: Path, *suffixes: str) -> list[Path]:
+    return [path for path in visible(folder) if path.suffix.lower() in suffixes and path.is_file()]
+
+
+def find(folders: list[Path], *names: str) -> Path | None:
+    """The first of `names`, in any case, in the first of `folders` that has one."""
+    for folder in folders:
+        held = {path.name.casefold(): path for path in folder.glob("*")}
+        for name in names:
+            if name.casefold() in held:
+                return held[name.casefold()]
+    return None
+
+
+def and_above(folder: Path, levels: int) -> list[Path]:
+    return [folder, *folder.absolute().parents[:levels]]
+
+
+def require_size(size: tuple[int, int], shape: tuple[int, int], place: Path | str) -> None:
+    """Refuse labels made at a (height, width) other than the clip's."""
+    if tuple(size) != tuple(shape):
+        raise InputError(
+            f"{place}: labelled at {size[1]}×{size[0]}, but the clip's frames are {shape[1]}×{shape[0]}; "
+            "label the frames at their own size"
+        )

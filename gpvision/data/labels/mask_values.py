@@ -1,0 +1,173 @@
+"""What the values in a folder of masks mean. One file often cannot say, so many decide together."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from gpvision.data.labels.core import IGNORED, MOVING, STATIC
+from gpvision.data.labels.drawn import match_classes
+from gpvision.data.labels.files import and_above, find, located, read_lines
+from gpvision.errors import InputError
+
+# CDnet's shadow (50), outside the region of interest (85) and unknown (170), and our own IGNORED.
+_LEVELS = {0: STATIC, 50: STATIC, 85: IGNORED, IGNORED: IGNORED, 170: IGNORED, 255: MOVING}
+_COLOUR = 1 << 24  # Marks a value as 0xRRGGBB, as opposed to a grey level or an id.
+_VOC_VOID_COLOUR = _COLOUR | 0xE0E0C0
+_NOISE = 32  # JPEG's ringing on black stays below this.
+
+
+def read_values(path: Path) -> np.ndarray:
+    """One integer a pixel: its grey level or id, or its packed colour, and 0 where it is transparent."""
+    with located(path), Image.open(path) as picture:
+        if picture.mode.startswith("I"):
+            values = np.asarray(picture)
+            return values if (values % 257).any() else values // 257  # 8 bits, stretched to 16
+        if picture.mode == "F":
+            return np.rint(np.asarray(picture)).astype(np.int32)
+        if picture.mode == "L" and not picture.has_transparency_data:
+            return np.asarray(picture)
+        red, green, blue, alpha = (np.asarray(band) for band in picture.convert("RGBA").split())
+    values = _pack(red, green, blue)
+    if alpha.min() == alpha.max() > 0:
+        return values
+    painted = alpha > alpha.max() // 2
+    return values * painted if values[painted].any() else painted * np.uint8(255)
+
+
+def _pack(red: np.ndarray, green: np.ndarray, blue: np.ndarray) -> np.ndarray:
+    grey = (red == green) & (green == blue)
+    if grey.all():
+        return red
+    return np.where(grey, red, _COLOUR | red.astype(np.int32) << 16 | green.astype(np.int32) << 8 | blue)
+
+
+def _brightness(values: np.ndarray) -> np.ndarray:
+    values = values.astype(np.int32)
+    brightest_band = np.maximum.reduce([values >> shift & 255 for shift in (0, 8, 16)])
+    return np.where(values >= _COLOUR, brightest_band, values)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Each value has its meaning. Those not listed mean `otherwise`, or are an error where that is None."""
+
+    meanings: Mapping[int, int]
+    otherwise: int | None
+
+    def decode(self, values: np.ndarray) -> np.ndarray:
+        unlisted = 1
+        mask = np.full(values.shape, unlisted if self.otherwise is None else self.otherwise, np.uint8)
+        for value, meaning in self.meanings.items():
+            np.putmask(mask, values == value, meaning)
+        if (mask == unlisted).any():
+            raise ValueError(
+                f"the value {_name(values[mask == unlisted][0])} is not in the folder's other masks; "
+                "save them all in one way, such as 0 and 255"
+            )
+        return mask
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """For masks that JPEG, a soft brush or resizing has blurred."""
+
+    cut: float
+
+    def decode(self, values: np.ndarray) -> np.ndarray:
+        return np.where(_brightness(values) > self.cut, MOVING, STATIC).astype(np.uint8)
+
+
+Convention = Table | Threshold
+
+
+@dataclass
+class Survey:
+    """How many pixels have each value, and how many of those lie in a flat area."""
+
+    counts: Counter[int] = field(default_factory=Counter)
+    flat: Counter[int] = field(default_factory=Counter)
+
+    def add(self, values: np.ndarray) -> None:
+        inner = values[1:-1, 1:-1]
+        around = (values[:-2, 1:-1], values[2:, 1:-1], values[1:-1, :-2], values[1:-1, 2:])
+        flat = np.logical_and.reduce([inner != 0, *(inner == side for side in around)])
+        for counter, pixels in ((self.counts, values[values != 0]), (self.flat, inner[flat])):
+            distinct, counts = np.unique(pixels.astype(np.int64), return_counts=True)
+            counter.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
+        self.counts += Counter({0: values.size - int(np.count_nonzero(values))})
+
+    def is_blurred(self) -> bool:
+        """Whether the values beside the commonest bright one are edges and noise, as opposed to areas."""
+        bright = [value for value, _ in self.counts.most_common() if value >= _NOISE]
+        if not bright:
+            return False
+        others = self.counts.keys() - {0, bright[0]}
+        flat, total = (sum(counter[value] for value in others) for counter in (self.flat, self.counts))
+        return len(others) > 1 and flat < 0.15 * total
+
+
+def choose_convention(survey: Survey, folder: Path, classes: Sequence[str] | None, lossy: bool) -> Convention:
+    """Decide how to read the masks of `folder`. `lossy` says that some are JPEGs."""
+    present = set(survey.counts)
+    names = _label_map(folder)
+    if present <= _LEVELS.keys() and (255 in present or IGNORED not in present) and not names:
+        match_classes(classes or (), (), folder)
+        return Table(_LEVELS, otherwise=None)
+    if lossy or survey.is_blurred():
+        match_classes(classes or (), (), folder)
+        return _threshold(survey, folder)
+    background = 0 if 0 in present else survey.counts.most_common(1)[0][0]
+    void = {_VOC_VOID_COLOUR}
+    objects = present - {background, 255, _VOC_VOID_COLOUR}
+    if objects and max(objects) < 50:  # Beside small ids, 255 is PASCAL VOC's border.
+        if 255 in present and survey.flat[255] > survey.counts[255] / 2 and objects == {1}:
+            raise InputError(
+                f"{folder}: the masks hold areas of both 1 and 255, so 255 may mean an object or a part to "
+                "ignore; save objects as 255 and parts to ignore as 128"
+            )
+        void.add(255)
+    meanings = {background: STATIC} | dict.fromkeys(void, IGNORED)
+    if not classes:
+        return Table(meanings, otherwise=MOVING)
+    named = {value: names.get(value, _name(value)) for value in present - meanings.keys()}
+    wanted = match_classes(classes, set(named.values()), folder)
+    return Table(meanings | {value: MOVING for value, name in named.items() if name in wanted}, STATIC)
+
+
+def _threshold(survey: Survey, folder: Path) -> Threshold:
+    brightness = _brightness(np.array(list(survey.counts)))
+    counts = np.array(list(survey.counts.values()))
+    bright = brightness >= _NOISE
+    if not bright.any():
+        return Threshold(_NOISE)
+    cut = np.quantile(brightness[bright], 0.75, weights=counts[bright], method="inverted_cdf") / 2
+    if counts[bright & (brightness <= cut)].sum() > 0.05 * counts.sum():
+        raise InputError(
+            f"{folder}: these pictures hold too many shades to be masks; give the folder of masks, "
+            "and save masks with several levels as PNG"
+        )
+    return Threshold(float(cut))
+
+
+def _label_map(folder: Path) -> dict[int, str]:
+    """Class names by colour, from the `name:r,g,b::` lines of the labelmap.txt that CVAT writes."""
+    path = find(and_above(folder, 1), "labelmap.txt")
+    names = {}
+    for place, line in read_lines(path) if path else ():
+        with located(f"{place} is not name:red,green,blue"):
+            name, colour, *_ = line.split(":")
+            red, green, blue = _bands(colour.split(","))
+        names[int(_pack(red, green, blue))] = name
+    return names
+
+
+def _bands(fields: Iterable[str]) -> list[np.ndarray]:
+    return [np.array(int(text)) for text in fields]
+
+
+def _name(value: int) -> str:
+    return f"#{value - _COLOUR:06x}" if value >= _COLOUR else str(value)
