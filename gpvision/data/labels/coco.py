@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, FiniteFloat
 
 from gpvision.data.frames import Clip
-from gpvision.data.labels.drawn import Drawings, Region
+from gpvision.data.labels.drawn import Drawn, Region
 from gpvision.data.labels.files import located, require_size
 from gpvision.data.labels.numbering import Numbering
 from gpvision.data.labels.shapes import Box, Polygons, Runs, Shape, as_points
@@ -48,7 +48,7 @@ class _Document(BaseModel):
     categories: list[_Category] = []
 
 
-def read_coco(path: Path, content: Any, clip: Clip) -> Drawings:
+def read_coco(path: Path, content: Any, clip: Clip) -> Drawn:
     with located(path):
         document = _Document.model_validate(content)
     class_names = {str(category.id): category.name for category in document.categories}
@@ -70,10 +70,11 @@ def read_coco(path: Path, content: Any, clip: Clip) -> Drawings:
         by_image[str(annotation.image_id)].append(
             Region(shape, class_names.get(category or "", category), crowd)
         )
-    return Numbering(clip, path).arrange(
+    drawings = Numbering(clip, path).arrange(
         [(image.file_name, by_image[str(image.id)]) for image in document.images],
         by_cvat=any(annotation.by_cvat for annotation in document.annotations),
     )
+    return Drawn(drawings, class_names.values())
 
 
 def _shape(annotation: _Annotation) -> Shape:

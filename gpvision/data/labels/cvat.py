@@ -12,7 +12,7 @@ import numpy as np
 from defusedxml import DefusedXmlException, ElementTree
 
 from gpvision.data.frames import Clip
-from gpvision.data.labels.drawn import Drawings, Region
+from gpvision.data.labels.drawn import Drawings, Drawn, Region
 from gpvision.data.labels.files import located, read_text, require_size
 from gpvision.data.labels.numbering import Numbering
 from gpvision.data.labels.shapes import Box, Polygons, Runs, Shape, as_points, ellipse
@@ -21,40 +21,36 @@ from gpvision.errors import InputError
 _AREAS = ("box", "polygon", "ellipse", "mask")
 
 
-def read_cvat(path: Path, clip: Clip) -> Drawings:
+def read_cvat(path: Path, clip: Clip) -> Drawn:
     root = _parse(path)
+    declared = [name.text or "" for name in root.iterfind("meta//label/name")]
     numbering = Numbering(clip, path)
+    mode, images = root.findtext("meta//mode"), root.findall("image")
     with located(path):
         for size in root.iterfind("meta//original_size"):
-            require_size(
-                (int(size.findtext("height", "")), int(size.findtext("width", ""))), clip.shape, path
-            )
-        images, mode = root.findall("image"), root.findtext("meta//mode")
-        names = [_attribute(image, "name") for image in images]
-        for image, name in zip(images, names, strict=True):
-            if "width" in image.attrib:
-                height, width = (int(_attribute(image, key)) for key in ("height", "width"))
-                require_size((height, width), clip.shape, f"{path}, image {name}")
-        contents = [
-            [_region(shape, shape, f"{path}, image {name}") for shape in image if shape.tag in _AREAS]
-            for image, name in zip(images, names, strict=True)
-        ]
+            height, width = (int(size.findtext(key, "")) for key in ("height", "width"))
+            require_size((height, width), clip.shape, path)
         if images and mode != "interpolation":
-            return numbering.arrange(list(zip(names, contents, strict=True)))
-        if not images and mode == "annotation" and not clip.names():
-            raise ValueError(
-                "tracks over pictures do not say which frames those were; export CVAT for images"
-            )
+            pictures = [(_attribute(image, "name"), _contents(image, path, clip)) for image in images]
+            return Drawn(numbering.arrange(pictures), declared)
+        if mode == "annotation" and not clip.names():
+            raise ValueError("tracks over pictures do not name their frames; export as CVAT for images")
         by_index: Drawings = defaultdict(list)
-        for image, regions in zip(images, contents, strict=True):
-            by_index[int(_attribute(image, "id"))] += regions
+        for image in images:
+            by_index[int(_attribute(image, "id"))] += _contents(image, path, clip)
         step = re.search(r"step=([1-9]\d*)", root.findtext("meta//frame_filter", ""))
         for track in root.iterfind("track"):
             for index, region in _follow(track, int(step[1]) if step else 1, path):
                 by_index[index].append(region)
-    return numbering.of_video(
-        {numbering.at_position(index + 1): regions for index, regions in by_index.items()}
-    )
+    drawings = {numbering.at_position(index + 1): regions for index, regions in by_index.items()}
+    return Drawn(numbering.of_video(drawings), declared)
+
+
+def _contents(image: Element, path: Path, clip: Clip) -> list[Region]:
+    place = f"{path}, image {image.get('name')}"
+    if "width" in image.attrib:
+        require_size((int(_attribute(image, "height")), int(_attribute(image, "width"))), clip.shape, place)
+    return [_region(shape, shape, place) for shape in image if shape.tag in _AREAS]
 
 
 def _parse(path: Path) -> Element:

@@ -1,8 +1,9 @@
 """Labels that were drawn as shapes, each of a class."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,23 @@ class Region:
 
 # The regions of each labelled frame, by its number. An empty list is a frame with nothing in it.
 Drawings = dict[int, list[Region]]
+
+
+class Drawn(NamedTuple):
+    """What a reader found. `declared` lists the classes that the file defines, whether used or not."""
+
+    drawings: Drawings
+    declared: Collection[str] = ()
+
+    def only(self, classes: Sequence[str], source: Path) -> Drawings:
+        """Drop the regions of other classes. Their frames stay labelled."""
+        regions = (region for regions in self.drawings.values() for region in regions)
+        present = {region.class_name for region in regions if region.class_name is not None}
+        wanted = {None, *match_classes(classes, present, source, self.declared)}
+        return {
+            number: [region for region in regions if region.class_name in wanted]
+            for number, regions in self.drawings.items()
+        }
 
 
 class DrawnLabels(Labels):
@@ -45,24 +63,18 @@ class DrawnLabels(Labels):
         return np.hstack([corners[:, 0], sizes])[(sizes > 0).all(axis=1)]
 
 
-def keep_classes(drawings: Drawings, classes: Sequence[str], source: Path) -> Drawings:
-    """Drop the regions of other classes. Their frames stay labelled."""
-    present = {region.class_name for regions in drawings.values() for region in regions}
-    wanted = {None, *match_classes(classes, {name for name in present if name is not None}, source)}
-    return {
-        number: [region for region in regions if region.class_name in wanted]
-        for number, regions in drawings.items()
-    }
-
-
-def match_classes(classes: Iterable[str], present: Collection[str], source: Path) -> set[str]:
-    """The names in `present` that `classes` asks for, whatever their case."""
-    wanted = set()
-    for asked in classes:
-        matches = {name for name in present if name.strip().casefold() == asked.strip().casefold()}
-        if not matches:
-            listed = ", ".join(sorted(present))
-            fix = f"the classes present are {listed}" if present else "these labels have no classes to choose"
-            raise InputError(f"{source}: no object is of class {asked!r}; {fix}")
-        wanted |= matches
+def match_classes(
+    classes: Sequence[str], present: Collection[str], source: Path, declared: Collection[str] = ()
+) -> set[str]:
+    """The names in `present` that `classes` asks for, in any case. Some may be only `declared`, not all."""
+    asked, known = set(map(_plain, classes)), set(map(_plain, [*present, *declared]))
+    wanted = {name for name in present if _plain(name) in asked}
+    if missing := [name for name in classes if _plain(name) not in known or not wanted]:
+        listed = ", ".join(sorted(present))
+        fix = f"the classes present are {listed}" if present else "these labels have no classes to choose"
+        raise InputError(f"{source}: no object is of class {missing[0]!r}; {fix}")
     return wanted
+
+
+def _plain(name: str) -> str:
+    return name.strip().casefold()

@@ -26,7 +26,7 @@ def located(place: Path | str) -> Iterator[None]:
         raise InputError(
             f"{place}, at {key}: {first['msg']}; correct it or export the labels again"
         ) from None
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, SyntaxError) as error:
         raise InputError(f"{place}: {error}") from None
 
 

@@ -9,12 +9,11 @@ from gpvision.data.labels import yolo
 from gpvision.data.labels.coco import read_coco
 from gpvision.data.labels.core import Labels
 from gpvision.data.labels.cvat import read_cvat
-from gpvision.data.labels.drawn import Drawings, DrawnLabels, keep_classes
+from gpvision.data.labels.drawn import Drawn, DrawnLabels
 from gpvision.data.labels.files import find, read_json, read_lines, with_suffix
 from gpvision.data.labels.labelme import read_labelme
 from gpvision.data.labels.masks import read_masks
 from gpvision.data.labels.mot import read_mot
-from gpvision.data.labels.numbering import Numbering
 from gpvision.data.pictures import list_pictures
 from gpvision.errors import InputError
 
@@ -38,12 +37,12 @@ def read_labels(path: Path | str, clip: Clip, classes: Sequence[str] | None = No
         raise InputError(f"{path}: no such file or folder; give {_FORMATS}")
     while path.is_dir() and (inner := find([path], *_USUAL_PLACES)):
         path = inner
-    drawings = _read_folder(path, clip) if path.is_dir() else _read_file(path, clip)
+    drawn = _read_folder(path, clip) if path.is_dir() else _read_file(path, clip)
     labels: Labels
-    if drawings is None:
+    if drawn is None:
         labels = read_masks(path, clip, classes)
     else:
-        labels = DrawnLabels(keep_classes(drawings, classes, path) if classes else drawings, clip.shape)
+        labels = DrawnLabels(drawn.only(classes, path) if classes else drawn.drawings, clip.shape)
     if not any(len(labels.boxes(number)) for number in labels.numbers):
         raise InputError(
             f"{path}: no object is marked within any of the {len(labels.numbers)} labelled frames; "
@@ -52,7 +51,7 @@ def read_labels(path: Path | str, clip: Clip, classes: Sequence[str] | None = No
     return labels
 
 
-def _read_file(path: Path, clip: Clip) -> Drawings:
+def _read_file(path: Path, clip: Clip) -> Drawn:
     suffix = path.suffix.lower()
     if suffix == ".xml":
         return read_cvat(path, clip)
@@ -60,14 +59,15 @@ def _read_file(path: Path, clip: Clip) -> Drawings:
         content = read_json(path)
         if _has(content, "shapes"):
             return read_labelme(path, {path: content}, clip)
-        return read_coco(path, content, clip)
-    if path.name.lower() in yolo.NAME_FILES and (
-        files := yolo.label_files(path.parent, Numbering(clip, path))
-    ):
+        if _has(content, "annotations"):
+            return read_coco(path, content, clip)
+        raise InputError(
+            f"{path}: has neither COCO's annotations nor LabelMe's shapes; export as one of them"
+        )
+    if path.name.lower() in yolo.NAME_FILES and (files := yolo.label_files(path.parent)):
         return yolo.read_yolo(path.parent, files, clip)
     if suffix in (".txt", ".csv", ".tsv"):
-        lines = read_lines(path)
-        if lines and yolo.is_yolo_line(lines[0][1]):
+        if read_lines(path) and yolo.is_yolo(path):
             return yolo.read_yolo(path, [path], clip)
         return read_mot(path, clip)
     if suffix == ".zip":
@@ -75,19 +75,19 @@ def _read_file(path: Path, clip: Clip) -> Drawings:
     raise InputError(f"{path}: cannot read labels from this kind of file; give {_FORMATS}")
 
 
-def _read_folder(folder: Path, clip: Clip) -> Drawings | None:
+def _read_folder(folder: Path, clip: Clip) -> Drawn | None:
     """None for a folder of masks. Pictures beside other labels are the frames that were labelled."""
     documents = {path: read_json(path) for path in with_suffix(folder, ".json")}
     labelme = {path: content for path, content in documents.items() if _has(content, "shapes")}
     coco = [path for path, content in documents.items() if _has(content, "annotations")]
-    texts = yolo.label_files(folder, Numbering(clip, folder))
+    texts = yolo.label_files(folder)
     whole_files = coco + with_suffix(folder, ".xml")
     if labelme:
         return read_labelme(folder, labelme, clip)
     if len(whole_files) == 1:
         return _read_file(whole_files[0], clip)
-    if len(texts) == 1 and read_lines(texts[0]):
-        return _read_file(texts[0], clip)
+    if len(texts) == 1 and not yolo.is_yolo(texts[0]):
+        return read_mot(texts[0], clip)
     if texts:
         return yolo.read_yolo(folder, texts, clip)
     if whole_files:

@@ -11,7 +11,7 @@ from PIL import Image
 from pydantic import BaseModel
 
 from gpvision.data.frames import Clip
-from gpvision.data.labels.drawn import Drawings, Region
+from gpvision.data.labels.drawn import Drawn, Region
 from gpvision.data.labels.files import located, require_size
 from gpvision.data.labels.numbering import Numbering
 from gpvision.data.labels.shapes import Box, Polygons, Runs, Shape, as_points, ellipse
@@ -34,7 +34,7 @@ class _Document(BaseModel):
     imageWidth: int | None = None
 
 
-def read_labelme(source: Path, contents: Mapping[Path, Any], clip: Clip) -> Drawings:
+def read_labelme(source: Path, contents: Mapping[Path, Any], clip: Clip) -> Drawn:
     pictures = []
     for path, content in contents.items():
         with located(path):
@@ -48,7 +48,7 @@ def read_labelme(source: Path, contents: Mapping[Path, Any], clip: Clip) -> Draw
                 with located(f"{path}, at shapes.{index}"):
                     regions.append(Region(_shape(drawn), None if ignored else drawn.label, ignored))
         pictures.append((document.imagePath or path.name, regions))
-    return Numbering(clip, source).arrange(pictures)
+    return Drawn(Numbering(clip, source).arrange(pictures))
 
 
 def _shape(drawn: _Shape) -> Shape:

@@ -1,7 +1,7 @@
 """What the values in a folder of masks mean. One file often cannot say, so many decide together."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -90,15 +90,21 @@ class Survey:
 
     counts: Counter[int] = field(default_factory=Counter)
     flat: Counter[int] = field(default_factory=Counter)
+    has_bordered_ids: bool = False
+    """Whether one mask holds 255 beside small ids alone, as PASCAL VOC's do, where 255 is a border."""
 
     def add(self, values: np.ndarray) -> None:
         inner = values[1:-1, 1:-1]
         around = (values[:-2, 1:-1], values[2:, 1:-1], values[1:-1, :-2], values[1:-1, 2:])
         flat = np.logical_and.reduce([inner != 0, *(inner == side for side in around)])
-        for counter, pixels in ((self.counts, values[values != 0]), (self.flat, inner[flat])):
-            distinct, counts = np.unique(pixels.astype(np.int64), return_counts=True)
-            counter.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
-        self.counts += Counter({0: values.size - int(np.count_nonzero(values))})
+        counts = _count(values[values != 0])
+        ids = counts.keys() - {255}
+        self.has_bordered_ids |= 255 in counts and bool(ids) and max(ids) < _NOISE
+        self.flat += _count(inner[flat])
+        self.counts += counts + Counter({0: values.size - counts.total()})
+
+    def shows_objects(self) -> bool:
+        return any(_LEVELS.get(value, MOVING) == MOVING for value in self.counts)
 
     def is_blurred(self) -> bool:
         """Whether the values beside the commonest bright one are edges and noise, as opposed to areas."""
@@ -110,31 +116,28 @@ class Survey:
         return len(others) > 1 and flat < 0.15 * total
 
 
+def _count(pixels: np.ndarray) -> Counter[int]:
+    distinct, counts = np.unique(pixels.astype(np.int64), return_counts=True)
+    return Counter(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
+
+
 def choose_convention(survey: Survey, folder: Path, classes: Sequence[str] | None, lossy: bool) -> Convention:
     """Decide how to read the masks of `folder`. `lossy` says that some are JPEGs."""
     present = set(survey.counts)
     names = _label_map(folder)
-    if present <= _LEVELS.keys() and (255 in present or IGNORED not in present) and not names:
+    levelled = present <= _LEVELS.keys() and (255 in present or IGNORED not in present)
+    if lossy or (not names and (levelled or survey.is_blurred())):
         match_classes(classes or (), (), folder)
-        return Table(_LEVELS, otherwise=None)
-    if lossy or survey.is_blurred():
-        match_classes(classes or (), (), folder)
-        return _threshold(survey, folder)
+        return Table(_LEVELS, otherwise=None) if levelled and not lossy else _threshold(survey, folder)
     background = 0 if 0 in present else survey.counts.most_common(1)[0][0]
     void = {_VOC_VOID_COLOUR}
-    objects = present - {background, 255, _VOC_VOID_COLOUR}
-    if objects and max(objects) < 50:  # Beside small ids, 255 is PASCAL VOC's border.
-        if 255 in present and survey.flat[255] > survey.counts[255] / 2 and objects == {1}:
-            raise InputError(
-                f"{folder}: the masks hold areas of both 1 and 255, so 255 may mean an object or a part to "
-                "ignore; save objects as 255 and parts to ignore as 128"
-            )
+    if survey.has_bordered_ids:
         void.add(255)
     meanings = {background: STATIC} | dict.fromkeys(void, IGNORED)
     if not classes:
         return Table(meanings, otherwise=MOVING)
     named = {value: names.get(value, _name(value)) for value in present - meanings.keys()}
-    wanted = match_classes(classes, set(named.values()), folder)
+    wanted = match_classes(classes, set(named.values()), folder, names.values())
     return Table(meanings | {value: MOVING for value, name in named.items() if name in wanted}, STATIC)
 
 
@@ -160,13 +163,9 @@ def _label_map(folder: Path) -> dict[int, str]:
     for place, line in read_lines(path) if path else ():
         with located(f"{place} is not name:red,green,blue"):
             name, colour, *_ = line.split(":")
-            red, green, blue = _bands(colour.split(","))
+            red, green, blue = (np.array(int(band)) for band in colour.split(","))
         names[int(_pack(red, green, blue))] = name
     return names
-
-
-def _bands(fields: Iterable[str]) -> list[np.ndarray]:
-    return [np.array(int(text)) for text in fields]
 
 
 def _name(value: int) -> str:

@@ -67,13 +67,13 @@ def _within_temporal_roi(paths: dict[int, Path], folder: Path) -> dict[int, Path
 
 
 def _survey(paths: Sequence[Path], every_mask: bool) -> Survey:
-    """Count the values of masks from all through the folder, and of more while all have been blank."""
+    """Count the values of masks from all through the folder, and of more while none has shown an object."""
     stride = -(-len(paths) // SURVEYED_MASKS)
     survey = Survey()
     for start in range(stride):
         for path in paths[start::stride]:
             survey.add(read_values(path))
-        if len(survey.counts) > 1 and not every_mask:
+        if survey.shows_objects() and not every_mask:
             break
     return survey
 

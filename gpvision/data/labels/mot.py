@@ -4,15 +4,14 @@ import csv
 import math
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from gpvision.data.frames import Clip
-from gpvision.data.labels.drawn import Drawings, Region
-from gpvision.data.labels.files import and_above, find, located, read_lines
-from gpvision.data.labels.numbering import Numbering, is_ours
+from gpvision.data.labels.drawn import Drawings, Drawn, Region
+from gpvision.data.labels.files import find, located, read_lines
+from gpvision.data.labels.numbering import Numbering
 from gpvision.data.labels.shapes import Box
-from gpvision.data.pictures import list_pictures
 
 _HEADINGS = {
     "frame": r"frame(id|no|nr|num|number|index)?",
@@ -32,7 +31,7 @@ _MOT16_CLASSES = (
 )
 
 
-def read_mot(path: Path, clip: Clip) -> Drawings:
+def read_mot(path: Path, clip: Clip) -> Drawn:
     listed = find([path.parent], "labels.txt")
     own_names = listed is not None and not listed.samefile(path)
     names = [line for _, line in read_lines(listed)] if listed and own_names else _MOT16_CLASSES.split(",")
@@ -44,7 +43,7 @@ def read_mot(path: Path, clip: Clip) -> Drawings:
             fields = _split(line)
             if not any(fields):
                 continue
-            if not by_count and sum(map(_is_number, fields)) < 4:  # A title or a header.
+            if not by_count and sum(map(_is_number, fields)) < min(4, len(fields)):  # A title or a header.
                 header = _header(fields) or header
                 continue
             # Rows of ten have a position in the world where rows of eight or nine have the class.
@@ -53,12 +52,18 @@ def read_mot(path: Path, clip: Clip) -> Drawings:
                 {key: fields[at] for key, at in columns.items() if at < len(fields)}, class_names
             )
         by_count[count].append(region)
-    return _numbered(by_count, path, Numbering(clip, path))
+    numbering = Numbering(clip, path)
+    numbers = numbering.of_counts(by_count)
+    drawings = numbering.of_video({numbers[count]: regions for count, regions in by_count.items()})
+    return Drawn(drawings, names if own_names else ())
 
 
 def _split(line: str) -> list[str]:
     separator = next((mark for mark in ";\t," if mark in line), " ")
-    fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    try:
+        fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise ValueError(f"{error}; {_LAYOUT}") from None
     while fields and not fields[-1].strip():
         fields.pop()
     return [field.strip().replace(",", ".") for field in fields]  # Spreadsheets' decimal commas.
@@ -97,18 +102,3 @@ def _row(fields: Mapping[str, str], class_names: Mapping[str, str]) -> tuple[int
     class_name = None if class_id in ("", "-1") else class_names.get(class_id, class_id)
     ignored = _is_number(fields.get("flag", "")) and float(fields["flag"]) == 0
     return int(count), Region(Box(x, y, width, height), class_name, ignored)
-
-
-def _numbered(by_count: Drawings, path: Path, numbering: Numbering) -> Drawings:
-    if pictures := _our_pictures(path, by_count):
-        numbers = numbering.of_names(pictures)
-        return {number: by_count.get(count, []) for count, number in enumerate(numbers, start=1)}
-    numbers_by_count = numbering.of_counts(by_count)
-    return numbering.of_video({numbers_by_count[count]: regions for count, regions in by_count.items()})
-
-
-def _our_pictures(path: Path, counts: Collection[int]) -> list[str]:
-    """The frames that we wrote for labelling, if a tool exported them in img1/ and counted them 1, 2, 3…"""
-    folder = find(and_above(path.parent, 1), "img1")
-    names = [picture.name for picture in list_pictures(folder)] if folder else []
-    return names if all(map(is_ours, names)) and max(counts, default=0) <= len(names) else []

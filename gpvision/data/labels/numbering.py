@@ -9,18 +9,17 @@ from gpvision.data.labels.drawn import Drawings, Region
 from gpvision.data.pictures import PICTURE_SUFFIXES
 from gpvision.errors import InputError
 
-_OUR_NAME = re.compile(r"gpv_(\d+)")
 _CVAT_VIDEO_NAME = re.compile(r"frame_\d{6}")
 _ROBOFLOW_ENDING = re.compile(r"_[a-z]+\.rf\.\w+$")
 
 
 def frame_file_name(number: int) -> str:
-    """The name of a frame written for labelling, unlike the frame_000000 of CVAT, which counts from 0."""
-    return f"gpv_{number:06d}.png"
+    """The name of a frame written for labelling.
 
-
-def is_ours(name: str) -> bool:
-    return _OUR_NAME.search(_stem(name)) is not None
+    It is the bare number, which CVAT's MOT export keeps, and which cannot be taken for the frame_000000 that
+    CVAT counts from 0.
+    """
+    return f"{number:06d}.png"
 
 
 class Numbering:
@@ -35,6 +34,11 @@ class Numbering:
     def names_a_frame(self, name: str) -> bool:
         stem = _stem(name)
         return stem in self._by_stem or re.search(r"\d", stem) is not None
+
+    def unmentioned(self, names: Iterable[str], mentioned: Iterable[str]) -> list[str]:
+        """Those of `names` that stand for none of the pictures in `mentioned`."""
+        stems = {_stem(name) for name in mentioned}
+        return [name for name in names if _stem(name) not in stems]
 
     def is_video_export(self, names: Collection[str]) -> bool:
         """Whether these are CVAT's names for the frames of a video, which count from 0."""
@@ -111,8 +115,7 @@ class Numbering:
             )
         if stem in self._by_stem:
             return self._by_stem[stem]
-        ours = _OUR_NAME.search(stem)
-        number = int(ours[1]) if ours else _last_number(stem)
+        number = _last_number(stem)
         if number not in self._numbers:
             raise self._outside(f"frame {number} ({name})")
         return number
