@@ -11,7 +11,7 @@ from time import monotonic
 
 import av
 
-from gpvision.data.decoding import decode, drain, frame_rate
+from gpvision.data.decoding import decode, drain, format_of, frame_rate
 
 _STREAM_OPTIONS = {"rtsp_flags": "prefer_tcp", "analyzeduration": "1000000"}
 # These formats have no timestamps, and FFmpeg makes some up at 25 a second.
@@ -62,8 +62,10 @@ class Connection:
                 raise Lost("it holds no video")
             stream = container.streams.video[0]
             self.fps = frame_rate(stream)
-            self.timed = container.format.name not in _UNTIMED_FORMATS
-            self.recorded = bool(container.duration)
+            self.timed = format_of(stream) not in _UNTIMED_FORMATS
+            # Live MP4 comes in fragments and claims the first one's duration, but lists no frames.
+            is_fragmented = format_of(stream) == "mov" and not stream.frames
+            self.recorded = bool(container.duration) and not is_fragmented
             # Sound may go on while pictures do not; yet a first key frame can take a while.
             patience = 3 * timeout
             deadline = monotonic() + patience

@@ -34,5 +34,10 @@ def upright_pixels(frame: av.VideoFrame, reformatter: VideoReformatter) -> np.nd
     return cv2.rotate(pixels, _TURNS[quarter_turns]) if quarter_turns else np.ascontiguousarray(pixels)
 
 
+def format_of(stream: av.VideoStream) -> str:
+    """FFmpeg's first name for the container: MP4 is "mov" and WebM "matroska"."""
+    return stream.container.format.name.split(",")[0]
+
+
 def frame_rate(stream: av.VideoStream) -> float:
     return float(stream.average_rate or stream.guessed_rate or DEFAULT_FPS)

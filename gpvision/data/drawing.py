@@ -44,7 +44,7 @@ def draw_boxes(
     for index, (x, y, width, height) in enumerate(np.rint(boxes).astype(int).reshape(-1, 4).tolist()):
         cv2.rectangle(picture, (x, y), (x + width - 1, y + height - 1), colour, thickness)
         if labels is not None and labels[index]:
-            _draw_tab(picture, str(labels[index]), x, y, colour, zoom=(thickness + 1) / 2)
+            _draw_tab(picture, str(labels[index]), x, y, y + height, colour, zoom=(thickness + 1) / 2)
     return picture
 
 
@@ -106,10 +106,13 @@ def _draw_fitted(cell: np.ndarray, picture: np.ndarray) -> None:
     cell[:height, :width] = cv2.resize(picture, (width, height), interpolation=interpolation)
 
 
-def _draw_tab(picture: np.ndarray, text: str, x: int, y: int, colour: Colour, zoom: float) -> None:
-    """Write `text` above the point (x, y), moved as far as it takes to stay inside the picture."""
+def _draw_tab(
+    picture: np.ndarray, text: str, x: int, y: int, bottom: int, colour: Colour, zoom: float
+) -> None:
+    """Write `text` above a box, or below it where there is no room, and always inside the picture."""
     width, height = _text_width(text, zoom) + _MARGIN, round(_LINE_HEIGHT * zoom)
-    left, top = max(0, min(x, picture.shape[1] - width)), max(0, y - height)
+    left = max(0, min(x, picture.shape[1] - width))
+    top = max(0, min(y - height if y >= height else bottom, picture.shape[0] - height))
     cv2.rectangle(picture, (left, top), (left + width, top + height), colour, cv2.FILLED)
     _draw_text(picture, text, left + _MARGIN // 2, top, _BLACK if sum(colour) > 380 else _WHITE, zoom)
 

@@ -25,8 +25,9 @@ _PIECE_REACH = 0.25
 _LEAST_REACH = 4
 # An object must be seen for this share of its time; a lamp that blinks now and then is not.
 _LEAST_PRESENCE = 0.25
-# A pause of this many frame periods is a break in the recording, across which nothing is linked.
+# A pause this much longer than the gap is a break in the recording, across which nothing is linked.
 _BREAK_PERIODS = 10
+_BREAK_SECONDS = 1.0
 _ROUNDING = 1e-6
 
 
@@ -122,10 +123,9 @@ class EventTracker:
         """Take the next frame's blobs, and return the events that have just ended."""
         now = _Moment(number, time, clock)
         period = now.seconds - self._seconds
-        ended = self.finish() if period > self.gap + _BREAK_PERIODS * self._period else []
-        self._link(
-            heapq.nlargest(_MOST_BLOBS, blobs, key=lambda blob: blob.area), now, min(period, self._period)
-        )
+        is_break = period > self.gap + max(_BREAK_PERIODS * self._period, _BREAK_SECONDS)
+        ended = self.finish() if is_break else []
+        self._link(heapq.nlargest(_MOST_BLOBS, blobs, key=lambda blob: blob.area), now, period)
         self._seconds, self._period = now.seconds, period
         self._tracks.sort(key=lambda track: (track.confirmed, track.last.seconds), reverse=True)
         kept = [track for track in self._tracks if now.seconds - track.last.seconds <= self.gap + _ROUNDING]

@@ -12,10 +12,10 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from gpvision.data.decoding import decode, drain, frame_rate, upright_pixels
+from gpvision.data.decoding import decode, drain, format_of, frame_rate, upright_pixels
 from gpvision.data.frames import Clip, Frame
 from gpvision.data.pictures import resized
-from gpvision.data.video_index import VideoIndex, format_of, index_video, packets_of
+from gpvision.data.video_index import VideoIndex, index_video, packets_of
 from gpvision.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -95,9 +95,10 @@ class VideoClip(Clip):
         except av.FFmpegError as error:
             raise self._unreadable(str(error.strerror)) from None
         with container:
-            if not container.streams.video or container.format.name in _TEXT_FORMATS:
+            stream = container.streams.best("video")
+            if not isinstance(stream, av.VideoStream) or container.format.name in _TEXT_FORMATS:
                 raise self._unreadable("it holds no video")
-            yield container.streams.video[0]
+            yield stream
 
     def _unreadable(self, reason: str) -> InputError:
         return InputError(

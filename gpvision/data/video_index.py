@@ -11,6 +11,8 @@ import av
 import numpy as np
 from av.container import InputContainer
 
+from gpvision.data.decoding import format_of
+
 # These containers store when each frame is shown; in the others FFmpeg guesses it, or it may jump.
 _STAMPED_FORMATS = frozenset({"mov", "matroska"})
 _SLACK_SECONDS = 0.5
@@ -80,10 +82,6 @@ def index_video(stream: av.VideoStream) -> VideoIndex:
         starts[decodable],
         _is_cut_short(stream, found, end),
     )
-
-
-def format_of(stream: av.VideoStream) -> str:
-    return stream.container.format.name.split(",")[0]
 
 
 def _is_cut_short(stream: av.VideoStream, packets: int, end: int) -> bool:

@@ -21,6 +21,7 @@ _VIDEO_FORMATS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska
 _TICKS_A_SECOND = 90_000
 _SMPTE_170M = 6  # FFmpeg's name for the BT.601 colours that its conversion gives.
 _FORMULA = re.compile(r"[\t\r]|\s*[=+@-]\s*\S")
+_SUFFIX = re.compile(r"\.[0-9]?[A-Za-z][A-Za-z0-9]{0,4}$")  # Not the end of an IP address or a date.
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9])(\..*)?", re.IGNORECASE)
 
@@ -73,7 +74,7 @@ class VideoWriter(Writer):
         height, width = self._shape
         if height % 2 or width % 2:
             pixels = np.pad(pixels, ((0, height % 2), (0, width % 2), (0, 0)), mode="edge")
-        frame = self._reformatter.reformat(av.VideoFrame.from_ndarray(pixels, "bgr24"), format="yuv420p")
+        frame = self._reformatter.reformat(av.VideoFrame.from_numpy_buffer(pixels, "bgr24"), format="yuv420p")
         asked = self._time + 1 / self._fps if time is None else time - self._origin
         self._time = max(asked, self._time + 0.001)  # Containers need times that rise.
         frame.pts = round(self._time * _TICKS_A_SECOND)
@@ -96,6 +97,7 @@ class VideoWriter(Writer):
         assert isinstance(stream, av.VideoStream)
         stream.height, stream.width = (side + side % 2 for side in self._shape)
         stream.pix_fmt = "yuv420p"
+        stream.thread_type = "FRAME"  # Encodes while the caller works on the next frame.
         stream.codec_context.time_base = Fraction(1, _TICKS_A_SECOND)
         stream.codec_context.colorspace = _SMPTE_170M
         return stream
@@ -160,7 +162,7 @@ def spreadsheet_safe(value: Any) -> Any:
 def output_names(sources: Iterable[Clip | str | Path]) -> list[str]:
     """A distinct, safe file stem for each input. Equal names gain their folder's name, and then a count."""
     paths = [Path(source.name if isinstance(source, Clip) else source) for source in sources]
-    stems = [_safe_stem(path.stem) for path in paths]
+    stems = [_safe_stem(_SUFFIX.sub("", path.name)) for path in paths]
     counts = Counter(stem.casefold() for stem in stems)
     names: list[str] = []
     taken: set[str] = set()

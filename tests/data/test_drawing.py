@@ -29,7 +29,7 @@ def test_boxes_cover_their_own_pixels():
 
 def test_a_label_stays_inside_the_picture():
     picture = drawing.draw_boxes(GREY, [[55, 0, 10, 8]], ["café"])
-    assert changed(picture)[:12, 40:55].all()
+    assert changed(picture)[8:20, 40:55].all()
 
 
 def test_errors_have_their_tints():

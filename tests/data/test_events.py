@@ -74,6 +74,13 @@ def test_nothing_is_linked_across_a_break_in_the_recording():
     assert (spans(ended[3]), spans(tracker.finish())) == ([(1, 3)], [(4, 5)])
 
 
+def test_frames_that_arrive_in_bursts_count_in_full():
+    tracker = EventTracker(0.5, 0)
+    for number, time in enumerate(np.cumsum([0.001, 0.001, 0.2] * 3), start=1):
+        assert not tracker.update(number, time, [square(0, 0)])
+    assert spans(tracker.finish()) == [(1, 9)]
+
+
 def test_frames_without_times_count_as_25_a_second():
     tracker = EventTracker(1, 0)
     for number in range(1, 27):

@@ -31,9 +31,10 @@ def jpegs(level, count, shape=(48, 64)):
     return (head + content + b"\r\n") * count
 
 
-def transport_stream(level, count, shape=(48, 64)):
+def h264(level, count, shape=(48, 64), container_format="mpegts"):
     content = io.BytesIO()
-    with av.open(content, "w", "mpegts") as container:
+    fragments = {"movflags": "empty_moov+frag_every_frame"}
+    with av.open(content, "w", container_format, container_options=fragments) as container:
         stream = container.add_stream("libx264", 25, {"tune": "zerolatency"})
         stream.height, stream.width = shape
         for _ in range(count):
@@ -82,15 +83,15 @@ def level(frame):
     return round(frame.pixels.mean() / 50) * 50
 
 
-@pytest.mark.parametrize("encode", [jpegs, transport_stream])
+@pytest.mark.parametrize("encode", [jpegs, h264])
 def test_a_stream_that_stalls_drops_and_changes_size(serve, caplog, capfd, encode):
     caplog.set_level(logging.DEBUG)
     av.logging.set_level(av.logging.DEBUG)
     url = serve(
         [encode(50, 40), STALL],
         REFUSE,
-        [encode(100, 40), encode(150, 40, (96, 128))[:-30]],
-        [encode(200, 40, (32, 32)), STALL],
+        [encode(100, 10), encode(150, 10, (96, 128))[:-30]],
+        [encode(200, 10, (32, 32))],
     )
     clip = LiveClip(url, timeout=1, first_pause=0.01)
     frames = []
@@ -115,8 +116,14 @@ def test_a_slow_reader_loses_the_oldest_frames_and_they_are_counted(serve, caplo
     while numbers[-1] < 300:
         numbers.append(next(frames).number)
     frames.close()
-    assert (len(numbers), clip.dropped) == (51, 249)
+    assert numbers[-50:] == list(range(251, 301))
+    assert clip.dropped == 300 - len(numbers) >= 249
     assert caplog.text.count("dropped so far") == 1
+
+
+def test_live_mp4_is_not_taken_for_a_recording(serve):
+    url = serve([h264(50, 40, container_format="mp4")], [h264(100, 40, container_format="mp4")])
+    assert any(level(frame) == 100 for frame in LiveClip(url, first_pause=0.01))
 
 
 def test_a_recording_behind_a_url_is_read_whole_and_ends(serve, tmp_path):

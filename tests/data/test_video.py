@@ -112,6 +112,15 @@ def test_rotation_metadata_is_applied(tmp_path, matrix, turns):
     np.testing.assert_array_equal(next(iter(clip)).pixels, np.rot90(stored, turns))
 
 
+def test_the_colours_of_hd_video_are_right(tmp_path):
+    with av.open(str(tmp_path / "hd.mp4"), "w") as container:
+        stream = container.add_stream("libx264", 25, {"colorspace": "bt709", "qp": "0"})
+        stream.width = stream.height = 16
+        red = np.repeat(np.uint8([63, 102, 240]), [256, 64, 64]).reshape(24, 16)  # Y, Cb and Cr in BT.709.
+        container.mux(stream.encode(av.VideoFrame.from_ndarray(red, "yuv420p")) + stream.encode())
+    np.testing.assert_allclose(next(iter(open_clip(tmp_path / "hd.mp4"))).pixels[8, 8], [0, 0, 255], atol=3)
+
+
 @pytest.mark.parametrize("pixel_format", ["gray", "gray16le", "yuv420p", "yuv420p10le", "bgra"])
 def test_odd_sizes_in_any_pixel_format(tmp_path, pixel_format):
     clip = open_clip(make_video(tmp_path / "a.mkv", "ffv1", {}, range(2), pixel_format, (33, 67)))

@@ -37,7 +37,7 @@ def test_video_keeps_times_that_rise_from_0(tmp_path, name):
 
 def test_video_takes_grey_and_other_sizes_and_survives_an_interruption(tmp_path):
     with pytest.raises(KeyboardInterrupt), VideoWriter(tmp_path / "a.mp4", 25) as video:
-        video.write(ORANGE)
+        video.write(np.frombuffer(bytes(34 * 48 * 3), np.uint8).reshape(34, 48, 3))
         video.write(np.zeros((90, 90), np.uint8))
         raise KeyboardInterrupt
     assert [frame.pixels.shape for frame in open_clip(tmp_path / "a.mp4")] == [(34, 48, 3)] * 2
