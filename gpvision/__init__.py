@@ -1,3 +1,29 @@
-"""Genetic programming for vision."""
+"""Genetic programming for vision. Each name below is imported on first use, so that commands start quickly."""
+
+from pkgutil import resolve_name
+from typing import Any
 
 __version__ = "0.1.0"
+
+_EXPORTS = {
+    "GPClassifier": "gp.estimators:GPClassifier",
+    "GPRegressor": "gp.estimators:GPRegressor",
+    "InputError": "errors:InputError",
+    "Run": "harness.store:Run",
+    "apply": "harness.commands:apply",
+    "bench": "harness.bench:bench",
+    "demo": "harness.commands:demo",
+    "evaluate": "harness.commands:evaluate",
+    "frames": "harness.commands:frames",
+    "load": "harness.models:load_model",
+    "run": "harness.runner:run",
+    "save": "harness.models:save_model",
+    "train": "harness.commands:train",
+}
+__all__ = sorted(_EXPORTS)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return resolve_name(f"{__name__}.{_EXPORTS[name]}")

@@ -28,7 +28,9 @@ def summing_kernel(function: Function) -> Function:
     return cached(numba.njit, function, nogil=True, fastmath={"reassoc"})
 
 
-def cached(compiler: Callable[..., Any], function: Callable[..., Any], *signature: Any, **options: Any) -> Any:
+def cached(
+    compiler: Callable[..., Any], function: Callable[..., Any], *signature: Any, **options: Any
+) -> Any:
     """Apply a numba decorator to `function`, keeping the machine code in our cache folder."""
     users_choice = numba.config.CACHE_DIR
     root = Path(users_choice) if users_choice else user_cache_path("gpvision") / "kernels"

@@ -1,0 +1,3 @@
+from gpvision.cli import main
+
+main()

@@ -1,0 +1,76 @@
+"""Make the first generation, and each next one from the last."""
+
+import math
+
+import numpy as np
+
+from gpvision.errors import InputError
+from gpvision.gp.generation import Generation
+from gpvision.gp.kernels.genes import Grammar
+from gpvision.gp.kernels.growth import ramped_half_and_half
+from gpvision.gp.language import Language
+from gpvision.gp.options import DEFAULT_VARIATION, EvolutionSettings
+from gpvision.gp.population import Population
+from gpvision.gp.program import Program
+from gpvision.gp.selection import SELECTIONS
+from gpvision.gp.variation import VARIATIONS
+
+
+class Breeder:
+    """Owns all of an evolution's randomness."""
+
+    def __init__(self, language: Language, settings: EvolutionSettings, rng: np.random.Generator) -> None:
+        self.language, self.settings, self.rng = language, settings, rng
+        self.state = rng.bit_generator.random_raw(1)
+        self.grammar = Grammar(
+            language.signatures,
+            language.input_count,
+            max(language.shape[-2:]),
+            *language.constants,
+            float(settings.constant_share),
+            settings.max_size,
+            settings.max_depth,
+        )
+        self.select = SELECTIONS[settings.selection]
+        self.elites = math.ceil(round(settings.elitism * settings.population, 6))
+        rates = DEFAULT_VARIATION if settings.variation is None else settings.variation
+        # Sorted, so that the order of keys in a config changes nothing.
+        self.operators = [VARIATIONS[name] for name in sorted(rates)]
+        shares = np.array([rates[name] for name in sorted(rates)] + [0.0])
+        # The last share, of plain copies, is implied.
+        self.shares = shares / max(1 - settings.elitism, shares.sum(), 1e-9) * (1 - 1e-12)
+
+    def first(self) -> Population:
+        settings = self.settings
+        genes = np.empty((settings.population, settings.max_size), np.int64)
+        population = Population(genes, np.empty(settings.population, np.int64))
+        lowest, highest = (min(depth, settings.max_depth) for depth in settings.initial_depth)
+        ramped_half_and_half(*population, lowest, highest, self.grammar, self.state)
+        for row, text in enumerate(settings.seed_trees):
+            seed = Program.parse(text, self.language)
+            if len(seed) > settings.max_size or seed.height > settings.max_depth:
+                raise InputError(
+                    f"seed tree {row + 1} has {len(seed)} nodes and depth {seed.height}, "
+                    f"beyond max_size {settings.max_size} or max_depth {settings.max_depth}"
+                )
+            population.put(row, seed.genes)
+        return population
+
+    def next(self, last: Generation) -> Population:
+        elites = last.distinct_ranking[: self.elites]
+        count = self.settings.population - len(elites)
+        parents = np.asarray(self.select(last, 2 * count, self.settings, self.rng), np.int64)
+        if parents.shape != (2 * count,) or (parents.view(np.uint64) >= self.settings.population).any():
+            raise InputError(f"selection {self.settings.selection!r} must return `count` indices of trees")
+        genes, lengths = children = last.population.take(np.concatenate((parents[:count], elites)))
+        start = 0
+        for operator, quota in zip(
+            self.operators, self.rng.multinomial(count, self.shares).tolist(), strict=False
+        ):
+            rows, start = slice(start, start + quota), start + quota
+            if quota:
+                batch = mates = genes[rows], lengths[rows]
+                if operator.parents == 2:
+                    mates = last.population.take(parents[count:][rows])[:]
+                operator(batch, mates, self.language, self.grammar, self.state)
+        return children

@@ -1,0 +1,1 @@
+"""The numba kernels beneath the engine. Each has a slow, obvious twin in the tests."""

@@ -1,0 +1,73 @@
+"""A team's weights. Features have one row a program; coefficients start with the bias.
+
+These run once for every tree of a team, so they start from the last fit and need no heavy import.
+"""
+
+import numpy as np
+
+from gpvision.gp.kernels.normal_equations import combine, normal_equations
+
+_NEWTON_STEPS = 30
+_CONVERGED = 1e-4
+
+
+def expit(scores: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(0.5 * scores)
+
+
+class _Standardised:
+    """Features of mean 0 and deviation 1, below a row of ones."""
+
+    def __init__(self, features: np.ndarray, weights: np.ndarray) -> None:
+        self.design = np.vstack((np.ones(len(weights)), features))
+        self.means = (self.design[1:] * weights).sum(axis=1) / weights.sum()
+        self.design[1:] -= self.means[:, np.newaxis]
+        deviations = np.sqrt((self.design[1:] ** 2 * weights).sum(axis=1) / weights.sum())
+        # A feature that varies less than float32 can tell is a constant, and gets no weight.
+        self.scales = np.where(deviations > 1e-7 * np.abs(self.means) + 1e-30, deviations, np.inf)
+        self.design[1:] /= self.scales[:, np.newaxis]
+
+    def from_raw(self, raw: np.ndarray) -> np.ndarray:
+        return np.r_[raw[0] + (raw[1:] * self.means).sum(), raw[1:] * np.nan_to_num(self.scales, posinf=0)]
+
+    def to_raw(self, standard: np.ndarray) -> np.ndarray:
+        slopes = standard[1:] / self.scales
+        return np.r_[standard[0] - (slopes * self.means).sum(), slopes]
+
+
+def fit_linear(
+    features: np.ndarray, targets: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Least-squares coefficients, and the fitted values."""
+    standard = _Standardised(features, weights)
+    gram, moment = normal_equations(standard.design, weights, weights * targets)
+    coefficients = np.linalg.lstsq(gram, moment, rcond=1e-8)[0]
+    return standard.to_raw(coefficients), combine(standard.design, coefficients)
+
+
+def fit_logistic(
+    features: np.ndarray, truth: np.ndarray, weights: np.ndarray, ridge: float, start: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Coefficients of penalised logistic regression, by damped Newton steps, and the fitted log-odds."""
+    standard = _Standardised(features, weights)
+    penalty = np.r_[0, np.full(len(features), ridge)] + 1e-9 * weights.sum()
+
+    def assess(coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+        scores = combine(standard.design, coefficients)
+        surprise = np.maximum(scores, 0) - truth * scores + np.log1p(np.exp(-np.abs(scores)))
+        return coefficients, scores, (weights * surprise).sum() + 0.5 * (penalty * coefficients**2).sum()
+
+    coefficients, scores, loss = assess(standard.from_raw(start))
+    for _ in range(_NEWTON_STEPS):
+        chance = expit(scores)
+        hessian, slope = normal_equations(
+            standard.design, weights * chance * (1 - chance), weights * (truth - chance)
+        )
+        slope -= penalty * coefficients
+        step = np.linalg.solve(hessian + np.diag(penalty), slope)
+        if (step * slope).sum() <= _CONVERGED * loss:
+            break
+        while (trial := assess(coefficients + step))[2] > loss:
+            step /= 2
+        coefficients, scores, loss = trial
+    return standard.to_raw(coefficients), scores

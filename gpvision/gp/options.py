@@ -1,0 +1,82 @@
+"""Everything that steers one evolution."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from gpvision.gp.parser import MAX_DEPTH
+from gpvision.settings import Count, Fraction, Natural, NonNegative, Settings
+
+Depth = Annotated[int, Field(ge=0, le=MAX_DEPTH)]
+Size = Annotated[int, Field(ge=1, le=4096)]
+PopulationSize = Annotated[int, Field(ge=2, le=1_000_000)]
+
+DEFAULT_VARIATION = {"crossover": 0.5, "subtree": 0.15, "insert": 0.1, "point": 0.1, "constant": 0.15}
+
+
+class EvolutionSettings(Settings):
+    primitives: tuple[str, ...] | None = None
+    """Names or symbols. By default + − × ÷ < > and `if`, and on cutouts AVG, MAX and MIN too."""
+    constants: tuple[float, float] | None = None
+    """The range of new constants. By default −1 to 1, or 0 to the cutout's side where corners are computed."""
+    constant_share: Fraction = 0.3
+    """The share of new leaves that are constants rather than inputs."""
+    fixed_corners: bool = False
+    """Whether a region's corners are whole constants rather than subtrees."""
+    fitness: str | None = None
+    """accuracy, balanced_accuracy, f_measure, mae, mse, scaled_mse, clipped_mse, or a registered one."""
+    population: PopulationSize = 300
+    """Trees in each generation."""
+    generations: Natural = 100
+    """Generations bred after the first, random one."""
+    initial_depth: tuple[Depth, Depth] = (1, 4)
+    """The least and the greatest depth of ramped half-and-half. A lone leaf has depth 0."""
+    max_depth: Depth = 12
+    """No operator makes a deeper tree."""
+    max_size: Size = 60
+    """No operator makes a tree of more nodes."""
+    selection: str = "tournament"
+    """tournament, lexicase, or a registered scheme."""
+    tournament_size: Count = 5
+    """Trees in each tournament."""
+    lexicase_cases: Count = 256
+    """Cases that lexicase selection draws in each generation."""
+    variation: dict[str, NonNegative] | None = None
+    """Each operator's share of the new generation; copies fill what elitism and these leave. The built-in
+    ones are crossover, subtree, insert, point and constant, and by default they share all of it."""
+    elitism: Fraction = 0.02
+    """The share of each generation that is the last one's best distinct trees, rounded up."""
+    parsimony: NonNegative = 1e-6
+    """The cost of a node, added to the loss for ranking. The default only breaks ties."""
+    stop_at: float | None = 0.0
+    """Stop once a tree's loss is this or less; null never stops early."""
+    seed_trees: tuple[str, ...] = ()
+    """Hand-written trees, as text, that join the first generation."""
+    hall_of_fame: Count = 10
+    """How many of the best distinct trees of the whole run to keep."""
+    threads: Count | None = None
+    """By default all usable cores. Results do not depend on it."""
+    cache_mb: NonNegative = 256
+    """Memory for costly subtrees' values, kept between generations. Results do not depend on it."""
+
+    def check(self) -> None:
+        # These modules hold the registries, and import this one.
+        from gpvision.gp import fitness, operations, selection, variation
+
+        for name in self.primitives or ():
+            operations.find_primitive(name)
+        for name in self.variation or ():
+            variation.VARIATIONS[name]
+        if self.fitness is not None:
+            fitness.FITNESSES[self.fitness]
+        selection.SELECTIONS[self.selection]
+        if self.constants and self.constants[0] > self.constants[1]:
+            raise ValueError("constants must be [lowest, highest]")
+        if self.initial_depth[0] > self.initial_depth[1]:
+            raise ValueError("initial_depth must be [least, greatest]")
+        if sum((self.variation or {}).values()) > 1 + 1e-9:
+            raise ValueError("the shares under variation add up to more than 1")
+        if len(self.seed_trees) > self.population:
+            raise ValueError(
+                f"{len(self.seed_trees)} seed_trees do not fit a population of {self.population}"
+            )

@@ -1,0 +1,86 @@
+"""What an evolution leaves behind."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from deap import tools
+
+from gpvision.gp.language import Language
+from gpvision.gp.program import Program
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+HISTORY_COLUMNS = (
+    "generation",
+    "evaluations",
+    "best_loss",
+    "median_loss",
+    "best_size",
+    "mean_size",
+    "distinct",
+)
+_COUNTS = ("generation", "evaluations", "best_size", "distinct")
+
+
+@dataclass(frozen=True, eq=False)
+class Evolution:
+    """`champions` are the best distinct programs, best first. `front` is the loss–size Pareto front, smallest
+    first. `statistics` has one row a generation, under HISTORY_COLUMNS.
+    """
+
+    champions: list[Program]
+    front: list[Program]
+    statistics: np.ndarray
+
+    @property
+    def best(self) -> Program:
+        return self.champions[0]
+
+    @property
+    def history(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.statistics, columns=HISTORY_COLUMNS).astype(dict.fromkeys(_COUNTS, int))
+
+    @property
+    def logbook(self) -> tools.Logbook:
+        logbook = tools.Logbook()
+        logbook.header = HISTORY_COLUMNS
+        for row in self.history.to_dict("records"):
+            logbook.record(**row)
+        return logbook
+
+    @property
+    def hall_of_fame(self) -> tools.HallOfFame:
+        hall = tools.HallOfFame(len(self.champions))
+        hall.update(self.champions)
+        return hall
+
+    @property
+    def pareto_front(self) -> tools.ParetoFront:
+        front = tools.ParetoFront()
+        front.update(self.front)
+        return front
+
+    def state(self) -> dict[str, Any]:
+        def listed(programs: list[Program]) -> dict[str, Any]:
+            return {
+                "texts": [str(each) for each in programs],
+                "losses": np.array([each.loss for each in programs]),
+            }
+
+        return {
+            "champions": listed(self.champions),
+            "front": listed(self.front),
+            "statistics": self.statistics,
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any], language: Language) -> "Evolution":
+        def parsed(listed: dict[str, Any]) -> list[Program]:
+            pairs = zip(listed["texts"], listed["losses"], strict=True)
+            return [Program.parse(text, language, loss) for text, loss in pairs]
+
+        return cls(parsed(state["champions"]), parsed(state["front"]), state["statistics"])

@@ -1,0 +1,107 @@
+"""Programs that answer together. A lone tree is a team of one."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gpvision.errors import InputError
+from gpvision.gp.cases import Cases
+from gpvision.gp.language import Language
+from gpvision.gp.program import Program, outputs_of
+from gpvision.gp.record import Evolution
+
+
+def clipped(outputs: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    """Each row within its (low, high), where NaN becomes low."""
+    return np.fmin(np.fmax(outputs, limits[:, :1]), limits[:, 1:])
+
+
+@dataclass(frozen=True, eq=False)
+class Team:
+    """Score j is `bias[j] + Σ_k weights[k, j] · clip(programs[k], *limits[k])`, summed in that order in float32.
+
+    The limits keep one wild output, such as a quotient near a pole, from outvoting the rest.
+    `evolutions` has the run that each program came from, or is empty.
+    """
+
+    programs: list[Program]
+    limits: np.ndarray
+    weights: np.ndarray
+    bias: np.ndarray
+    evolutions: list[Evolution] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        for name in ("limits", "weights", "bias"):
+            object.__setattr__(self, name, np.asarray(getattr(self, name), np.float32))
+        members = len(self.programs)
+        if (
+            not members
+            or self.limits.shape != (members, 2)
+            or self.weights.shape != (members, len(self.bias))
+        ):
+            raise InputError("a team needs programs, and for each two limits and one weight a score")
+
+    @classmethod
+    def alone(cls, program: Program, evolution: Evolution | None = None) -> "Team":
+        """The team whose one score is the program's output, with NaN as −∞."""
+        limits = np.array([[-np.inf, np.inf]])
+        return cls([program], limits, np.ones((1, 1)), np.zeros(1), [evolution] if evolution else [])
+
+    @property
+    def language(self) -> Language:
+        return self.programs[0].language
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.programs))
+
+    def features(self, cases: Cases | ArrayLike, threads: int | None = None) -> np.ndarray:
+        """Each program's clipped output: one row a program."""
+        return clipped(outputs_of(self.programs, self.language, cases, threads), self.limits)
+
+    def __call__(self, cases: Cases | ArrayLike, threads: int | None = None) -> np.ndarray:
+        """One row a case and one column a score."""
+        features = self.features(cases, threads)
+        scores = np.repeat(self.bias[:, np.newaxis], features.shape[1], axis=1)
+        with np.errstate(all="ignore"):
+            for feature, weights in zip(features, self.weights, strict=True):
+                scores += weights[:, np.newaxis] * feature
+        return scores.T
+
+    def as_program(self, score: int = 0) -> Program:
+        """One tree that gives exactly that score."""
+        text = repr(float(self.bias[score]))
+        for program, (low, high), weight in zip(
+            self.programs, self.limits.tolist(), self.weights[:, score], strict=True
+        ):
+            text = f"add({text}, mul({float(weight)!r}, min(max({program}, {low!r}), {high!r})))"
+        return Program.parse(text, self.language.extended("add", "mul", "min", "max"))
+
+    def with_program(self, member: int, program: Program | str) -> "Team":
+        """This team with one program replaced, and the same limits and weights."""
+        programs = list(self.programs)
+        programs[member] = Program.parse(program, self.language) if isinstance(program, str) else program
+        return replace(self, programs=programs)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.programs))
+
+    def state(self) -> dict[str, Any]:
+        """JSON values and arrays, from which `from_state` rebuilds the team."""
+        return {
+            "language": self.language.state(),
+            "programs": [str(program) for program in self.programs],
+            "limits": self.limits,
+            "weights": self.weights,
+            "bias": self.bias,
+            "evolutions": [evolution.state() for evolution in self.evolutions],
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "Team":
+        language = Language(**state["language"])
+        programs = [Program.parse(text, language) for text in state["programs"]]
+        evolutions = [Evolution.from_state(each, language) for each in state["evolutions"]]
+        return cls(programs, state["limits"], state["weights"], state["bias"], evolutions)
