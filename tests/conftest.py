@@ -5,7 +5,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 # Seeded, and without deadlines, since the first example may compile a kernel.
-settings.register_profile("gpvision", deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "gpvision", deadline=None, derandomize=True, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("gpvision")
 
 

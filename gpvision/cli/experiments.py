@@ -1,0 +1,91 @@
+"""Commands for experiments and benchmarks."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from gpvision.cli.common import Overrides, progress, tell
+from gpvision.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def run(
+    config: Annotated[Path, Argument(metavar="CONFIG", help="A YAML file.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="By default under results/runs.")] = None,
+    overrides: Overrides = None,
+    jobs: Annotated[int, Option(metavar="N", min=1, help="Processes to run jobs in.")] = 1,
+    dry_run: Annotated[bool, Option("--dry-run", help="Check the config and list its jobs.")] = False,
+) -> None:
+    """Run an experiment, or what is missing of it, and write its report."""
+    from gpvision.harness import runner
+    from gpvision.harness.config import load_config
+    from gpvision.harness.report import summary
+
+    if dry_run:
+        for job in load_config(config, overrides or ()).jobs():
+            print(*job, sep="/")
+        return
+    try:
+        with progress():
+            finished = runner.run(config, out, overrides or (), jobs=jobs)
+    except runner.JobsCrashedError as error:
+        tell(f"error: {error}")
+        raise typer.Exit(1) from None
+    print(summary(finished.metrics.query("split == 'test'")).to_string(index=False))
+    tell(f"wrote {finished.folder / 'report.html'}")
+
+
+@app.command()
+def bench(
+    names: Annotated[list[str] | None, Argument(metavar="[NAME]...", help="By default all.")] = None,
+    csv: Annotated[Path | None, Option(metavar="FILE")] = None,
+) -> None:
+    """Measure our speed beside a peer's. Run it on an idle machine."""
+    from gpvision.data.writers import RowWriter
+    from gpvision.harness.bench import COLUMNS, bench
+
+    with ExitStack() as stack:
+        rows = stack.enter_context(RowWriter(csv, COLUMNS)) if csv else None
+        for each in bench(names or ()):
+            speeds = f"{each.ours:,.4g} against {each.peer}'s {each.theirs:,.4g} {each.unit}"
+            print(
+                f"{each.case}, {each.threads} thread{'s' * (each.threads > 1)}: {speeds}: {each.ratio:,.2f}×"
+            )
+            print(*(f"    {line}\n" for line in each.detail.splitlines()), sep="", end="", flush=True)
+            if rows:
+                rows.write(each.row())
+
+
+@app.command("list")
+def list_plugins(
+    task: Annotated[str | None, Argument(help="Show this task's parameters too.")] = None,
+) -> None:
+    """List the tasks, with their datasets, methods and parameters."""
+    from gpvision.harness.catalogue import describe
+
+    print(*describe(task), sep="\n")
+    if not task:
+        tell("\n`gpvision list TASK` shows every parameter.")
+
+
+@app.command()
+def init(
+    config: Annotated[Path, Argument(metavar="[CONFIG]")] = Path("experiment.yaml"),
+    task: Annotated[str, Option(metavar="NAME")] = "motion",
+) -> None:
+    """Write a starter config."""
+    from gpvision.files import write_whole
+    from gpvision.harness import registry
+
+    starter = registry.task(task).starter
+    if config.exists() or not starter:
+        raise InputError(
+            f"{config} exists; name another file" if starter else f"{task} has no starter config"
+        )
+    write_whole(config, starter)
+    tell(f"wrote {config}; run it with `gpvision run {config}`")

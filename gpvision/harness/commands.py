@@ -1,0 +1,132 @@
+"""Training, applying and evaluating a model, for any task."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gpvision.errors import InputError
+from gpvision.harness import registry
+from gpvision.harness.config import parse_method
+from gpvision.harness.contracts import Method, Scores, ShapeClassifier
+from gpvision.harness.documents import parse_overrides, set_key
+from gpvision.harness.models import load_model, save_model
+from gpvision.harness.requests import OUTPUTS, ApplyRequest, TrainRequest, refuse_unsupported
+
+DEFAULT_TASK = "motion"
+Location = str | Path
+Overrides = Iterable[str] | Mapping[str, Any]
+
+
+class Trained(NamedTuple):
+    model: Any
+    held_out: Scores
+
+
+def train(
+    inputs: Location | Iterable[Location],
+    out: Location,
+    *,
+    labels: Location | Iterable[Location] = (),
+    task: str = DEFAULT_TASK,
+    method: str | None = None,
+    classes: Iterable[str] = (),
+    background: Location | Iterable[Location] = (),
+    overrides: Overrides = (),
+    seed: int = 0,
+) -> Trained:
+    """Fit a task's recommended method, or `method`, on a user's files, and save it at `out`."""
+    hooks = registry.task(task)
+    values: dict[str, Any] = {}
+    for key, value in parse_overrides(overrides).items():
+        set_key(values, key, value)
+    unfitted = parse_method(task, method or hooks.recommended, values, "--set")
+    request = TrainRequest(
+        _texts(inputs), Path(out), tuple(map(Path, _texts(labels))), tuple(classes), _texts(background)
+    )
+    refuse_unsupported(request, task, hooks.options)
+    _refuse_overwriting([*request.inputs, *request.labels, *request.background], [request.out])
+    if request.out.is_dir():
+        raise InputError(f"--out {out} is a folder; name a file such as model.gpv")
+    if not unfitted.saved:
+        raise InputError(f"the method {method!r} is there only for comparison, and cannot be saved")
+    model, held_out = hooks.train(lambda: replace(unfitted, random_state=seed), request)
+    save_model(model, request.out)
+    return Trained(model, held_out)
+
+
+def apply(
+    model: Location | Method,
+    inputs: Location | Iterable[Location],
+    *,
+    classify: Location | Method | None = None,
+    overrides: Overrides = (),
+    **options: Any,
+) -> None:
+    """Run a model on a user's files. `options` are the fields of `ApplyRequest`, such as `csv="boxes.csv"`."""
+    outputs: dict[str, Any] = {
+        name: Path(options.pop(name)) for name in OUTPUTS if options.get(name) is not None
+    }
+    models = [each for each in (model, classify) if isinstance(each, str | Path)]
+    _refuse_overwriting([*_texts(inputs), *models], list(outputs.values()))
+    fitted, classifier = _fitted(model, overrides), None if classify is None else _fitted(classify)
+    if classifier is not None and not isinstance(classifier, ShapeClassifier):
+        raise InputError(
+            f"--classify {classify}: this model does not classify shapes; use a silhouettes model"
+        )
+    task = registry.registration_of(fitted)[0]
+    hooks = registry.task(task)
+    request = ApplyRequest(_texts(inputs), classify=classifier, **options | outputs)
+    refuse_unsupported(request, task, hooks.options)
+    if not outputs:
+        offered = ", ".join(f"--{name}" for name in OUTPUTS if name in hooks.options)
+        raise InputError(f"there is nothing to write; give at least one of {offered}")
+    hooks.apply(fitted, request)
+
+
+def evaluate(
+    model: Location | Method,
+    source: Location,
+    labels: Location | None = None,
+    *,
+    classes: Iterable[str] = (),
+    overrides: Overrides = (),
+) -> Scores:
+    """The task's measures for a model on a user's labelled files."""
+    fitted = _fitted(model, overrides)
+    hooks = registry.task(registry.registration_of(fitted)[0])
+    return hooks.evaluate(fitted, str(source), Path(labels) if labels else None, tuple(classes))
+
+
+def frames(source: Location, out: Location, count: int = 25) -> list[Path]:
+    """Write the frames most worth labelling, as numbered PNGs."""
+    return registry.task(DEFAULT_TASK).choose_frames(str(source), count, Path(out))
+
+
+def demo(out: Location = "demo") -> list[Path]:
+    """Evolve a detector on a generated scene, and write a marked video and a report."""
+    return registry.task(DEFAULT_TASK).demo(Path(out))
+
+
+def _fitted(model: Location | Method, overrides: Overrides = ()) -> Method:
+    fitted = model if isinstance(model, Method) else load_model(model)
+    changes = parse_overrides(overrides)
+    for key in changes:
+        if key not in fitted.adjustable:
+            allowed = ", ".join(fitted.adjustable) or "nothing"
+            raise InputError(f"{key} cannot be set on this model after training; it allows {allowed}")
+    return fitted.parse(fitted.settings() | changes, "--set").restore(fitted.state()) if changes else fitted
+
+
+def _texts(locations: Location | Iterable[Location]) -> tuple[str, ...]:
+    return (str(locations),) if isinstance(locations, str | Path) else tuple(map(str, locations))
+
+
+def _refuse_overwriting(inputs: Iterable[Location], outputs: list[Path]) -> None:
+    taken = {Path(each).resolve() for each in inputs}
+    for output in outputs:
+        if output.resolve() in taken:
+            raise InputError(
+                f"{output} is already an input or an output of this command; choose another path"
+            )
+        taken.add(output.resolve())

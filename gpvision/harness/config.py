@@ -1,0 +1,202 @@
+"""An experiment: datasets × methods × sweeps × seeds, validated before anything runs."""
+
+import json
+import math
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from gpvision.errors import InputError, unknown
+from gpvision.harness import registry
+from gpvision.harness.contracts import Dataset, Method
+from gpvision.harness.documents import parse_overrides, read_yaml, set_key
+from gpvision.harness.paths import PathSearch
+from gpvision.settings import Settings
+
+MAX_JOBS = 100_000
+# Names become folders, on any system.
+_NAME = re.compile(r"\w([\w .+=@-]{0,150}[\w+-])?")
+Entries = Annotated[dict[str, dict[str, Any] | None], Field(min_length=1)]
+
+
+class ConfigFile(Settings):
+    task: str
+    """A task that `gpvision list` shows."""
+    datasets: Entries
+    """Names to settings. `kind` picks one of the task's dataset kinds."""
+    methods: Entries
+    """Names to settings. `method` picks the method if the name is not one; `only_on` lists datasets."""
+    seeds: Any = 1
+    """A count, which means 0, 1, …, or a list."""
+    title: str = ""
+    """The report's heading."""
+    notes: str = ""
+    """Text that the report shows above its tables."""
+
+
+@dataclass(frozen=True)
+class DatasetEntry:
+    name: str
+    kind: str | None
+    settings: Dataset
+    paths: tuple[Path, ...]
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A method with one value for each swept parameter."""
+
+    name: str
+    method: str
+    settings: Method
+    only_on: tuple[str, ...] = ()
+
+    def new(self, seed: int) -> Method:
+        return replace(self.settings, random_state=seed)
+
+    def parameters(self) -> dict[str, Any]:
+        return {key: value for key, value in self.settings.settings().items() if key != "random_state"}
+
+
+@dataclass(frozen=True)
+class Config:
+    task: str
+    datasets: dict[str, DatasetEntry]
+    variants: dict[str, Variant]
+    seeds: tuple[int, ...]
+    title: str
+    notes: str
+
+    def jobs(self) -> list[tuple[str, str, int]]:
+        """Dataset, variant and seed. One dataset's jobs are adjacent, so that it is loaded once."""
+        return [
+            (dataset.name, variant.name, seed)
+            for dataset, seed, variant in product(self.datasets.values(), self.seeds, self.variants.values())
+            if dataset.settings.train and (not variant.only_on or unswept(dataset.name) in variant.only_on)
+        ]
+
+    def document(self) -> dict[str, Any]:
+        """A config that runs the same jobs, with every default and sweep written out."""
+        datasets = {
+            name: ({"kind": entry.kind} if entry.kind else {}) | entry.settings.settings()
+            for name, entry in self.datasets.items()
+        }
+        methods = {
+            name: {"method": variant.method, "only_on": list(variant.only_on)} | variant.parameters()
+            for name, variant in self.variants.items()
+        }
+        header = {"task": self.task, "title": self.title, "notes": self.notes, "seeds": list(self.seeds)}
+        return header | {"datasets": datasets, "methods": methods}
+
+
+def unswept(name: str) -> str:
+    """The name in the config, without what a sweep added."""
+    return name.partition("@")[0]
+
+
+def load_config(
+    source: str | Path | Mapping[str, Any], overrides: Iterable[str] | Mapping[str, Any] = ()
+) -> Config:
+    """From a YAML file or a mapping. Each override sets one dotted key."""
+    path = None if isinstance(source, Mapping) else Path(source)
+    document = read_yaml(path) if path else json.loads(json.dumps(source, default=str))
+    try:
+        for key, value in parse_overrides(overrides).items():
+            set_key(document, key, value)
+        return _resolve(
+            ConfigFile.parse(document), path.parent if path else Path(), path.stem if path else ""
+        )
+    except InputError as error:
+        raise InputError(f"{path or 'config'}: {error}") from None
+
+
+def parse_method(
+    task: str, method: str, values: Mapping[str, Any], where: str, base: Path = Path()
+) -> Method:
+    if "random_state" in values:
+        raise InputError(f"{where}: random_state comes from `seeds` or --seed; leave it out")
+    return registry.method_class(task, method).parse(values, where, PathSearch(base))
+
+
+def _resolve(file: ConfigFile, base: Path, stem: str) -> Config:
+    datasets, variants = {}, {}
+    for name, where, values in _entries("datasets", file.datasets):
+        kind, search = values.pop("kind", None), PathSearch(base)
+        settings = registry.dataset_class(file.task, kind and str(kind)).parse(values, where, search)
+        datasets[name] = DatasetEntry(name, kind, settings, tuple(search.found))
+    for name, where, values in _entries("methods", file.methods):
+        method, only_on = str(values.pop("method", unswept(name))), values.pop("only_on", [])
+        only_on = tuple(map(str, only_on if isinstance(only_on, list) else [only_on]))
+        variants[name] = Variant(name, method, parse_method(file.task, method, values, where, base), only_on)
+    for name in (name for entry in datasets.values() for name in entry.settings.transfer):
+        if name not in datasets:
+            raise unknown("dataset under transfer", name, datasets)
+    for name in (name for variant in variants.values() for name in variant.only_on):
+        if name not in map(unswept, datasets):
+            raise unknown("dataset under only_on", name, file.datasets)
+    seeds = _seeds(file.seeds)
+    if len(datasets) * len(variants) * len(seeds) > MAX_JOBS:
+        raise InputError(f"datasets × methods × seeds may come to at most {MAX_JOBS:,} jobs")
+    config = Config(
+        file.task, datasets, variants, seeds, file.title or f"{file.task} {stem}".strip(), file.notes
+    )
+    if not config.jobs():
+        raise InputError("there is nothing to run, as `train` and `only_on` exclude every job")
+    return config
+
+
+def _seeds(seeds: Any) -> tuple[int, ...]:
+    listed = list(range(seeds)) if type(seeds) is int and seeds <= MAX_JOBS else seeds
+    whole = isinstance(listed, list) and all(type(seed) is int and 0 <= seed < 2**32 for seed in listed)
+    if not whole or not listed or len(set(listed)) < len(listed):
+        raise InputError(
+            f"seeds: expected a count from 1 to {MAX_JOBS:,} or distinct whole numbers, not {seeds!r}"
+        )
+    return tuple(listed)
+
+
+def _entries(
+    section: str, entries: Mapping[str, dict[str, Any] | None]
+) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """Each variant's name, its place in the config, and its values."""
+    taken = set()
+    for name, values in entries.items():
+        where = f"{section}.{name}"
+        if not _NAME.fullmatch(name):
+            raise InputError(f"{where}: a name may have letters, digits, spaces and . + - _ only")
+        sweeps = dict(_sweeps(values or {}, where))
+        if math.prod(map(len, sweeps.values())) > MAX_JOBS:
+            raise InputError(f"{where}: its sweeps make more than {MAX_JOBS:,} variants")
+        for choices in product(*sweeps.values()):
+            variant, chosen = name, json.loads(json.dumps(values or {}, default=str))
+            for key, choice in zip(sweeps, choices, strict=True):
+                set_key(chosen, key, choice)
+                variant += f"@{key}={_label(choice)}"
+            if variant.casefold() in taken:
+                raise InputError(f"{where}: {variant} appears twice")
+            taken.add(variant.casefold())
+            yield variant, where, chosen
+
+
+def _sweeps(values: Mapping[str, Any], where: str, prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
+    """Dotted keys and their choices, sorted so that names do not depend on the order in the file."""
+    for key, value in sorted(values.items()):
+        if isinstance(value, dict) and "sweep" in value:
+            if len(value) > 1 or not isinstance(value["sweep"], list) or not value["sweep"]:
+                raise InputError(f"{where}.{prefix}{key}: write a sweep as {{sweep: [first, second, ...]}}")
+            yield prefix + key, value["sweep"]
+        elif isinstance(value, dict):
+            yield from _sweeps(value, where, f"{prefix}{key}.")
+
+
+def _label(choice: Any) -> str:
+    text = choice if isinstance(choice, str) else json.dumps(choice, sort_keys=True, default=str)
+    if re.fullmatch(r"[\w.+-]{0,23}\w", text):
+        return text
+    return "+".join([*re.findall(r"\w+", text[:24]), f"{zlib.crc32(text.encode()):08x}"])

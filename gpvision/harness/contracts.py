@@ -1,0 +1,178 @@
+"""What a plugin provides: datasets, methods and a task."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self, runtime_checkable
+
+import numpy as np
+
+from gpvision.errors import InputError
+from gpvision.harness.requests import ApplyRequest, TrainRequest
+from gpvision.settings import Natural, Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from gpvision.gp import Cases
+    from gpvision.harness.store import Run
+
+Scores = dict[str, float]
+
+
+class Dataset(Settings, ABC):
+    """Turns files into typed samples. Declare each file or folder as a `DataPath` field."""
+
+    transfer: tuple[str, ...] = ()
+    """Other datasets of the config on which this one's models are scored too, if the task does that."""
+    train: bool = True
+    """False for a dataset that is there only to be named under `transfer`."""
+
+    @abstractmethod
+    def load(self) -> Any:
+        """The samples. Jobs share the result, so they must not change it."""
+
+
+class Method(Settings, ABC):
+    """Its fields are its parameters. It may add `partial_fit`, `fit_resample` or `stream`."""
+
+    # False for an outside method that is there only for comparison.
+    saved: ClassVar[bool] = True
+    # The parameters that `apply --set` may change after fitting.
+    adjustable: ClassVar[tuple[str, ...]] = ()
+
+    random_state: Natural = 0
+    """The seed; the harness sets it."""
+
+    @abstractmethod
+    def fit(self, *training: Any, **options: Any) -> Self:
+        """Learn from what the task provides."""
+
+    @abstractmethod
+    def predict(self, inputs: Any, /) -> Any:
+        """Answer without labels."""
+
+    def state(self) -> dict[str, Any]:
+        """All that was learnt: JSON values, numeric arrays and `Team`s, nested in dicts and lists."""
+        return {}
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        """Take back what `state` gave."""
+        return self
+
+
+@runtime_checkable
+class ShapeClassifier(Protocol):
+    """A model that can name what another model has found, through `apply --classify`."""
+
+    def classify_shapes(self, masks: list[np.ndarray]) -> list[tuple[str, float]]:
+        """A label and a score for each boolean mask of one object."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """One method on one dataset with one seed."""
+
+    dataset: Any
+    data: Any
+    new_method: Callable[[], Any]
+    seed: int
+    # Whether the report will show this job's figures; drawing them is otherwise wasted.
+    illustrate: bool = False
+    transfer: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`scores` maps each split to its metrics. `figures` maps a caption to a figure or a BGR picture."""
+
+    scores: dict[str, Scores]
+    model: Method | None = None
+    figures: dict[str, "Figure | np.ndarray"] = field(default_factory=dict)
+    tables: dict[str, "pd.DataFrame"] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Section:
+    """A part of the report that looks across jobs."""
+
+    title: str
+    text: str = ""
+    table: "pd.DataFrame | None" = None
+    figure: "Figure | np.ndarray | None" = None
+
+
+class Toy(NamedTuple):
+    """Tiny data for the test that every method must pass: `fit(*training)`, then `predict(inputs)`."""
+
+    training: tuple[Any, ...]
+    inputs: Any
+    # Parameters that make a method quick. Each method gets those that it has.
+    settings: Mapping[str, Any] = {}
+
+
+@dataclass(frozen=True)
+class Specimens:
+    """Cases as one of a model's teams sees them, for the explorer.
+
+    With `classes`, `targets` holds indices into it; otherwise real values, or None if they are not known.
+    """
+
+    cases: "Cases"
+    targets: np.ndarray | None = None
+    classes: tuple[str, ...] = ()
+
+
+class Task(ABC):
+    """Owns the split and the scoring, and tells the commands what they need to know."""
+
+    # Names to "module:Class", so that each is imported only when used. The first dataset kind is the default.
+    datasets: ClassVar[Mapping[str, str]]
+    methods: ClassVar[Mapping[str, str]]
+    # The method that `gpvision train` fits.
+    recommended: ClassVar[str] = "best"
+    # The optional fields of TrainRequest and ApplyRequest that this task honours; the others are refused.
+    options: ClassVar[tuple[str, ...]] = ()
+    # The config that `gpvision init` writes.
+    starter: ClassVar[str] = ""
+
+    @abstractmethod
+    def run(self, job: Job) -> Outcome:
+        """Split the data, fit new methods, and score their answers."""
+
+    @abstractmethod
+    def toy(self) -> Toy:
+        """The same tiny data on every call."""
+
+    def report(self, run: "Run") -> Iterable[Section]:
+        """What to add to the report, beyond its table, learning curves and the jobs' figures."""
+        return ()
+
+    def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple[Method, Scores]:
+        """Fit on a user's files. The scores, if any, are on a part that was held out."""
+        raise self._lacks("train")
+
+    def apply(self, model: Any, request: ApplyRequest) -> None:
+        """Run a model on a user's files, and write what the request names."""
+        raise self._lacks("apply")
+
+    def evaluate(self, model: Any, source: str, labels: Path | None, classes: tuple[str, ...]) -> Scores:
+        """Score a model on a user's labelled files."""
+        raise self._lacks("evaluate")
+
+    def specimens(self, model: Any, data: Any, team: str) -> Specimens:
+        """At most a few thousand cases of a loaded dataset, for the team at that place in the model's state."""
+        raise self._lacks("explore")
+
+    def choose_frames(self, source: str, count: int, out: Path) -> list[Path]:
+        """Write the frames most worth labelling."""
+        raise self._lacks("frames")
+
+    def demo(self, out: Path) -> list[Path]:
+        """Show the task at work without any files, and return what is worth opening."""
+        raise self._lacks("demo")
+
+    def _lacks(self, command: str) -> InputError:
+        return InputError(f"{type(self).__name__} does not offer `gpvision {command}`")

@@ -1,0 +1,137 @@
+"""The `.gpv` model file: a zip of `model.json` and `.npy` arrays. Loading one never runs code from it."""
+
+import io
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gpvision import __version__
+from gpvision.errors import InputError
+from gpvision.files import write_whole
+from gpvision.gp import Team
+from gpvision.harness import registry
+from gpvision.harness.contracts import Method
+
+FORMAT = 1
+MAX_UNPACKED_BYTES = 2**31
+MAX_JSON_BYTES = 2**26
+_MANIFEST = "model.json"
+
+
+def model_bytes(model: Method) -> bytes:
+    """The same bytes for the same model."""
+    task, name = registry.registration_of(model)
+    if not model.saved:
+        raise InputError(f"the method {name!r} is there only for comparison, and cannot be saved")
+    members: dict[str, bytes] = {}
+
+    def packed(value: Any) -> Any:
+        if isinstance(value, Team):
+            return {"$team": packed(value.state())}
+        if isinstance(value, np.ndarray):
+            member, buffer = f"arrays/{len(members)}.npy", io.BytesIO()
+            np.save(buffer, value, allow_pickle=False)
+            members[member] = buffer.getvalue()
+            return {"$array": member}
+        if isinstance(value, Mapping):
+            # A user's own keys may start with a dollar too.
+            return {("$" + key if key.startswith("$") else key): packed(each) for key, each in value.items()}
+        if isinstance(value, list | tuple):
+            return [packed(each) for each in value]
+        value = value.item() if isinstance(value, np.generic) else value
+        return {"$float": repr(value)} if isinstance(value, float) and not math.isfinite(value) else value
+
+    manifest = {
+        "format": FORMAT,
+        "gpvision": __version__,
+        "task": task,
+        "method": name,
+        "plugins": sorted({type(each).__module__.partition(".")[0] for each in (registry.task(task), model)}),
+        "settings": model.settings(),
+        "state": packed(model.state()),
+    }
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for member, content in {_MANIFEST: json.dumps(manifest, indent=1).encode(), **members}.items():
+            archive.writestr(zipfile.ZipInfo(member), content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def save_model(model: Method, path: str | Path) -> None:
+    write_whole(Path(path), model_bytes(model))
+
+
+def load_model(path: str | Path) -> Any:
+    """The fitted method that was saved."""
+    if not Path(path).is_file():
+        raise InputError(f"{path}: no such model file")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _read(archive)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError,
+            RuntimeError, OSError, MemoryError) as error:  # fmt: skip
+        raise InputError(f"{path}: not a gpvision model, or a damaged one ({error})") from error
+
+
+def _read(archive: zipfile.ZipFile) -> Method:
+    unpacked_bytes = sum(member.file_size for member in archive.infolist())
+    if unpacked_bytes > MAX_UNPACKED_BYTES or archive.getinfo(_MANIFEST).file_size > MAX_JSON_BYTES:
+        raise InputError(
+            f"a model may unpack to {MAX_UNPACKED_BYTES:,} bytes, {MAX_JSON_BYTES:,} of them JSON"
+        )
+    manifest = json.loads(archive.read(_MANIFEST))
+    if manifest["format"] != FORMAT:
+        raise InputError(
+            f"it has model format {manifest['format']} and this gpvision reads {FORMAT}; upgrade it"
+        )
+    try:
+        kind = registry.method_class(manifest["task"], manifest["method"])
+    except InputError as error:
+        raise InputError(f"it needs the packages {', '.join(manifest['plugins'])}: {error}") from None
+
+    def unpacked(value: Any) -> Any:
+        match value:
+            case {"$array": member}:
+                return np.load(io.BytesIO(archive.read(member)), allow_pickle=False)
+            case {"$team": state}:
+                return Team.from_state(unpacked(state))
+            case {"$float": text}:
+                return float(text)
+            case dict():
+                return {key.removeprefix("$"): unpacked(each) for key, each in value.items()}
+            case list():
+                return [unpacked(each) for each in value]
+        return value
+
+    return kind.parse(manifest["settings"]).restore(unpacked(manifest["state"]))
+
+
+def teams_of(model: Method) -> dict[str, Team]:
+    """A model's evolved programs, by their dotted place in its state."""
+    teams: dict[str, Team] = {}
+    _map_teams(model.state(), teams.setdefault)
+    return teams
+
+
+def with_teams(model: Method, teams: Mapping[str, Team]) -> Method:
+    """A copy of the model with the teams at those places replaced."""
+    return replace(model).restore(_map_teams(model.state(), teams.get))
+
+
+def _map_teams(value: Any, change: Callable[[str, Team], Team], place: tuple[str, ...] = ()) -> Any:
+    if isinstance(value, Team):
+        return change(".".join(place), value)
+    if isinstance(value, Mapping):
+        return {key: _map_teams(each, change, (*place, key)) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_map_teams(each, change, (*place, str(index))) for index, each in enumerate(value)]
+    return value
