@@ -13,6 +13,7 @@ from typing import Any
 import pandas as pd
 
 from gpvision import __version__
+from gpvision.data.tables import csv_bytes
 from gpvision.errors import InputError
 from gpvision.harness import registry
 from gpvision.harness.config import Config, DatasetEntry, Variant
@@ -20,7 +21,6 @@ from gpvision.harness.contracts import Job, Method, Outcome, Scores
 from gpvision.harness.figures import png_bytes
 from gpvision.harness.models import model_bytes, teams_of
 from gpvision.harness.paths import checksum
-from gpvision.harness.sheets import csv_bytes
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 from joblib import Parallel, delayed
 
+from gpvision.data.tables import csv_bytes
 from gpvision.errors import InputError
 from gpvision.files import write_whole
 from gpvision.harness import store
@@ -18,7 +19,6 @@ from gpvision.harness.jobs import JobResult, JobSpec, forget_data, plan_jobs, ru
 from gpvision.harness.paths import checksum
 from gpvision.harness.progress import track
 from gpvision.harness.report import report_html
-from gpvision.harness.sheets import csv_bytes
 
 log = logging.getLogger(__name__)
 

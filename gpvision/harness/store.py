@@ -12,12 +12,12 @@ from typing import Any
 import pandas as pd
 
 from gpvision import __version__
+from gpvision.data.tables import csv_bytes
 from gpvision.errors import InputError
 from gpvision.files import write_whole
 from gpvision.harness.config import Config
 from gpvision.harness.documents import yaml_text
 from gpvision.harness.jobs import JobResult, JobSpec
-from gpvision.harness.sheets import csv_bytes
 
 FORMAT = 1
 METRICS_COLUMNS = ["dataset", "method", "seed", "split", "metric", "value"]

@@ -1,0 +1,101 @@
+"""A file as a rectangle of cells, before anything is known about its header."""
+
+import csv
+import io
+import re
+import warnings
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gpvision.errors import InputError
+
+WORKBOOKS = (".xlsx", ".xlsm")
+SUFFIXES = (".csv", ".tsv", ".txt", ".dat", *WORKBOOKS)
+MAX_CELLS = 50_000_000
+SAMPLE_ROWS = 200
+_SEPARATORS = "\t;|,"  # The comma loses ties, because it is also a decimal mark.
+_OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
+_KEEL_ATTRIBUTE = re.compile(r"^@attribute\s+('[^']+'|[^\s{]+)", re.IGNORECASE | re.MULTILINE)
+
+
+class Grid(NamedTuple):
+    cells: np.ndarray
+    """Text, or a workbook's own numbers and dates. An empty cell is ''."""
+    separator: str | None
+
+
+def read_grid(path: Path, sheet: str | None, encoding: str) -> Grid:
+    if not path.is_file():
+        raise InputError(f"{path}: {'expected a table, not a folder' if path.is_dir() else 'no such file'}")
+    if path.suffix.lower() in _OTHER_WORKBOOKS:
+        raise InputError(f"{path}: cannot read this kind of workbook; save it as .xlsx or .csv")
+    if path.suffix.lower() in WORKBOOKS:
+        return Grid(_workbook_cells(path, sheet), None)
+    try:
+        text = path.read_text(encoding)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror})") from None
+    except (UnicodeError, LookupError):
+        raise InputError(
+            f"{path}: not text in {encoding.removesuffix('-sig')}; save it as “CSV UTF-8” or .xlsx, "
+            "or set `encoding`, for example to cp1252 or utf-16"
+        ) from None
+    separator = _separator(text)
+    rows = _rows(path, text, separator)
+    if path.suffix.lower() == ".dat":
+        _name_keel_columns(rows)
+    width = max(map(len, rows), default=0)
+    if width * len(rows) > MAX_CELLS:
+        raise InputError(f"{path}: a table may have at most {MAX_CELLS:,} cells; split it")
+    padded = [row if len(row) == width else row + [""] * (width - len(row)) for row in rows]
+    return Grid(np.array(padded, dtype=object).reshape(len(rows), width), separator)
+
+
+def _workbook_cells(path: Path, sheet: str | None) -> np.ndarray:
+    try:
+        # openpyxl warns of styles and extensions, which do not change a value.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            cells = pd.read_excel(
+                path, sheet or 0, header=None, dtype=object, na_filter=False, engine="openpyxl"
+            )
+    except Exception as error:  # A damaged workbook fails in zipfile, zlib, the XML parser or openpyxl.
+        raise InputError(f"{path}: cannot be read as an .xlsx workbook ({error})") from None
+    return cells.where(cells.notna(), "#ERROR").to_numpy(object)  # pandas makes NaN of #DIV/0! and the like.
+
+
+def _separator(text: str) -> str:
+    """The one that cuts the most rows into the same number of cells."""
+    lines = text[: csv.field_size_limit()].split("\n")[:SAMPLE_ROWS]
+
+    def agreement(separator: str) -> int:
+        widths = Counter(len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        return max((rows for width, rows in widths.items() if width > 1), default=0)
+
+    best = max(_SEPARATORS, key=agreement)
+    return best if agreement(best) else ","
+
+
+def _rows(path: Path, text: str, separator: str) -> list[list[str]]:
+    rows: list[list[str]] = []
+    try:
+        rows.extend(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, row {len(rows) + 1}: {error}; a cell that opens with a quotation mark must end with one"
+        ) from None
+    return rows
+
+
+def _name_keel_columns(rows: list[list[str]]) -> None:
+    """Turn the @ lines of a KEEL file into a header, and keep every row at its place."""
+    names = []
+    for number, row in enumerate(rows):
+        line = ",".join(row).strip()
+        if line and not line.startswith(("@", "%")):
+            return
+        names += [name.strip("'") for name in _KEEL_ATTRIBUTE.findall(line)]
+        rows[number] = names if line.lower() == "@data" else []

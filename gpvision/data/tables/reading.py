@@ -1,0 +1,136 @@
+"""Finding the table in a file: its header, below any titles, and its last row, above any legend."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from gpvision.data.tables.grid import SAMPLE_ROWS, read_grid
+from gpvision.data.tables.notation import is_number
+from gpvision.data.tables.table import Table, folded
+from gpvision.errors import InputError, unknown
+from gpvision.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_NOTE = re.compile(r"[#*]|[^:]+:(\s|$)")
+_SUMMARY = {"total", "totals", "grand total", "sum", "average", "mean"}
+
+
+class TableFormat(Settings):
+    """What a file cannot always say of itself."""
+
+    missing: tuple[float | str, ...] = ()
+    """Codes that mean no value, as an empty cell does."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, for a table whose numbers all look like 1,234."""
+    day_first: bool | None = None
+    """Whether 01/02/2024 is in February, for a table whose dates do not show it."""
+    sheet: str | None = None
+    """A workbook's sheet, if not the first."""
+    encoding: str = "utf-8-sig"
+    """Of a text file."""
+
+
+def read_table(
+    path: str | Path, columns: Collection[str] = (), form: TableFormat | None = None, *, quiet: bool = False
+) -> Table:
+    """The table in a CSV, TSV, KEEL or xlsx file, which must have `columns`.
+
+    A table that starts with numbers has no header, and its columns are x1, x2, ... and class.
+    The rows above and below the table are counted in `Table.skipped` and, unless `quiet`, logged.
+    """
+    path, form = Path(path), form or TableFormat()
+    cells, separator = read_grid(path, form.sheet, form.encoding)
+    filled = cells != ""
+    for row in np.flatnonzero(filled.sum(axis=1) < cells.shape[1]):
+        filled[row] = [bool(str(cell).strip()) for cell in cells[row]]
+    rows = np.flatnonzero(filled.any(axis=1))
+    if not len(rows):
+        raise InputError(f"{path}: the table is empty")
+    top = _row_that_names(path, cells, rows, columns) if columns else _first_full_row(filled, rows)
+    headless = not columns and _is_data(cells[top, filled[top]])
+    body = rows[rows >= top] if headless else rows[rows > top]
+    body = body[: _end(cells, filled, body, filled[top].sum())]
+    if not len(body):
+        raise InputError(f"{path}: there are no rows below the header in row {top + 1}")
+    _refuse_long_rows(path, cells, filled, top, body)
+    used = np.flatnonzero(filled[top] | filled[body].any(axis=0))
+    names = _default_names(len(used)) if headless else _names(path, cells[top], used)
+    skipped = [*rows[rows < top] + 1, *rows[rows > body[-1]] + 1]
+    if skipped and not quiet:
+        log.info(f"{path}: the table is rows {top + 1} to {body[-1] + 1}; the rest are titles or notes")
+    frame = pd.DataFrame(cells[np.ix_(body, used)], index=body + 1, columns=names, dtype=object)
+    # Where commas part the cells, 1.234 is not a thousand and more.
+    return Table(path, frame, form.missing, form.decimal, form.day_first, separator == ",", len(skipped))
+
+
+def _row_that_names(path: Path, cells: np.ndarray, rows: np.ndarray, columns: Collection[str]) -> int:
+    def absent(row: int) -> list[str]:
+        present = set(map(folded, cells[row]))
+        return [name for name in columns if folded(name) not in present]
+
+    top = min(rows[:SAMPLE_ROWS], key=lambda row: len(absent(row)))
+    if lacking := absent(top):
+        if len(lacking) == len(columns):
+            top = _first_full_row(cells != "", rows)
+        present = filter(None, (str(cell).strip()[:40] for cell in cells[top, :40]))
+        raise InputError(f"{path}, row {top + 1}: {unknown('column', lacking[0], present)}")
+    return int(top)
+
+
+def _first_full_row(filled: np.ndarray, rows: np.ndarray) -> int:
+    """The first row as wide as those that hold the most cells. Its corner may be empty, above row names."""
+    rows = rows[:SAMPLE_ROWS]
+    widths = filled[rows].sum(axis=1)
+    usual = np.bincount(widths, weights=widths).argmax()
+    left = filled[rows[widths == usual]].any(axis=0).argmax()
+    return int(rows[np.argmax(widths + ~filled[rows, left] >= usual)])
+
+
+def _is_data(row: np.ndarray) -> bool:
+    counting = [str(cell) for cell in row[:-1]] == [str(place) for place in range(len(row) - 1)]
+    return len(row) > 1 and all(map(is_number, row[:-1])) and not (counting and len(row) > 2)
+
+
+def _end(cells: np.ndarray, filled: np.ndarray, body: np.ndarray, width: int) -> int:
+    """How many of the rows `body` come before a legend, footnotes or totals."""
+    end = len(body)
+    for place in range(len(body) - 1, 0, -1):
+        row = cells[body[place], filled[body[place]]]
+        narrow = len(row) <= width / 2
+        if folded(row[0]).rstrip(":") in _SUMMARY or (narrow and _NOTE.match(str(row[0]))):
+            end = place if end == place + 1 or body[place] - body[place - 1] > 1 else end
+        elif not narrow:
+            break
+        elif body[place] - body[place - 1] > 1 and not re.match(r"[\d\W]+$", str(row[0])):
+            end = place
+    return end
+
+
+def _refuse_long_rows(path: Path, cells: np.ndarray, filled: np.ndarray, top: int, body: np.ndarray) -> None:
+    """Cells beyond the header are a sign that those before them have slipped."""
+    width = np.flatnonzero(filled[top])[-1] + 1
+    for row in body[filled[body, width:].any(axis=1)][:1]:
+        extra = cells[row, width:][filled[row, width:]][0]
+        raise InputError(
+            f"{path}, row {row + 1}: {extra!r} is beyond the last column of row {top + 1}; "
+            "give its column a name, or put quotation marks around a cell that holds the separator"
+        )
+
+
+def _default_names(count: int) -> list[str]:
+    return [*(f"x{number}" for number in range(1, count)), "class"]
+
+
+def _names(path: Path, header: Sequence[Any] | np.ndarray, used: np.ndarray) -> list[str]:
+    names = [str(header[place]).strip() or f"column {place + 1}" for place in used]
+    name, times = Counter(map(folded, names)).most_common(1)[0]
+    if times > 1:
+        raise InputError(f"{path}: {times} columns are named {name!r}; rename or remove one")
+    return names

@@ -1,0 +1,45 @@
+"""Tables as CSV, TSV or xlsx, in which no text is a formula to a spreadsheet."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from gpvision.data.pictures import writing
+from gpvision.data.writers import spreadsheet_safe
+from gpvision.files import replacing
+
+
+def csv_bytes(table: pd.DataFrame, separator: str = ",") -> bytes:
+    table = table.rename(columns=spreadsheet_safe).reset_index(drop=True)
+    for column in table.select_dtypes(exclude=["number", "bool", "datetime"]):
+        table[column] = table[column].map(spreadsheet_safe, na_action="ignore")
+    return table.to_csv(index=False, sep=separator, lineterminator="\n").encode()
+
+
+def write_table(path: str | Path, table: pd.DataFrame) -> None:
+    """A workbook for .xlsx, tabs for .tsv and otherwise CSV. The file appears whole or not at all."""
+    path = Path(path)
+    with writing(path), replacing(path) as draft:
+        if path.suffix.lower() == ".xlsx":
+            _write_workbook(draft, table)
+        else:
+            draft.write_bytes(csv_bytes(table, "\t" if path.suffix.lower() == ".tsv" else ","))
+
+
+def _write_workbook(path: Path, table: pd.DataFrame) -> None:
+    from openpyxl import Workbook  # Slow to import, and every run imports this module.
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+
+    def cell(value: object) -> object:
+        if not isinstance(value, str):
+            return None if pd.isna(value) else value
+        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
+        text.data_type = "s"  # openpyxl takes text that begins with = for a formula.
+        return text
+
+    for row in (table.columns, *table.itertuples(index=False)):
+        sheet.append([cell(value) for value in row])
+    book.save(path)
