@@ -45,7 +45,7 @@ def read_labels(path: Path | str, clip: Clip, classes: Sequence[str] | None = No
         labels = DrawnLabels(drawn.only(classes, path) if classes else drawn.drawings, clip.shape)
     if not any(len(labels.boxes(number)) for number in labels.numbers):
         raise InputError(
-            f"{path}: no object is marked within any of the {len(labels.numbers)} labelled frames; "
+            f"{path}: no object is marked within any labelled frame; "
             "mark at least one with a box, a polygon or a mask"
         )
     return labels

@@ -17,7 +17,7 @@ from gpvision.errors import InputError
 NAME_FILES = ("classes.txt", "obj.names", "classes.names", "data.yaml", "data.yml", "dataset.yaml")
 _SPLITS = ("train", "val", "valid", "validation", "test")
 _OTHER_TEXTS = ("classes.txt", "labelmap.txt", "readme.txt", "temporalroi.txt", "train.txt")
-_ROW = re.compile(r"\S+?([\s,;]+[-+.\de]+){3}")
+_ROW = re.compile(r"\d+\s+[\d.]|\S+?([\s,;]+[-+.\de]+){3}")
 _FRACTIONS = re.compile(r"\S+(\s+-?([01]|[01]?\.\d+|\d\.?\d*e-\d+)(?!\S)){4}")
 _LAYOUT = "YOLO lines are a class number, then centre x, centre y, width and height, or a polygon's x y pairs"
 

@@ -110,7 +110,7 @@ class Harbour(Stage):
         sketch.box(0, _SHORE - 2, self.width, 2, (176, 164, 136))
         deep = mix((34, 84, 116), (36, 96, 104), rng.random())
         sketch.fade(0, _SHORE, self.width, HEIGHT - _SHORE, (110, 152, 180), deep)
-        sketch.roughen(rng, (2, 1.5), 0.025, rows=(34, _SHORE))
+        sketch.roughen(rng, (2, 1.5), 0.025, rows=(48, _SHORE))
         sketch.roughen(rng, (90, 9), 0.025, rows=(_SHORE, HEIGHT))
         pixels = self.as_backdrop(sketch)
         shore = round(_SHORE * self.scale)

@@ -76,7 +76,7 @@ class Scene(Clip):
 
     def objects(self, number: int) -> list[SceneObject]:
         """The objects of which any part is visible, from back to front."""
-        if number not in self.numbers():
+        if not 1 <= number <= len(self.numbers()):
             raise InputError(f"scene {self.name}: has frames 1 to {self.length}, not {number}")
         canvas = self._draw(number)
         masks = ((subject, canvas.owners == index) for index, subject in enumerate(canvas.subjects, start=1))

@@ -59,7 +59,7 @@ _BUS = _Body(
     (4,),
     _panes(0.04, 0.135, 7, 0.5, 0.87),
 )  # fmt: skip
-_FLEET = (_SALOON,) * 4 + (_HATCHBACK,) * 3 + (_VAN,) * 2 + (_BUS,)
+_FLEET = (_SALOON, _HATCHBACK) * 3 + (_VAN, _BUS) * 2
 
 
 @lru_cache(maxsize=32)

@@ -25,7 +25,7 @@ class Water:
         # A travelling wave is two standing ones, a quarter of a turn apart in both place and time.
         self._waves = []
         for wavelength in _WAVELENGTHS:
-            train, rate = _wave_train(rng, wavelength), 1.5 / np.sqrt(wavelength) * rng.uniform(0.95, 1.05)
+            train, rate = _wave_train(rng, wavelength), 1.9 / np.sqrt(wavelength) * rng.uniform(0.95, 1.05)
             for part, phase in ((train.real, 0), (train.imag, np.pi / 2)):
                 slope = map_coordinates(part, [away, across], order=1, mode="grid-wrap") * (
                     0.45 + 0.6 * nearness
@@ -55,6 +55,6 @@ def _wave_train(rng: np.random.Generator, wavelength: float) -> np.ndarray:
 def _sheen(sun: float) -> np.ndarray:
     """The colour that each slope adds, plus 64. Backs of waves mirror the sky, and steep ones the sun."""
     slope = (np.arange(256)[:, None] - 128) / _SLOPE_LEVELS
-    sky = np.where(slope > 0, slope * np.array([21, 23, 24]), slope * np.array([21, 17, 14]))
+    sky = np.where(slope > 0, slope * np.array([26, 28, 29]), slope * np.array([25, 21, 17]))
     glint = sun * np.clip(slope - 1.7, 0, 0.5) * np.array([130, 190, 240])
     return np.clip(64 + sky + glint, 0, 255).astype(np.uint8).reshape(256, 1, 3)

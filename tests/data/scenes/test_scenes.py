@@ -188,3 +188,7 @@ def test_mistakes_are_named():
         Scene("ball", length=0)
     with pytest.raises(InputError, match="frames 1 to 600, not 601"):
         Scene("ball").objects(601)
+
+
+def test_numbers_beyond_the_end_are_left_out():
+    assert [frame.number for frame in Scene("ball", length=5, shape=(24, 32)).read([9, 4, 0, 2])] == [2, 4]
