@@ -1,0 +1,1 @@
+"""Direct English–Indonesian translation: a task, its datasets and its methods, outside gpvision."""
