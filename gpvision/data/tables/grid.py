@@ -14,11 +14,12 @@ import pandas as pd
 from gpvision.errors import InputError
 
 WORKBOOKS = (".xlsx", ".xlsm")
-SUFFIXES = (".csv", ".tsv", ".txt", ".dat", *WORKBOOKS)
+_OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
+# What counts as a table in a folder. Those that cannot be read are among them, so that they are not passed over.
+SUFFIXES = (".csv", ".tsv", ".dat", *WORKBOOKS, *_OTHER_WORKBOOKS)
 MAX_CELLS = 50_000_000
 SAMPLE_ROWS = 200
 _SEPARATORS = "\t;|,"  # The comma loses ties, because it is also a decimal mark.
-_OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
 _KEEL_ATTRIBUTE = re.compile(r"^@attribute\s+('[^']+'|[^\s{]+)", re.IGNORECASE | re.MULTILINE)
 
 

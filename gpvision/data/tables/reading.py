@@ -27,8 +27,8 @@ class TableFormat(Settings):
 
     missing: tuple[float | str, ...] = ()
     """Codes that mean no value, as an empty cell does."""
-    decimal: Literal[".", ","] | None = None
-    """The decimal mark, for a table whose numbers all look like 1,234."""
+    decimal: Literal["point", "comma"] | None = None
+    """The decimal mark, point or comma, for a table whose numbers all look like 1,234."""
     day_first: bool | None = None
     """Whether 01/02/2024 is in February, for a table whose dates do not show it."""
     sheet: str | None = None
@@ -66,8 +66,8 @@ def read_table(
     if skipped and not quiet:
         log.info(f"{path}: the table is rows {top + 1} to {body[-1] + 1}; the rest are titles or notes")
     frame = pd.DataFrame(cells[np.ix_(body, used)], index=body + 1, columns=names, dtype=object)
-    # Where commas part the cells, 1.234 is not a thousand and more.
-    return Table(path, frame, form.missing, form.decimal, form.day_first, separator == ",", len(skipped))
+    decimal = {"point": ".", "comma": ",", None: None}[form.decimal]
+    return Table(path, frame, form.missing, decimal, form.day_first, separator == ",", len(skipped))
 
 
 def _row_that_names(path: Path, cells: np.ndarray, rows: np.ndarray, columns: Collection[str]) -> int:

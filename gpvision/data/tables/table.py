@@ -30,6 +30,7 @@ class Table:
     decimal: str | None = None
     day_first: bool | None = None
     comma_separated: bool = True
+    """Where commas part the cells, 1.234 is not a thousand and more."""
     skipped: int = 0
     """The rows of titles and notes around the table."""
 
@@ -69,9 +70,12 @@ class Table:
         if values is None:
             codes, distinct = pd.factorize(self.column(name).to_numpy())
             values = np.array([self._number(name, cell) for cell in distinct])[codes]
-        absent = [code for code in self.missing if not isinstance(code, str)]
-        absent += [readings(code).get(".", np.nan) for code in self.missing if isinstance(code, str)]
-        return np.where(np.isfinite(values) & ~np.isin(values, absent), values, np.nan)
+        return np.where(np.isfinite(values) & ~np.isin(values, _values_of(self.missing)), values, np.nan)
+
+    def holds(self, name: str, codes: Sequence[float | str]) -> np.ndarray:
+        """Which cells of a column are among `codes`, as text or as numbers."""
+        places, distinct = pd.factorize(self.column(name).to_numpy())
+        return np.array([_is_code(cell, codes) for cell in distinct], bool)[places]
 
     def words(self, name: str, *, gaps: bool = False) -> np.ndarray:
         """A column as text. Words that differ only in case or spacing take the spelling of the first."""
@@ -149,9 +153,7 @@ class Table:
         return marks.pop() if len(marks) == 1 else None
 
     def _is_gap(self, cell: Any) -> bool:
-        text = folded(cell)
-        values = readings(cell).values() if self.missing else ()
-        return not text or any(text == folded(code) or code in values for code in self.missing)
+        return not str(cell).strip() or _is_code(cell, self.missing)
 
     def _refuse_unread(self, name: str, unread: np.ndarray, expected: str, gaps: bool) -> None:
         cells = self.column(name).to_numpy()
@@ -161,3 +163,13 @@ class Table:
                 raise self.error(position, name, f"{str(cells[position])[:60]!r} is not {expected}{hint}")
             if not gaps:
                 raise self.error(position, name, "there is no value; fill it in or remove the row")
+
+
+def _values_of(codes: Sequence[float | str]) -> list[float]:
+    return [readings(code).get(".", np.nan) for code in codes]
+
+
+def _is_code(cell: Any, codes: Sequence[float | str]) -> bool:
+    if not codes:
+        return False
+    return folded(cell) in map(folded, codes) or not {*readings(cell).values()}.isdisjoint(_values_of(codes))

@@ -1,0 +1,192 @@
+"""What tasks share in which a YAML file scores a table's rows, and a formula can evolve to do the same."""
+
+import logging
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from gpvision.data.pictures import writing
+from gpvision.data.tables import Table, TableFormat, read_table
+from gpvision.errors import InputError
+from gpvision.files import write_whole
+from gpvision.gp import Cases, Team, TeamSettings, evolve_team
+from gpvision.harness.contracts import Job, Method, Outcome, Scores, Section, Specimens, Task
+from gpvision.harness.documents import read_yaml
+from gpvision.harness.figures import png_bytes
+from gpvision.harness.requests import TrainRequest
+from gpvision.harness.store import Run
+from gpvision.settings import Count, Settings
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FOLDS = 5
+MOST_SPECIMENS = 2000
+FROM_RULES = "examples_from_rules"
+_FROM_RULES_MEANS = (
+    "were scored by the rules themselves. The rules are then right by construction, and the figures show "
+    "only how well another method imitates them."
+)
+Rules = TypeVar("Rules", bound=Settings)
+
+log = logging.getLogger(__name__)
+
+
+def read_rules(kind: type[Rules], path: Path) -> Rules:
+    document = read_yaml(path)
+    try:
+        return kind.parse(document)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+class Examples(NamedTuple):
+    rules: Any
+    inputs: np.ndarray
+    targets: np.ndarray
+    from_rules: bool
+
+
+class RowScorer(Method, TableFormat):
+    """Gives one number a row. The fields of `TableFormat` say how `train` and `apply` read tables."""
+
+    adjustable: ClassVar = tuple(field.name for field in fields(TableFormat))
+    rules_class: ClassVar[type[Settings]]
+    needs_examples: ClassVar[bool] = False
+
+    def fit(self, rules: Any, inputs: Any = None, targets: Any = None) -> Self:
+        self.rules_ = rules
+        return self
+
+    def state(self) -> dict[str, Any]:
+        return {"rules": self.rules_.settings()}
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.rules_ = self.rules_class.parse(state["rules"])
+        return self
+
+
+class EvolvedScorer(RowScorer, TeamSettings):
+    """Evolves a formula of `features`, and takes from the rules only which columns it reads and how."""
+
+    needs_examples: ClassVar = True
+
+    round_cases: Count | None = 5000
+
+    @abstractmethod
+    def features(self, inputs: np.ndarray) -> dict[str, np.ndarray]:
+        """The formula's variables by name, each of a size near 1."""
+
+    def cases(self, inputs: np.ndarray) -> Cases:
+        return Cases.of(np.column_stack(list(self.features(inputs).values())))
+
+    def fit(self, rules: Any, inputs: Any = None, targets: Any = None) -> Self:
+        super().fit(rules)
+        names = list(self.features(inputs))
+        self.team_: Team = evolve_team(
+            self.cases(inputs), targets, self, classify=False, names=names, seed=self.random_state
+        )
+        return self
+
+    def predict(self, inputs: np.ndarray, /) -> np.ndarray:
+        return self.team_(self.cases(inputs), self.threads)[:, 0].astype(np.float64)
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"team": self.team_}
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.team_ = state["team"]
+        return super().restore(state)
+
+
+class FormulaTask(Task):
+    """Its datasets load as `Examples`, and its methods are `RowScorer`s."""
+
+    recommended = "paper"
+    options = ("csv", "pictures")
+
+    @abstractmethod
+    def columns(self, rules: Any) -> tuple[list[str], str]:
+        """The names of the inputs, and of the target."""
+
+    @abstractmethod
+    def examples(self, rules: Any, table: Table | None) -> Examples:
+        """The rules score the rows if the table has no targets."""
+
+    @abstractmethod
+    def measures(self, targets: np.ndarray, answers: np.ndarray) -> Scores: ...
+
+    def run(self, job: Job) -> Outcome:
+        model, scores = self._cross_validated(job.new_method, job.data)
+        return Outcome({"test": scores}, model)
+
+    def report(self, run: Run) -> Iterable[Section]:
+        marked = run.metrics[(run.metrics.metric == FROM_RULES) & (run.metrics.value == 1)]
+        if len(marked):
+            datasets = ", ".join(marked.dataset.unique())
+            yield Section("Where the examples come from", f"The examples of {datasets} {_FROM_RULES_MEANS}")
+
+    def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple[Method, Scores]:
+        documents = [name for name in request.inputs if Path(name).suffix.lower() in (".yaml", ".yml")]
+        tables = [name for name in request.inputs if name not in documents]
+        if len(documents) != 1 or len(tables) > 1:
+            raise InputError(
+                "give one .yaml file that describes the columns, and at most one table of examples"
+            )
+        model = new_method()
+        rules = read_rules(model.rules_class, Path(documents[0]))
+        if not tables and not model.needs_examples:
+            return model.fit(rules), {}
+        inputs, target = self.columns(rules)
+        examples = self.examples(rules, read_table(tables[0], inputs, model) if tables else None)
+        if examples.from_rules and not model.needs_examples:
+            return model.fit(rules), {}
+        if examples.from_rules:
+            log.warning(f"no column {target!r} was given, so the examples {_FROM_RULES_MEANS}")
+        return self._cross_validated(new_method, examples)
+
+    def evaluate(self, model: Any, source: str, labels: Path | None, classes: tuple[str, ...]) -> Scores:
+        inputs, target = self.columns(model.rules_)
+        if classes or labels not in (None, Path(source)):
+            raise InputError(
+                f"the labels are the table's column {target!r}; leave out --labels and --classes"
+            )
+        examples = self.examples(model.rules_, read_table(source, [*inputs, target], model))
+        return self.measures(examples.targets, model.predict(examples.inputs))
+
+    def specimens(self, model: Any, data: Examples, team: str) -> Specimens:
+        return Specimens(model.cases(data.inputs[:MOST_SPECIMENS]), data.targets[:MOST_SPECIMENS])
+
+    def _cross_validated(self, new_method: Callable[[], Any], examples: Examples) -> tuple[Method, Scores]:
+        """A fit on all the examples, and the scores of fits that each lacked one fold's."""
+        rules, inputs, targets, from_rules = examples
+        if len(targets) < FOLDS:
+            raise InputError(f"there are {len(targets)} examples; give at least {FOLDS}")
+        model = new_method().fit(rules, inputs, targets)
+        folds = np.random.default_rng(model.random_state).permutation(len(targets)) % FOLDS
+        answers = np.empty(len(targets))
+        for held_out in folds == np.arange(FOLDS)[:, None]:
+            # A row's score may depend on the rows beside it, so all are scored together.
+            fitted = new_method().fit(rules, inputs[~held_out], targets[~held_out])
+            answers[held_out] = fitted.predict(inputs)[held_out]
+        return model, self.measures(targets, answers) | {FROM_RULES: float(from_rules)}
+
+
+def stacked(results: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """One table for all the inputs. If there are several, a last column says which each row is from."""
+    if len(results) == 1:
+        return next(iter(results.values()))
+    return pd.concat(
+        [rows.assign(source_table=source) for source, rows in results.items()], ignore_index=True
+    )
+
+
+def write_figures(folder: Path, figures: Mapping[str, "Figure"]) -> None:
+    for name, figure in figures.items():
+        with writing(folder):
+            write_whole(folder / f"{name}.png", png_bytes(figure))

@@ -1,0 +1,1 @@
+"""Mamdani inference from rules in YAML, and a formula evolved from examples."""

@@ -1,0 +1,59 @@
+"""The rules themselves, an evolved formula, and the mean. None answers for an input that is out of range."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from gpvision.gp.boosting import TeamSize
+from gpvision.harness.formulas import EvolvedScorer, RowScorer
+from gpvision.learn.fuzzy import Mamdani
+from gpvision.settings import Natural
+
+
+class Inference(RowScorer):
+    """Mamdani inference with the rules as they are written."""
+
+    rules_class: ClassVar = Mamdani
+
+    def predict(self, inputs: np.ndarray, /) -> np.ndarray:
+        return self.rules_(inputs)
+
+
+class Formula(EvolvedScorer):
+    """An evolved formula of the inputs, each scaled from its range to −1…1."""
+
+    rules_class: ClassVar = Mamdani
+
+    primitives: tuple[str, ...] | None = ("add", "sub", "mul", "div", "min", "max", "lt", "if_")
+    generations: Natural = 60
+    team_size: TeamSize = 3
+
+    def features(self, inputs: np.ndarray) -> dict[str, np.ndarray]:
+        low, high = self.rules_.ranges
+        scaled = 2 * (inputs - low) / (high - low) - 1
+        return {f"{name}_scaled": column for name, column in zip(self.rules_.inputs, scaled.T, strict=True)}
+
+    def predict(self, inputs: np.ndarray, /) -> np.ndarray:
+        answers = super().predict(inputs).clip(*self.rules_.output[self.rules_.output_name].range)
+        return np.where(self.rules_.in_range(inputs).all(axis=1), answers, np.nan)
+
+
+class Mean(RowScorer):
+    """The mean output of the examples."""
+
+    rules_class: ClassVar = Mamdani
+    needs_examples: ClassVar = True
+
+    def fit(self, rules: Mamdani, inputs: Any = None, targets: Any = None) -> Self:
+        self.mean_ = float(np.mean(targets))
+        return super().fit(rules)
+
+    def predict(self, inputs: np.ndarray, /) -> np.ndarray:
+        return np.where(self.rules_.in_range(inputs).all(axis=1), self.mean_, np.nan)
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"mean": self.mean_}
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.mean_ = state["mean"]
+        return super().restore(state)

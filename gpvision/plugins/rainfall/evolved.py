@@ -1,0 +1,103 @@
+"""An evolved forecast, and logistic regression on the same summaries of the past."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from gpvision.gp import Cases, Team, TeamSettings, evolve_team
+from gpvision.gp.boosting import TeamSize
+from gpvision.gp.linear import expit, fit_logistic
+from gpvision.gp.options import Size
+from gpvision.plugins.rainfall.days import MOST_DAYS_AHEAD, Days
+from gpvision.plugins.rainfall.forecaster import Forecaster
+from gpvision.settings import Natural, NonNegative
+
+_DAYS_A_YEAR = 365.2425
+_RIDGE = 20.0
+_CLIMATE = ("wet_month", "year_sin", "year_cos", "half_year_sin", "half_year_cos")
+
+
+class Logistic(Forecaster):
+    """Logistic regression on summaries of the past, fitted for each number of days ahead."""
+
+    @property
+    def threshold(self) -> float:
+        """For calibrated chances, this one gives the highest balanced accuracy."""
+        return self.wet_share_
+
+    def summaries(self, days: Days) -> dict[str, np.ndarray]:
+        """Numbers of a size near 1, by the names that a formula uses."""
+        past, rain = self.standardised(days), days.past[:, 0]
+        wet = 2 * np.where(np.isnan(rain), self.wet_share_, rain >= self.wet) - 1
+        angle = 2 * np.pi * days.dates.astype(np.int64) / _DAYS_A_YEAR
+        climate = wet.mean(axis=1), np.sin(angle), np.cos(angle), np.sin(2 * angle), np.cos(2 * angle)
+        summaries = {"wet_today": wet[:, -1], "wet_week": wet[:, -7:].mean(axis=1)}
+        for name, readings in zip(self.columns_[1:], past.swapaxes(0, 1)[1:], strict=True):
+            summaries[f"{name}_today"] = readings[:, -1]
+            summaries[f"{name}_change"] = readings[:, -1] - readings[:, -2]
+            summaries[f"{name}_week"] = readings[:, -7:].mean(axis=1)
+        return summaries | dict(zip(_CLIMATE, climate, strict=True))
+
+    def predictors(self, days: Days) -> np.ndarray:
+        """One row a predictor and one column a date."""
+        return np.array(list(self.summaries(days).values()))
+
+    def learn(self, reports: pd.DataFrame, wet: np.ndarray) -> None:
+        predictors = self.predictors(Days.of(reports))
+        self.coefficients_ = np.zeros((MOST_DAYS_AHEAD, 1 + len(predictors)))
+        for later, coefficients in enumerate(self.coefficients_):
+            rows = np.flatnonzero(np.isfinite(wet[later:]))
+            coefficients[:], _ = fit_logistic(
+                predictors[:, rows], wet[rows + later], np.ones(len(rows)), _RIDGE, coefficients
+            )
+
+    def predict(self, days: Days, /, ahead: int = 1) -> np.ndarray:
+        bias, *slopes = self.coefficients_[ahead - 1]
+        return expit(sum(map(np.multiply, slopes, self.predictors(days)), bias))
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"coefficients": self.coefficients_}
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.coefficients_ = state["coefficients"]
+        return super().restore(state)
+
+
+class Evolved(Logistic, TeamSettings):
+    """A team of trees gives tomorrow's log-odds. For later days, a regression weighs it against the season."""
+
+    primitives: tuple[str, ...] | None = ("add", "sub", "mul", "min", "max")
+    generations: Natural = 40
+    max_size: Size = 15
+    parsimony: NonNegative = 1e-3
+    team_size: TeamSize = 2
+
+    def cases(self, days: Days) -> Cases:
+        return Cases.of(np.column_stack(list(self.summaries(days).values())))
+
+    def predictors(self, days: Days) -> np.ndarray:
+        summaries = self.summaries(days)
+        return np.array([self._log_odds(days), *(summaries[name] for name in _CLIMATE)])
+
+    def learn(self, reports: pd.DataFrame, wet: np.ndarray) -> None:
+        known = np.flatnonzero(np.isfinite(wet))
+        days = Days.of(reports).take(known)
+        names = list(self.summaries(days))
+        self.team_: Team = evolve_team(
+            self.cases(days), wet[known], self, classify=True, names=names, seed=self.random_state
+        )
+        super().learn(reports, wet)
+
+    def predict(self, days: Days, /, ahead: int = 1) -> np.ndarray:
+        return expit(self._log_odds(days)) if ahead == 1 else super().predict(days, ahead)
+
+    def _log_odds(self, days: Days) -> np.ndarray:
+        return self.team_(self.cases(days), self.threads)[:, 0].astype(np.float64)
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"team": self.team_}
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.team_ = state["team"]
+        return super().restore(state)

@@ -1,0 +1,1 @@
+"""Fuzzy multiple-attribute decision making, and a formula evolved from scored candidates."""
