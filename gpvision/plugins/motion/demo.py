@@ -1,0 +1,27 @@
+"""`gpvision demo`: from a generated street to a marked video and a report."""
+
+from pathlib import Path
+
+from gpvision.data.scenes import Scene
+from gpvision.harness.models import load_model
+from gpvision.harness.requests import ApplyRequest
+from gpvision.harness.runner import run
+from gpvision.plugins.motion.applying import apply_to_clips
+
+CONFIG = {
+    "task": "motion",
+    "title": "Vehicles on a generated street",
+    "notes": (
+        "Each method learns from 25 labelled frames of the first half, and is scored on every pixel of the second. "
+        "Vehicles count; swaying trees, shadows and pedestrians do not. `paper` is the published method, `threshold` "
+        "plain frame differencing, and `best` the detector that marked the video."
+    ),
+    "datasets": {"street": {"kind": "scene", "scene": "vehicles"}},
+    "methods": {"best": {}, "paper": {}, "threshold": {}},
+}
+
+
+def run_demo(out: Path) -> list[Path]:
+    model, video = run(CONFIG, out).models()["street/best/0"], out / "marked.mp4"
+    apply_to_clips(load_model(model), [Scene("vehicles")], ApplyRequest((), video=video))
+    return [video, out / "report.html", model]

@@ -1,0 +1,57 @@
+"""What all motion methods have in common: they turn frames into masks, one at a time."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from gpvision.data.blobs import Box
+from gpvision.data.frames import Clip
+from gpvision.data.pictures import as_bgr
+from gpvision.harness.contracts import Method
+from gpvision.plugins.motion.footage import Footage
+
+
+class Stream(ABC):
+    """Is fed one frame at a time, and so cannot see ahead."""
+
+    def apply(self, frame: np.ndarray) -> np.ndarray:
+        """A new 0/255 mask for the next grey or BGR uint8 frame, as OpenCV's subtractors give."""
+        return self.mask_of(as_bgr(frame))
+
+    @abstractmethod
+    def mask_of(self, frame: np.ndarray) -> np.ndarray: ...
+
+    def confidences(self, boxes: Sequence[Box]) -> list[float]:
+        """For each box on the last frame, the highest confidence within it, from 0 to 1."""
+        return [1.0] * len(boxes)
+
+
+class Detector(Method):
+    """`fit` takes a sequence of `Footage`."""
+
+    @abstractmethod
+    def stream(self, fps: float | None = None) -> Stream:
+        """A fresh stream for one clip. `fps` is the clip's, if it differs from the training clip's."""
+
+    def refit(self, footage: Sequence[Footage]) -> Self:
+        """Learn again after `fit`, from the same clips with more of their labels."""
+        return self.fit(footage)
+
+    def check_clip(self, clip: Clip) -> None:
+        """Raise InputError if this detector cannot work on the clip."""
+
+    def predict(self, clip: Clip) -> Iterator[np.ndarray]:
+        """Each frame's mask."""
+        stream = self.stream(clip.fps)
+        return (stream.apply(frame.pixels) for frame in clip)
+
+    def apply(self, frame: np.ndarray) -> np.ndarray:
+        """The next frame's mask, from a stream that this detector keeps for itself."""
+        return self._own_stream.apply(frame)
+
+    @cached_property
+    def _own_stream(self) -> Stream:
+        return self.stream()

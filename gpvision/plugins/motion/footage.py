@@ -1,0 +1,119 @@
+"""The motion task's datasets: a clip with its labels."""
+
+import json
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+import numpy as np
+from pydantic import Field
+
+from gpvision.data.frames import Clip, open_clip
+from gpvision.data.labels import MOVING, Labels, read_labels
+from gpvision.errors import InputError
+from gpvision.harness.contracts import Dataset
+from gpvision.harness.paths import DataPath
+from gpvision.settings import Count, Natural, Positive
+
+Value = TypeVar("Value")
+Window = Annotated[int, Field(ge=2, le=256)]
+
+
+@dataclass(frozen=True, eq=False)
+class Footage:
+    """A clip with labels for some of its frames. Without labels, it shows nothing of interest."""
+
+    clip: Clip
+    labels: Labels | None = None
+    # The labelled frames that a method may learn from under the few-label protocol, and those that are scored.
+    split: tuple[list[int], range] | None = None
+    _memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    @property
+    def labelled(self) -> Labels:
+        if self.labels is None:
+            raise InputError(f"{self.clip.name}: has no labels; give them with --labels")
+        return self.labels
+
+    @cached_property
+    def with_objects(self) -> list[int]:
+        """The labelled frames that show an object."""
+        return [number for number in self.labelled.numbers if (self.labelled.mask(number) == MOVING).any()]
+
+    def remembered(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """What `compute` gave when any job first asked for this key."""
+        if key not in self._memo:
+            self._memo[key] = compute()
+        return self._memo[key]
+
+
+def open_footage(source: str | Path, labels: Path | None = None, classes: tuple[str, ...] = ()) -> Footage:
+    """Without `labels`, they are looked for in the source's own folder."""
+    clip = open_clip(source)
+    if labels is None and not any((Path(source) / name).exists() for name in ("groundtruth", "gt.txt", "gt")):
+        raise InputError(f"{clip.name}: has no labels; give them with --labels")
+    return Footage(clip, read_labels(labels or Path(source), clip, classes or None))
+
+
+def evenly(numbers: Any, count: int) -> list[int]:
+    """At most `count` of `numbers`, one from the middle of each of as many equal stretches."""
+    count = min(count, len(numbers))
+    return [
+        int(numbers[index]) for index in ((np.arange(count) + 0.5) * len(numbers) / max(count, 1)).astype(int)
+    ]
+
+
+class MotionDataset(Dataset):
+    protocol: Literal["few-labels", "cutouts"] = "few-labels"
+    """few-labels scores every pixel of the later frames; cutouts is the paper's measure."""
+    labelled_frames: Count = 25
+    """Under few-labels, how many labelled frames a method gets."""
+    boxes_only: bool = False
+    """Under few-labels, whether a method gets boxes in place of masks."""
+    relit: bool = False
+    """Whether the test is scored again with the light lowered to 60% and raised to 140%."""
+    window: Window = 20
+    """Under cutouts, their side, unless the method sets its own."""
+
+
+class Video(MotionDataset):
+    """A video or a folder of frames, with labels in any format that `gpvision train` reads."""
+
+    path: DataPath
+    """The video, the frames, or a folder that holds them and their labels, and perhaps split.json."""
+    labels: DataPath | None = None
+    """The labels, if they are not in that folder."""
+    classes: tuple[str, ...] = ()
+    """The labelled classes that count; by default all."""
+
+    def load(self) -> Footage:
+        footage, file = open_footage(self.path, self.labels, self.classes), self.path / "split.json"
+        if not file.is_file():
+            return footage
+        try:
+            split = json.loads(file.read_bytes())
+            first, last = split["scored"]
+            return replace(footage, split=(sorted(map(int, split["labelled"])), range(first, last + 1)))
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f'{file}: expected {{"labelled": [...], "scored": [first, last]}}') from error
+
+
+class GeneratedScene(MotionDataset):
+    """A generated scene with exact masks, which needs no files."""
+
+    scene: Literal["ball", "vehicles", "boats"] = "vehicles"
+    """A ball indoors, a street, or a harbour."""
+    seed: Natural = 0
+    """Decides the layout, the textures and the traffic."""
+    length: Count = 600
+    """In frames, at 25 a second."""
+    light: Positive = 1.0
+    """Multiplies the brightness."""
+
+    def load(self) -> Footage:
+        from gpvision.data.scenes import Scene
+
+        scene = Scene(self.scene, seed=self.seed, length=self.length, light=self.light)
+        return Footage(scene, scene.labels)

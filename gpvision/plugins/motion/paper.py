@@ -1,0 +1,133 @@
+"""The published method ("Motion Detection in Complex Environments by Genetic Programming", GECCO 2009)."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import field
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field
+
+from gpvision.data.frames import Clip
+from gpvision.gp import EvolutionSettings, Language, Program, Team, evolve, outputs_of
+from gpvision.gp.operations import ARITHMETIC, CONDITIONS, REGIONS
+from gpvision.gp.options import Depth, PopulationSize, Size
+from gpvision.gp.simplify import simplify
+from gpvision.harness.progress import stage
+from gpvision.metrics import Confusion
+from gpvision.plugins.motion import cutouts as cutting
+from gpvision.plugins.motion.cutouts import Cutouts
+from gpvision.plugins.motion.detector import Detector
+from gpvision.plugins.motion.footage import Footage, Window, evenly
+from gpvision.plugins.motion.sweep import Sweep
+from gpvision.settings import Count, Fraction, Natural, NonNegative
+
+PAPERS_WINDOW = 20
+PAPERS_OVERLAP = 8
+# From a clip that shows nothing of interest.
+_BACKGROUND_FRAMES = 50
+
+
+class CutoutDetector(Detector):
+    """Classifies cutouts of the motion value M, and sweeps them over each frame."""
+
+    adjustable = ("overlap",)
+
+    history: Annotated[int, Field(ge=1, le=50)] = 5
+    """The n of M: how many earlier frames it looks at."""
+    window: Window | None = None
+    """A cutout's side. By default the dataset's, or 20."""
+    overlap: Natural = PAPERS_OVERLAP
+    """The pixels that neighbouring windows share when sweeping; at most the window's side less one."""
+
+    @abstractmethod
+    def fit_cutouts(self, training: Cutouts, evaluation: Cutouts) -> Self:
+        """Learn from `training`, and choose among what was learnt on `evaluation`."""
+
+    def fit(self, footage: Sequence[Footage]) -> Self:
+        """Every third labelled frame goes to the evaluation set."""
+        rng, window = np.random.default_rng(self.random_state), self.window or PAPERS_WINDOW
+        pools = [self._cutouts_of(each, window, rng) for each in footage]
+        pool, held = (
+            Cutouts.joined([cutouts for cutouts, _ in pools]),
+            np.concatenate([held for _, held in pools]),
+        )
+        cutting.require_both_classes(pool.truth, ", ".join(each.clip.name for each in footage), window)
+        if any(len(np.unique(pool.truth[part])) < 2 for part in (held, ~held)):
+            return self.fit_cutouts(pool, pool)
+        return self.fit_cutouts(pool.take(~held), pool.take(held))
+
+    def _cutouts_of(
+        self, footage: Footage, window: int, rng: np.random.Generator
+    ) -> tuple[Cutouts, np.ndarray]:
+        if footage.labels is None:
+            numbers = evenly(footage.clip.numbers()[self.history :], _BACKGROUND_FRAMES)
+            negatives, _ = cutting.draw_places(footage, numbers, window, rng, cutting.CUTOUTS_PER_CLASS // 2)
+            places = cutting.Places(negatives, np.zeros(len(negatives), bool))
+        else:
+            numbers = cutting.frames_with_objects(footage, self.history)
+            count = 2 * cutting.CUTOUTS_PER_CLASS
+            places = cutting.balanced(*cutting.draw_places(footage, numbers, window, rng, count), rng)
+        values = cutting.cut(footage.clip, places.corners, window, self.history)
+        return Cutouts(values, places.truth), np.isin(places.corners[:, 0], numbers[1::3])
+
+    def check_clip(self, clip: Clip) -> None:
+        cutting.require_history(clip, self.history)
+
+    def classify(self, cutouts: np.ndarray) -> np.ndarray:
+        """Whether each cutout shows motion."""
+        return self.team.programs[0](cutouts) > 0
+
+    def stream(self, fps: float | None = None) -> Sweep:
+        overlap = min(self.overlap, self.team.language.shape[0] - 1)
+        return Sweep(simplify(self.team.programs[0]), self.history, overlap)
+
+    def state(self) -> dict[str, Any]:
+        return {"team": self.team}
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.team: Team = state["team"]
+        return self
+
+
+class Paper(CutoutDetector, EvolutionSettings):
+    """The published method: one evolved tree classifies cutouts of the motion value."""
+
+    primitives: tuple[str, ...] | None = (*ARITHMETIC, *CONDITIONS, *REGIONS)
+    fitness: str | None = "accuracy"
+    population: PopulationSize = 30
+    generations: Natural = 300
+    initial_depth: tuple[Depth, Depth] = (2, 12)
+    max_depth: Depth = 12
+    max_size: Size = 300
+    constant_share: Fraction = 0.5
+    tournament_size: Count = 3
+    variation: dict[str, NonNegative] | None = field(
+        default_factory=lambda: {"crossover": 0.85, "subtree": 0.05}
+    )
+    elitism: Fraction = 0.1
+    parsimony: NonNegative = 0.0
+
+    def fit_cutouts(self, training: Cutouts, evaluation: Cutouts) -> Self:
+        with stage("evolving", self.generations + 1) as advance:
+            evolution = evolve(*training, self, seed=self.random_state, callback=advance)
+        outputs = outputs_of(evolution.champions, evolution.best.language, evaluation.values, self.threads)
+        accuracies = [Confusion.of(evaluation.truth, row > 0).accuracy for row in outputs]
+        return self.restore({"team": Team.alone(evolution.champions[np.argmax(accuracies)], evolution)})
+
+
+class Threshold(CutoutDetector):
+    """The baseline: the best cut on a cutout's mean motion value."""
+
+    def fit_cutouts(self, training: Cutouts, evaluation: Cutouts) -> Self:
+        window = training.values.shape[1]
+        language, mean = Language(["sub", "AVG"], (window, window)), f"AVG(0, 0, {window}, {window})"
+        means = Program.parse(mean, language)(training.values)
+        cuts = np.unique(means)
+        flagged = [
+            len(each) - np.sort(each).searchsorted(cuts, "right")
+            for each in (means[~training.truth], means[training.truth])
+        ]
+        best = int(np.argmax(flagged[1] - flagged[0]))
+        cut = cuts[best : best + 2].mean()
+        return self.restore({"team": Team.alone(Program.parse(f"sub({mean}, {float(cut)!r})", language))})

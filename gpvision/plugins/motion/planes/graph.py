@@ -1,0 +1,179 @@
+"""The graph. Training, `apply` and the exports all follow it, and a model file holds its own copy as data.
+
+A plane at level k has the frame's sides halved k times, rounding up. A SCALAR plane has one value.
+All arithmetic is float32 in the order given here, and reads beyond an edge take the nearest pixel.
+
+    channel   (weights · (blue, green, red) + 128) >> 8, in integers
+    setting   a scalar that is given when the detector starts
+    map       a program of the engine, pixel by pixel, over planes of its level and scalars
+    avg       of 3×3 pixels: ((above + own) + below), then ((left + own) + right), times 1/9
+    max, min  of 3×3 pixels
+    halve     ((top left + bottom left) + (top right + bottom right)) × 1/4
+    double    3/4 × the nearer pixel + 1/4 × the farther one, vertically and then horizontally
+    mean      a scalar: the float64 sum in reading order, over the count
+    state     what its one input was on the last frame; at first the model's array, or else 0
+    decide    a team's score where the first input is above 0, and elsewhere the second input. The team reads
+              the other inputs. The first and those may be of a coarser level, and then cover several pixels.
+"""
+
+import ast
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+from gpvision.errors import InputError
+from gpvision.gp import Language, Program
+
+SCALAR = -1
+COARSEST = 8
+_MAP_PRIMITIVES = ("add", "sub", "mul", "div", "lt", "gt", "if_", "neg", "abs", "min", "max", "sqrt")
+_INFIX: dict[type, str] = {
+    ast.Add: "add",
+    ast.Sub: "sub",
+    ast.Mult: "mul",
+    ast.Div: "div",
+    ast.Lt: "lt",
+    ast.Gt: "gt",
+}
+# An operation on one plane, and the levels by which it moves down.
+_LEVEL_STEPS = {"avg": 0, "max": 0, "min": 0, "halve": 1, "double": -1}
+
+
+@dataclass(frozen=True)
+class Plane:
+    name: str
+    operation: str
+    level: int
+    inputs: tuple[str, ...] = ()
+    formula: str = ""
+    weights: tuple[int, ...] = ()
+
+    @cached_property
+    def program(self) -> Program:
+        """A map's formula, whose inputs are this plane's."""
+        return Program.parse(self.formula, Language(_MAP_PRIMITIVES, len(self.inputs), self.inputs))
+
+    def shape(self, frame: tuple[int, int]) -> tuple[int, int]:
+        return (1, 1) if self.level == SCALAR else (-(-frame[0] >> self.level), -(-frame[1] >> self.level))
+
+
+class Graph:
+    """Planes by name, in an order in which they can be computed. Each declaring method returns the name."""
+
+    def __init__(self, planes: Iterable[Plane] = ()) -> None:
+        self.planes = {plane.name: plane for plane in planes}
+
+    def __getitem__(self, name: str) -> Plane:
+        return self.planes[name]
+
+    def _add(self, plane: Plane) -> str:
+        self.planes[plane.name] = plane
+        return plane.name
+
+    def channel(self, name: str, blue: int, green: int, red: int) -> str:
+        return self._add(Plane(name, "channel", 0, weights=(blue, green, red)))
+
+    def setting(self, name: str) -> str:
+        return self._add(Plane(name, "setting", SCALAR))
+
+    def state(self, name: str, level: int, source: str | None = None) -> str:
+        """The source, by default `next_NAME`, may be declared later."""
+        return self._add(Plane(name, "state", level, (source or f"next_{name}",)))
+
+    def map(self, name: str, expression: str) -> str:
+        """`expression` is in Python's notation, over the names of planes."""
+        inputs: dict[str, None] = {}
+        formula = _prefix(ast.parse(expression.strip(), mode="eval").body, inputs)
+        return self._add(Plane(name, "map", max(self[each].level for each in inputs), tuple(inputs), formula))
+
+    def apply(self, operations: str, source: str, name: str | None = None) -> str:
+        """One-plane operations in turn, such as "halve avg". Planes that exist already are shared."""
+        *earlier, last = operations.split()
+        source = self.apply(" ".join(earlier), source) if earlier else source
+        level = SCALAR if last == "mean" else self[source].level + _LEVEL_STEPS[last]
+        return self._add(Plane(name or f"{source}_{last}", last, level, (source,)))
+
+    def decide(self, name: str, where: str, otherwise: str, inputs: Iterable[str]) -> str:
+        return self._add(Plane(name, "decide", self[otherwise].level, (where, otherwise, *inputs)))
+
+    def needed_for(
+        self, outputs: Iterable[str], reads: dict[str, list[str]], *, memory: bool = True
+    ) -> list[Plane]:
+        """The planes that `outputs` depend on, in order. `reads` has the inputs that each team really uses.
+
+        Without `memory`, states count as given, and what updates them is left out.
+        """
+        needed, waiting = set(), list(outputs)
+        while waiting:
+            plane = self[waiting.pop()]
+            if plane.name not in needed and plane.operation == "decide":
+                waiting += [*plane.inputs[:2], *reads.get(plane.name, ())]
+            elif plane.name not in needed and (memory or plane.operation != "state"):
+                waiting += plane.inputs
+            needed.add(plane.name)
+        return [plane for plane in self.planes.values() if plane.name in needed]
+
+    def as_json(self) -> list[dict[str, Any]]:
+        return [
+            {key: value for key, value in asdict(plane).items() if value not in ("", ())}
+            for plane in self.planes.values()
+        ]
+
+    @classmethod
+    def from_json(cls, planes: list[dict[str, Any]]) -> "Graph":
+        """Checks that the planes fit together, since the kernels do not."""
+        graph = cls(
+            Plane(**each | {key: tuple(each.get(key, ())) for key in ("inputs", "weights")})
+            for each in planes
+        )
+        seen: set[str] = set()
+        for plane in graph.planes.values():
+            ordered = plane.operation == "state" or seen.issuperset(plane.inputs)
+            if not (ordered and plane.name.isidentifier() and plane.name.isascii() and graph._fits(plane)):
+                raise InputError(f"the plane {plane.name!r} does not fit its inputs")
+            seen.add(plane.name)
+        return graph
+
+    def _fits(self, plane: Plane) -> bool:
+        level, levels = plane.level, [self[name].level for name in plane.inputs]
+        if type(level) is not int or not SCALAR <= level <= COARSEST:
+            return False
+        match plane.operation:
+            case "channel":
+                return level == 0 and [type(w) is int and abs(w) <= 256 for w in plane.weights] == [True] * 3
+            case "setting" | "mean":
+                return level == SCALAR and len(levels) == (plane.operation == "mean")
+            case "map":
+                return {level} <= {*levels} <= {level, SCALAR} and len(plane.program) > 0
+            case "state":
+                return levels == [level]
+            case "decide":
+                return len(levels) > 2 and levels[1] == level == min(levels) >= 0
+        step = _LEVEL_STEPS.get(plane.operation)
+        return step is not None and levels == [level - step] and min(level, *levels) >= 0
+
+
+def _prefix(node: ast.expr, inputs: dict[str, None]) -> str:
+    """An expression as a program's text. The names that it reads are added to `inputs`."""
+
+    def call(primitive: str, *arguments: ast.expr) -> str:
+        return f"{primitive}({', '.join(_prefix(argument, inputs) for argument in arguments)})"
+
+    match node:
+        case ast.Name(id=name):
+            inputs[name] = None
+            return name
+        case ast.Constant() | ast.UnaryOp(op=ast.USub(), operand=ast.Constant()):
+            return repr(float(ast.literal_eval(node)))
+        case ast.UnaryOp(op=ast.USub(), operand=operand):
+            return call("neg", operand)
+        case ast.BinOp(left=left, op=op, right=right) | ast.Compare(left=left, ops=[op], comparators=[right]):
+            return call(_INFIX[type(op)], left, right)
+        case ast.IfExp(test=test, body=body, orelse=otherwise):
+            return call("if_", test, body, otherwise)
+        case ast.Call(func=ast.Name(id="clip"), args=[value, low, high]):
+            return f"min({call('max', value, low)}, {_prefix(high, inputs)})"
+        case ast.Call(func=ast.Name(id=primitive), args=arguments):
+            return call(primitive, *arguments)
+    raise SyntaxError(f"a plane cannot be {ast.unparse(node)}")

@@ -1,0 +1,89 @@
+"""The parts of a motion report that look across jobs."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from gpvision.harness.config import unswept
+from gpvision.harness.contracts import Section
+from gpvision.harness.figures import literal, new_figure
+from gpvision.harness.report import summary
+from gpvision.harness.store import Run
+from gpvision.plugins.motion.scoring import LIGHTS
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def sections(run: Run) -> Iterator[Section]:
+    metrics = run.metrics
+    main = metrics[metrics.metric.isin(["accuracy", "f_measure"])]
+    f_measures = main.query("split == 'test' and metric == 'f_measure'")
+    if f_measures.dataset.nunique() > 1 and not f_measures.dataset.str.contains("@").any():
+        table = f_measures.pivot_table("value", "method", "dataset", sort=False).rename_axis(columns=None)
+        text = "The hand-made methods, mog2 and knn, do not learn from labels: the same labelled frames only tune them."
+        yield Section(
+            "F-measure by scene", text, table.assign(mean=table.mean(axis=1, skipna=False)).reset_index()
+        )
+    if (metrics.split == "pool-evaluation").any():
+        yield _papers_way(metrics)
+    elsewhere = main.split.isin(list(LIGHTS)) | main.split.str.startswith("on-")
+    if elsewhere.any():
+        text = (
+            "Each detector, without retraining, on its own test part, on that part under 60% and 140% of the light, "
+            "and on the test parts of other scenes: accuracy on cutouts, or the F-measure on pixels."
+        )
+        yield Section("Transfer", text, summary(main[elsewhere | (main.split == "test")], "split"))
+    if len(flagged := metrics[metrics.metric.str.endswith("_flagged")]):
+        text = "A sighting is flagged when the mask covers half of it, and an individual when five sightings are."
+        yield Section("Vehicles and pedestrians on the generated street", text, summary(flagged))
+    yield from _sweeps(run, f_measures)
+
+
+def _papers_way(metrics: pd.DataFrame) -> Section:
+    wide = metrics.pivot_table("value", ["dataset", "method", "seed"], ["split", "metric"], sort=False)
+    best = wide.loc[wide["pool-evaluation", "accuracy"].groupby(level=[0, 1], sort=False).idxmax().dropna()]
+    table = best[["pool-training", "pool-evaluation"]]
+    table.columns = [f"{split.removeprefix('pool-')} {metric}" for split, metric in table.columns]
+    text = (
+        "One pool of cutouts is split in two at random, and the best of the runs is shown, as in the paper. "
+        "Overlapping cutouts fall on both sides, so these figures are optimistic."
+    )
+    return Section("Scored the paper's way", text, table.reset_index())
+
+
+def _sweeps(run: Run, f_measures: pd.DataFrame) -> Iterator[Section]:
+    """F against each swept number: one panel a scene, and one line for each choice of everything else."""
+    for column, section in (("dataset", "datasets"), ("method", "methods")):
+        swept = {part.partition("=")[0] for name in f_measures[column] for part in name.split("@")[1:]}
+        for key in sorted(swept):
+            rows = f_measures[f_measures[column].str.contains(f"@{key}=", regex=False)]
+            values = [run.config[section][name].get(key) for name in rows[column]]
+            if all(type(value) in (int, float) for value in values):
+                rest = [
+                    "@".join(p for p in name.split("@") if not p.startswith(f"{key}="))
+                    for name in rows[column]
+                ]
+                yield Section(
+                    f"F-measure against {key}", figure=_curves(rows.assign(x=values, **{column: rest}), key)
+                )
+
+
+def _curves(rows: pd.DataFrame, key: str) -> "Figure":
+    scenes = list(rows.groupby(rows.dataset.map(unswept), sort=False))
+    columns = min(3, len(scenes))
+    figure = new_figure(3.4 * columns, 2.7 * -(-len(scenes) // columns))
+    for place, (scene, scores) in enumerate(scenes, 1):
+        axis = figure.add_subplot(-(-len(scenes) // columns), columns, place)
+        for (dataset, method), line in scores.groupby(["dataset", "method"], sort=False):
+            axis.plot(
+                line.groupby("x").value.mean(),
+                marker="o",
+                label=literal(method + dataset.removeprefix(scene)),
+            )
+        axis.set(
+            title=literal(scene), xlabel=literal(key), ylabel="F", ylim=(0, 1.02), xticks=scores.x.unique()
+        )
+    figure.axes[0].legend(fontsize="small")
+    return figure

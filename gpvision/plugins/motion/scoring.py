@@ -1,0 +1,140 @@
+"""Score a detector's masks against labels."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gpvision.data.blobs import find_blobs
+from gpvision.data.drawing import ERROR_LEGEND, contact_sheet, mark_errors
+from gpvision.data.frames import Clip, Frame
+from gpvision.data.labels import IGNORED, MOVING
+from gpvision.data.scenes import Scene
+from gpvision.harness.contracts import Scores
+from gpvision.harness.progress import track
+from gpvision.metrics import Confusion
+from gpvision.plugins.motion.detector import Detector
+from gpvision.plugins.motion.footage import Footage, evenly
+from gpvision.plugins.motion.views import leading_up_to
+
+LIGHTS = {"darker": 0.6, "brighter": 1.4}
+# Frames that a detector sees before one that is looked at, where it does not run through the whole clip.
+LEAD = 100
+LEAST_OVERLAP = 0.5
+# An individual counts as flagged once this many of its sightings are.
+LEAST_SIGHTINGS = 5
+
+
+class Answer(NamedTuple):
+    frame: Frame
+    mask: np.ndarray
+    # The detector's time on this frame and on those since the last answer.
+    seconds: float
+
+
+def answers(model: Detector, clip: Clip, numbers: Iterable[int], lead: int | None = None) -> Iterator[Answer]:
+    """The masks at `numbers`, from one stream that sees every earlier frame, or the `lead` before each."""
+    wanted, stream, seconds = set(numbers), model.stream(clip.fps), 0.0
+    last = max(wanted, default=0)
+    shown = (
+        [number for number in clip.numbers() if number <= last]
+        if lead is None
+        else leading_up_to(clip, wanted, lead)
+    )
+    for frame in track(clip.read(shown), "detecting", len(shown)):
+        started = time.perf_counter()
+        mask = stream.apply(frame.pixels)
+        seconds += time.perf_counter() - started
+        if frame.number in wanted:
+            yield Answer(frame, mask, seconds)
+            seconds = 0.0
+
+
+def pixel_counts(mask: np.ndarray, truth: np.ndarray) -> Confusion:
+    known = truth != IGNORED
+    counts = Confusion.of(truth == MOVING, (mask != 0) & known)
+    return counts._replace(tn=counts.tn - known.size + np.count_nonzero(known))
+
+
+def box_counts(mask: np.ndarray, boxes: np.ndarray) -> Confusion:
+    """A blob and a labelled box match when their intersection over union is half or more, best pairs first."""
+    found = np.array([blob.box for blob in find_blobs(mask)], float).reshape(-1, 1, 4)
+    near = np.maximum(found[..., :2], boxes[:, :2])
+    far = np.minimum(found[..., :2] + found[..., 2:], boxes[:, :2] + boxes[:, 2:])
+    shared = (far - near).clip(0).prod(axis=-1)
+    overlaps = shared / (found[..., 2:].prod(axis=-1) + boxes[:, 2:].prod(axis=-1) - shared)
+    hits = 0
+    while overlaps.max(initial=0) >= LEAST_OVERLAP:
+        blob, box = np.unravel_index(overlaps.argmax(), overlaps.shape)
+        overlaps[blob], overlaps[:, box], hits = 0, 0, hits + 1
+    return Confusion(hits, len(found) - hits, len(boxes) - hits)
+
+
+class Tally:
+    """Sums the counts of answers. Labels that are only boxes are also matched box by box."""
+
+    def __init__(self) -> None:
+        self.pixels, self.boxes, self.seconds = Confusion(), Confusion(), 0.0
+
+    def add(self, answer: Answer, footage: Footage) -> None:
+        labels, number = footage.labelled, answer.frame.number
+        self.pixels = self.pixels.plus(pixel_counts(answer.mask, labels.mask(number)))
+        if not labels.outlined:
+            self.boxes = self.boxes.plus(box_counts(answer.mask, labels.boxes(number)))
+        self.seconds += answer.seconds
+
+    def scores(self) -> Scores:
+        by_box = {"box_f_measure": float(self.boxes.f_measure)} if any(self.boxes) else {}
+        return self.pixels.cdnet_measures() | by_box
+
+
+def tally(model: Detector, footage: Footage, numbers: Iterable[int]) -> Tally:
+    """Over the frames at `numbers`, with the detector running from the first frame."""
+    total = Tally()
+    for answer in answers(model, footage.clip, numbers):
+        total.add(answer, footage)
+    return total
+
+
+def objects_flagged(model: Detector, footage: Footage, numbers: Sequence[int]) -> Scores:
+    """On a generated street, the shares of each kind's sightings, and of its individuals, that are flagged.
+
+    A sighting is flagged when the mask covers half of its visible pixels.
+    """
+    scene = footage.clip
+    if not isinstance(scene, Scene) or scene.name != "vehicles":
+        return {}
+    seen, flagged = Counter[tuple[str, int]](), Counter[tuple[str, int]]()
+    sightings = footage.remembered(
+        ("sightings", tuple(numbers)),
+        lambda: {
+            n: [((o.kind, o.identity), np.flatnonzero(o.mask)) for o in scene.objects(n)] for n in numbers
+        },
+    )
+    for answer in answers(model, scene, numbers, LEAD):
+        for individual, pixels in sightings[answer.frame.number]:
+            seen[individual] += 1
+            flagged[individual] += 2 * np.count_nonzero(answer.mask.ravel()[pixels]) >= len(pixels)
+    scores = {}
+    for kind in sorted({kind for kind, _ in seen}):
+        counts = np.array([(seen[each], flagged[each]) for each in seen if each[0] == kind])
+        scores[f"{kind}_sightings_flagged"] = counts[:, 1].sum() / counts[:, 0].sum()
+        if len(lasting := counts[counts[:, 0] >= LEAST_SIGHTINGS]):
+            scores[f"{kind}s_flagged"] = np.mean(lasting[:, 1] >= LEAST_SIGHTINGS)
+    return scores
+
+
+def marked(answer: Answer, footage: Footage) -> np.ndarray:
+    truth = footage.labelled.mask(answer.frame.number)
+    return mark_errors(answer.frame.pixels, answer.mask, truth == MOVING, truth == IGNORED)
+
+
+def error_sheet(model: Detector, footage: Footage, numbers: Sequence[int]) -> dict[str, np.ndarray]:
+    """Four evenly spaced frames with their hits and errors, under its caption."""
+    shown = list(answers(model, footage.clip, evenly(numbers, 4), LEAD))
+    sheet = contact_sheet(
+        [marked(each, footage) for each in shown], [f"frame {each.frame.number}" for each in shown]
+    )
+    return {f"test frames ({ERROR_LEGEND})": sheet}

@@ -1,0 +1,101 @@
+"""OpenCV's background subtractors, for comparison. Labels only choose among their settings."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from itertools import product
+from typing import ClassVar, NamedTuple, Self
+
+import cv2
+import numpy as np
+
+from gpvision.harness.progress import track
+from gpvision.metrics import Confusion
+from gpvision.plugins.motion.detector import Detector, Stream
+from gpvision.plugins.motion.footage import Footage
+from gpvision.plugins.motion.scoring import pixel_counts
+from gpvision.plugins.motion.views import View
+from gpvision.settings import Count, Positive
+
+_SHADOW = 127
+
+
+class Cleaning(NamedTuple):
+    shadows_move: bool
+    median: int
+
+    def __call__(self, raw: np.ndarray) -> np.ndarray:
+        mask = cv2.threshold(raw, 0 if self.shadows_move else _SHADOW, 255, cv2.THRESH_BINARY)[1]
+        return cv2.medianBlur(mask, self.median) if self.median > 1 else mask
+
+
+class SubtractorStream(Stream):
+    def __init__(self, subtractor: cv2.BackgroundSubtractor, cleaning: Cleaning) -> None:
+        self._subtractor, self._cleaning = subtractor, cleaning
+
+    def mask_of(self, frame: np.ndarray) -> np.ndarray:
+        return self._cleaning(self._subtractor.apply(frame))
+
+
+class Subtractor(Detector):
+    saved = False
+    default_threshold: ClassVar[float]
+
+    threshold_factors: tuple[Positive, ...] = (0.4, 1.0, 2.5)
+    """The multiples of OpenCV's default threshold to try."""
+    histories: tuple[Count, ...] = (500, 5000)
+    """The history lengths to try."""
+
+    @abstractmethod
+    def create(self, history: int, threshold: float) -> cv2.BackgroundSubtractor: ...
+
+    def _fresh(self, history: int, factor: float) -> cv2.BackgroundSubtractor:
+        # KNN draws from OpenCV's generator.
+        cv2.setRNGSeed(1)
+        return self.create(history, factor * self.default_threshold)
+
+    def fit(self, footage: Sequence[Footage]) -> Self:
+        """Choose the threshold, the history, the handling of shadows and a median filter, by F on the labels."""
+        totals: dict[tuple[tuple[int, float], Cleaning], Confusion] = {}
+        trials = list(product(self.histories, self.threshold_factors))
+        for settings in track(trials, "tuning", len(trials)):
+            for each in footage:
+                for cleaning, counts in self._trial(each, settings).items():
+                    totals[settings, cleaning] = counts.plus(totals.get((settings, cleaning), Confusion()))
+        self.chosen, self.cleaning = max(totals, key=lambda choice: totals[choice].f_measure)
+        return self
+
+    def _trial(self, footage: Footage, settings: tuple[int, float]) -> dict[Cleaning, Confusion]:
+        def run() -> dict[Cleaning, Confusion]:
+            labelled, subtractor = set(footage.labelled.numbers), self._fresh(*settings)
+            counts = {Cleaning(*each): Confusion() for each in product((False, True), (1, 3, 5, 9, 13))}
+            for frame in View(footage.clip, last=max(labelled)):
+                raw = subtractor.apply(frame.pixels)
+                if frame.number in labelled:
+                    truth = footage.labelled.mask(frame.number)
+                    counts = {
+                        clean: total.plus(pixel_counts(clean(raw), truth)) for clean, total in counts.items()
+                    }
+            return counts
+
+        return footage.remembered((type(self), settings), run)
+
+    def stream(self, fps: float | None = None) -> SubtractorStream:
+        return SubtractorStream(self._fresh(*self.chosen), self.cleaning)
+
+
+class MOG2(Subtractor):
+    """OpenCV's mixture of Gaussians. It does not learn from labels; they only tune it."""
+
+    default_threshold = 16.0
+
+    def create(self, history: int, threshold: float) -> cv2.BackgroundSubtractor:
+        return cv2.createBackgroundSubtractorMOG2(history, threshold)
+
+
+class KNN(Subtractor):
+    """OpenCV's nearest-neighbour subtractor. It does not learn from labels; they only tune it."""
+
+    default_threshold = 400.0
+
+    def create(self, history: int, threshold: float) -> cv2.BackgroundSubtractor:
+        return cv2.createBackgroundSubtractorKNN(history, threshold)

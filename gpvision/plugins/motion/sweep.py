@@ -1,0 +1,94 @@
+"""Applying a cutout classifier to whole frames: sweep a window over M, and let the windows vote on each pixel."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gpvision.data.blobs import Box
+from gpvision.errors import InputError
+from gpvision.gp import Cases, Program
+from gpvision.gp.evaluator import Evaluator
+from gpvision.gp.population import Population
+from gpvision.jit import kernel
+from gpvision.plugins.motion.detector import Stream
+from gpvision.plugins.motion.motion_value import MOTION, motion_graph
+from gpvision.plugins.motion.planes.runtime import Runtime
+
+
+def window_starts(size: int, window: int, overlap: int) -> np.ndarray:
+    """Evenly spaced, with one more at the far edge if those fall short of it."""
+    return np.unique(np.r_[np.arange(0, size - window + 1, window - overlap), size - window])
+
+
+class _Axis:
+    """The stretches of one axis within which pixels lie in the same windows."""
+
+    def __init__(self, size: int, window: int, overlap: int) -> None:
+        self.starts = window_starts(size, window, overlap)
+        self.edges = np.unique(np.r_[self.starts, self.starts + window])
+        first, end = (self.starts.searchsorted(self.edges[:-1] - reach, "right") for reach in (window, 0))
+        self.windows = np.column_stack((first, end))
+
+    def stretches(self, start: int, length: int) -> slice:
+        return slice(self.edges.searchsorted(start, "right") - 1, self.edges.searchsorted(start + length))
+
+
+@kernel
+def _shares(outputs: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """For each pair of stretches, the share of its windows whose output is above 0."""
+    shares, votes = np.empty((len(rows), len(columns)), np.float32), np.zeros(outputs.shape[1] + 1, np.int64)
+    for i, (top, bottom) in enumerate(rows):
+        for x in range(outputs.shape[1]):
+            votes[x + 1] = votes[x]
+            for y in range(top, bottom):
+                votes[x + 1] += outputs[y, x] > 0
+        for j in range(len(columns)):
+            left, right = columns[j, 0], columns[j, 1]
+            shares[i, j] = (votes[right] - votes[left]) / ((bottom - top) * (right - left))
+    return shares
+
+
+@kernel
+def _majority(shares: np.ndarray, row_edges: np.ndarray, column_edges: np.ndarray) -> np.ndarray:
+    mask = np.zeros((row_edges[-1], column_edges[-1]), np.uint8)
+    for i, j in np.ndindex(shares.shape):
+        if shares[i, j] > 0.5:
+            mask[row_edges[i] : row_edges[i + 1], column_edges[j] : column_edges[j + 1]] = 255
+    return mask
+
+
+class Sweep(Stream):
+    """A pixel moves when more of its windows say so than not. A new frame size starts afresh."""
+
+    def __init__(self, program: Program, history: int, overlap: int) -> None:
+        self._program, self._history, self._overlap = program, history, overlap
+        self._shape = (0, 0)
+
+    def _prepare(self, shape: tuple[int, int]) -> None:
+        language, window = self._program.language, self._program.language.shape[0]
+        if min(shape) < window:
+            raise InputError(
+                f"frames of {shape[1]}×{shape[0]} are smaller than the model's window of {window}"
+            )
+        self._shape = shape
+        self._runtime = Runtime(motion_graph(self._history), [MOTION], shape)
+        self._rows, self._columns = (_Axis(size, window, self._overlap) for size in shape)
+        tops, lefts = np.meshgrid(self._rows.starts, self._columns.starts, indexing="ij")
+        cases = Cases.windows(self._runtime[MOTION], (window, window), tops, lefts)
+        self._classify = Evaluator(language, cases, threads=1).prepare(Population.of([self._program.genes]))
+        self._grid = tops.shape
+
+    def mask_of(self, frame: np.ndarray) -> np.ndarray:
+        if frame.shape[:2] != self._shape:
+            self._prepare(frame.shape[:2])
+        self._runtime.feed(frame)
+        outputs = self._classify(self._grid[0] * self._grid[1]).reshape(self._grid)
+        self._shares = _shares(outputs, self._rows.windows, self._columns.windows)
+        return _majority(self._shares, self._rows.edges, self._columns.edges)
+
+    def confidences(self, boxes: Sequence[Box]) -> list[float]:
+        """The share of a pixel's windows that saw motion."""
+        rows, columns = self._rows.stretches, self._columns.stretches
+        return [
+            float(self._shares[rows(y, height), columns(x, width)].max()) for x, y, width, height in boxes
+        ]

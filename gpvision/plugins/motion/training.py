@@ -1,0 +1,73 @@
+"""`gpvision train`: fit on a user's labels, score on some that were held out, and draw them all for checking."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from gpvision.data.drawing import ERROR_LEGEND, contact_sheet
+from gpvision.data.frames import open_clip
+from gpvision.data.pictures import resized, write_picture
+from gpvision.errors import InputError
+from gpvision.harness.contracts import Scores
+from gpvision.harness.requests import TrainRequest
+from gpvision.plugins.motion.detector import Detector
+from gpvision.plugins.motion.footage import Footage, evenly, open_footage
+from gpvision.plugins.motion.scoring import LEAD, Tally, answers, marked
+
+log = logging.getLogger(__name__)
+
+HELD_OUT_SHARE, MOST_HELD_OUT = 0.2, 20
+SHEET_FRAMES, SHEET_WIDTH = 25, 480
+
+
+def train_detector(new_method: Callable[[], Detector], request: TrainRequest) -> tuple[Detector, Scores]:
+    if request.labels and len(request.labels) != len(request.inputs):
+        raise InputError(
+            f"there are {len(request.inputs)} inputs and {len(request.labels)} --labels; give one for each, in "
+            f"order, and name clips without objects with --background"
+        )
+    label_paths: tuple[Path | None, ...] = request.labels or (None,) * len(request.inputs)
+    footage = [open_footage(*pair, request.classes) for pair in zip(request.inputs, label_paths, strict=True)]
+    empty = [Footage(open_clip(source)) for source in request.background]
+    held_out = [_held_out(each) for each in footage]
+    kept = [
+        replace(each, labels=each.labelled.subset(set(each.labelled.numbers) - held))
+        for each, held in zip(footage, held_out, strict=True)
+    ]
+    model = new_method().fit([*kept, *empty])
+    scores, sheet = _review(model, footage, held_out)
+    sheet_path = request.out.with_name(f"{request.out.stem}-check.jpg")
+    write_picture(sheet_path, sheet)
+    log.info("look at %s to check the labels and the results (%s)", sheet_path, ERROR_LEGEND)
+    if not any(held_out):
+        log.warning("too few labelled frames show an object to hold any out, so there is no score")
+        return model, {}
+    return model.refit([*footage, *empty]), scores
+
+
+def _held_out(footage: Footage) -> set[int]:
+    """Every fifth labelled frame or so, unless that would leave nothing to find on either side."""
+    labels = footage.labelled
+    held = evenly(labels.numbers, min(MOST_HELD_OUT, round(HELD_OUT_SHARE * len(labels.numbers))))
+    sides = held, [number for number in labels.numbers if number not in held]
+    return set(held) if all(any(len(labels.boxes(number)) for number in side) for side in sides) else set()
+
+
+def _review(model: Detector, footage: list[Footage], held_out: list[set[int]]) -> tuple[Scores, np.ndarray]:
+    total, pictures, captions = Tally(), [], []
+    for each, held in zip(footage, held_out, strict=True):
+        shown = held | set(evenly(each.labelled.numbers, max(5, SHEET_FRAMES // len(footage))))
+        height, width = each.clip.shape
+        small = (
+            (max(1, height * SHEET_WIDTH // width), SHEET_WIDTH) if width > SHEET_WIDTH else (height, width)
+        )
+        for answer in answers(model, each.clip, shown, LEAD):
+            number = answer.frame.number
+            if number in held:
+                total.add(answer, each)
+            pictures.append(resized(marked(answer, each), small))
+            captions.append(f"{Path(each.clip.name).name} frame {number}{', held out' * (number in held)}")
+    return total.scores(), contact_sheet(pictures, captions)
