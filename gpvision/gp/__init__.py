@@ -10,7 +10,7 @@ from gpvision.gp.fitness import register_fitness
 from gpvision.gp.generation import Generation
 from gpvision.gp.language import Language
 from gpvision.gp.options import EvolutionSettings
-from gpvision.gp.primitives import register_primitive
+from gpvision.gp.primitives import Spelling, register_primitive
 from gpvision.gp.program import Program, outputs_of
 from gpvision.gp.record import Evolution
 from gpvision.gp.scorer import Scorer
@@ -26,6 +26,7 @@ __all__ = [
     "Language",
     "Program",
     "Scorer",
+    "Spelling",
     "Team",
     "TeamSettings",
     "evolve",

@@ -1,6 +1,7 @@
 """Teams by boosting: each tree evolves on what the team so far gets wrong, and then all weights are refitted."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from gpvision.gp.evolution import Callback, Penalty, Seed, evolve
 from gpvision.gp.fitness import FITNESSES
 from gpvision.gp.linear import expit, fit_linear, fit_logistic
 from gpvision.gp.options import EvolutionSettings
-from gpvision.gp.program import Program
+from gpvision.gp.program import Program, outputs_of
 from gpvision.gp.record import Evolution
 from gpvision.gp.team import Team, clipped
 from gpvision.settings import Count, NonNegative
@@ -22,6 +23,7 @@ TeamSize = Annotated[int, Field(ge=1, le=100)]
 LONGEST_STEP = 4.0
 _LIMIT_QUANTILES = (0, 0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99, 1)
 _LIMIT_CASES = 4096
+_STAND_IN_CASES = 512
 
 
 class TeamSettings(EvolutionSettings):
@@ -95,7 +97,7 @@ def evolve_team(
             )
         features[index] = clipped(outputs[np.newaxis], limits[[index]])
         programs.append(evolution.best)
-        evolutions.append(evolution)
+        evolutions.append(_with_stand_ins(evolution, cases, features[index], member, classify))
         scores = refit()
     return Team(programs, limits, coefficients[1:, np.newaxis], coefficients[:1], evolutions)
 
@@ -133,6 +135,25 @@ def _evolve_member(
         # The loss is then the share of the error that is left, whatever the targets' unit.
         steps = steps / (np.sqrt(np.average(steps**2, weights=emphasis)) or 1)
     return evolve(cases, steps, settings, weights=emphasis / emphasis.mean(), **options)
+
+
+def _with_stand_ins(
+    evolution: Evolution, cases: Cases, feature: np.ndarray, settings: EvolutionSettings, classify: bool
+) -> Evolution:
+    """Fit each program of the front to the winner's `feature`, now, as a saved model has no cases."""
+    if not evolution.front:
+        return evolution
+    rows = np.arange(0, len(cases), 1 + len(cases) // _STAND_IN_CASES)
+    wanted, even = feature[rows].astype(np.float64), np.ones(len(rows))
+    stand_ins = np.empty((len(evolution.front), 4), np.float32)
+    front = outputs_of(evolution.front, evolution.best.language, cases.take(rows), threads=1)
+    for row, outputs in zip(stand_ins, front, strict=True):
+        if settings.fitness == "clipped_mse":
+            row[:2] = -1, 1
+        else:
+            row[:2] = _best_limits(outputs, wanted, even) if classify else _wide_limits(outputs)
+        (row[3], row[2]), _ = fit_linear(clipped(outputs[np.newaxis], row[np.newaxis, :2]), wanted, even)
+    return replace(evolution, stand_ins=stand_ins)
 
 
 def _wide_limits(outputs: np.ndarray) -> tuple[float, float]:

@@ -6,7 +6,8 @@ import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from string import Template
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.core.errors import NumbaError
@@ -16,6 +17,24 @@ from gpvision.errors import InputError
 from gpvision.gp.kernels import blocks, machine
 from gpvision.gp.kernels.genes import MAX_ARITY
 from gpvision.gp.registry import Registry
+
+SLOTS = "abcd"
+
+
+class Spelling(NamedTuple):
+    """A primitive in each export's language, as templates in which $a, $b, $c and $d are its arguments.
+
+    `python` works on NumPy arrays of float32 and bool, with `np` and `f32`; `c` on floats and ints, with
+    <math.h>; and `sympy` on expressions, with `sp`. The formulas `text` and `latex` are a call by default.
+    """
+
+    python: str | None = None
+    c: str | None = None
+    sympy: str | None = None
+    text: str | None = None
+    latex: str | None = None
+    # How tightly a formula holds its arguments, if it is an operator: 4 is a sum's and 5 a product's.
+    precedence: int = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +48,7 @@ class Primitive:
     symbol: str | None = None
     # A costly result is worth keeping in memory from one generation to the next.
     costly: bool = False
+    spelling: Spelling = field(default_factory=Spelling)
 
     @cached_property
     def block_function(self) -> Any:
@@ -48,6 +68,10 @@ class Primitive:
 @dataclass(frozen=True, eq=False)
 class RegionPrimitive(Primitive):
     """A statistic of the rectangle between the corners (x0, y0) and (x1, y1) of a cutout."""
+
+    # The fold's first value, and whether its last is divided by the number of pixels.
+    start: float = 0.0
+    mean: bool = False
 
     @cached_property
     def block_function(self) -> Any:
@@ -92,13 +116,17 @@ PRIMITIVES: Registry[Primitive] = Registry("primitive")
 
 
 def register_primitive(
-    name: str, function: Callable[..., Any], arguments: Sequence[type], returns: type = float
+    name: str,
+    function: Callable[..., Any],
+    arguments: Sequence[type],
+    returns: type = float,
+    spelling: Spelling | None = None,
 ) -> None:
     """Make `function` available under `name` in every list of primitives.
 
     `function` is either a `numba.njit` function of scalars, which runs as fast as a built-in primitive, or
     any function of NumPy arrays. It must be pure and treat each case alone. `arguments` has one to four
-    types, and these and `returns` are `float` or `bool`.
+    types, and these and `returns` are `float` or `bool`. Exporting it as Python or C needs a `spelling`.
     """
     if (
         not (name.isidentifier() and name.isascii())
@@ -108,10 +136,20 @@ def register_primitive(
         raise InputError(f"primitive {name!r}: the name must be a free ASCII identifier")
     if not 1 <= len(arguments) <= MAX_ARITY or not {*arguments, returns} <= {float, bool}:
         raise InputError(f"primitive {name!r}: it needs 1 to {MAX_ARITY} arguments, and types float or bool")
+    spelling = spelling or Spelling()
+    _check_spelling(name, spelling, SLOTS[: len(arguments)])
     kind = Primitive if is_jitted(function) else NumpyPrimitive
-    primitive = kind(name, function, tuple(arguments), returns, costly=True)
+    primitive = kind(name, function, tuple(arguments), returns, costly=True, spelling=spelling)
     _try_out(primitive)
     PRIMITIVES.add(name, primitive)
+
+
+def _check_spelling(name: str, spelling: Spelling, slots: str) -> None:
+    for target, text in spelling._asdict().items():
+        template = Template(text if isinstance(text, str) else "")
+        if not template.is_valid() or not {*template.get_identifiers()} <= {*slots}:
+            allowed = ", ".join(f"${slot}" for slot in slots)
+            raise InputError(f"primitive {name!r}: its {target} spelling {text!r} may use only {allowed}")
 
 
 def _try_out(primitive: Primitive) -> None:

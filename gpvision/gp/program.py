@@ -7,6 +7,7 @@ import numpy as np
 from deap import base, gp
 from numpy.typing import ArrayLike
 
+from gpvision.errors import InputError
 from gpvision.gp.cases import Cases
 from gpvision.gp.evaluator import Evaluator
 from gpvision.gp.language import Language
@@ -53,8 +54,19 @@ class Program(gp.PrimitiveTree):
         """The float32 output for each case."""
         return outputs_of([self], self.language, cases, threads)[0]
 
+    def edited(self, old: str, new: str) -> Self:
+        """The program whose text has `new` wherever this one's has `old`."""
+        if old not in str(self):
+            raise InputError(f"{old!r} is not in the program's text, {self}")
+        return self.parse(str(self).replace(old, new), self.language)
+
     def __repr__(self) -> str:
         return f"<Program {self}>"
+
+    def _repr_svg_(self) -> str:
+        from gpvision.gp.export import glyphs, svg  # They import this module.
+
+        return svg.drawing(glyphs.glyph_of(self))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         memo[id(self.language)] = self.language

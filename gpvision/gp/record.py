@@ -11,6 +11,7 @@ from gpvision.gp.program import Program
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 HISTORY_COLUMNS = (
     "generation",
@@ -28,11 +29,15 @@ _COUNTS = ("generation", "evaluations", "best_size", "distinct")
 class Evolution:
     """`champions` are the best distinct programs, best first. `front` is the loss–size Pareto front, smallest
     first. `statistics` has one row a generation, under HISTORY_COLUMNS.
+
+    Where a team scales the best program, `stand_ins` has a row of low, high, slope and offset for each program
+    of the front: `offset + slope · clip(output, low, high)` is its best match to the best one's clipped output.
     """
 
     champions: list[Program]
     front: list[Program]
     statistics: np.ndarray
+    stand_ins: np.ndarray | None = None
 
     @property
     def best(self) -> Program:
@@ -64,6 +69,17 @@ class Evolution:
         front.update(self.front)
         return front
 
+    def plot_history(self) -> "Figure":
+        """Loss, size and diversity by generation."""
+        from gpvision.gp.plots import history_plot
+
+        return history_plot(self)
+
+    def plot_front(self) -> "Figure":
+        from gpvision.gp.plots import front_plot
+
+        return front_plot(self)
+
     def state(self) -> dict[str, Any]:
         def listed(programs: list[Program]) -> dict[str, Any]:
             return {
@@ -75,6 +91,7 @@ class Evolution:
             "champions": listed(self.champions),
             "front": listed(self.front),
             "statistics": self.statistics,
+            "stand_ins": self.stand_ins,
         }
 
     @classmethod
@@ -83,4 +100,6 @@ class Evolution:
             pairs = zip(listed["texts"], listed["losses"], strict=True)
             return [Program.parse(text, language, loss) for text, loss in pairs]
 
-        return cls(parsed(state["champions"]), parsed(state["front"]), state["statistics"])
+        return cls(
+            parsed(state["champions"]), parsed(state["front"]), state["statistics"], state.get("stand_ins")
+        )

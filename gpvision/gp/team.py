@@ -57,13 +57,21 @@ class Team:
     def size(self) -> int:
         return sum(map(len, self.programs))
 
+    @property
+    def is_one_tree(self) -> bool:
+        """Whether the score is one program's output, but for its limits."""
+        return self.weights.shape == (1, 1) and self.weights[0, 0] == 1 and self.bias[0] == 0
+
     def features(self, cases: Cases | ArrayLike, threads: int | None = None) -> np.ndarray:
         """Each program's clipped output: one row a program."""
         return clipped(outputs_of(self.programs, self.language, cases, threads), self.limits)
 
     def __call__(self, cases: Cases | ArrayLike, threads: int | None = None) -> np.ndarray:
         """One row a case and one column a score."""
-        features = self.features(cases, threads)
+        return self.combined(self.features(cases, threads))
+
+    def combined(self, features: np.ndarray) -> np.ndarray:
+        """The scores, from what `features` gave."""
         scores = np.repeat(self.bias[:, np.newaxis], features.shape[1], axis=1)
         with np.errstate(all="ignore"):
             for feature, weights in zip(features, self.weights, strict=True):
@@ -85,8 +93,24 @@ class Team:
         programs[member] = Program.parse(program, self.language) if isinstance(program, str) else program
         return replace(self, programs=programs)
 
+    def with_front(self, member: int, rank: int) -> "Team":
+        """This team with a program of that member's Pareto front in its place, scaled to stand in for it."""
+        evolution = self.evolutions[member]
+        team = self.with_program(member, evolution.front[rank])
+        if evolution.stand_ins is None:
+            return team
+        limits, weights = self.limits.copy(), self.weights.copy()
+        low, high, slope, offset = evolution.stand_ins[rank]
+        limits[member], weights[member] = (low, high), slope * weights[member]
+        return replace(team, limits=limits, weights=weights, bias=self.bias + offset * self.weights[member])
+
     def __str__(self) -> str:
         return "\n".join(map(str, self.programs))
+
+    def _repr_svg_(self) -> str:
+        from gpvision.gp.export import glyphs, svg  # They import this module.
+
+        return svg.drawing(glyphs.glyph_of_team(self))
 
     def state(self) -> dict[str, Any]:
         """JSON values and arrays, from which `from_state` rebuilds the team."""

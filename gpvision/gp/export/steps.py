@@ -1,0 +1,54 @@
+"""What the targets that are code share: a tree as a list of assignments."""
+
+from collections.abc import Callable, Iterable, Sequence
+from string import Template
+from typing import NamedTuple
+
+from gpvision.errors import InputError
+from gpvision.gp.nodes import Call, Constant, Input, Node, nest
+from gpvision.gp.primitives import SLOTS, Primitive, RegionPrimitive
+from gpvision.gp.program import Program
+from gpvision.gp.team import Team
+
+
+class Step(NamedTuple):
+    variable: str
+    call: Call
+    operands: list[str]
+
+
+def steps_of(program: Program, leaf: Callable[[Constant | Input], str]) -> tuple[list[Step], str]:
+    """One step for each distinct subtree, children first, and the operand that holds the output."""
+    steps: dict[Node, Step] = {}
+
+    def operand(node: Node) -> str:
+        if not isinstance(node, Call):
+            return leaf(node)
+        if node not in steps:
+            operands = [operand(argument) for argument in node.arguments]
+            steps[node] = Step(f"v{len(steps) + 1}", node, operands)
+        return steps[node].variable
+
+    output = operand(nest(program.genes, program.language))
+    return list(steps.values()), output
+
+
+def spelt(primitive: Primitive, target: str, operands: Sequence[str]) -> str:
+    template = getattr(primitive.spelling, target)
+    if template is None:
+        raise InputError(
+            f"the primitive {primitive.name!r} has no {target} spelling; "
+            f"register it with spelling=Spelling({target}=...)"
+        )
+    return Template(template).substitute(dict(zip(SLOTS, operands, strict=False)))
+
+
+def regions_in(teams: Iterable[Team]) -> list[RegionPrimitive]:
+    """The region primitives that the teams' programs use."""
+    used: dict[RegionPrimitive, None] = {}
+    for team in teams:
+        names = {node.name for program in team.programs for node in program if node.arity}
+        for operation in team.language.operations:
+            if operation.name in names and isinstance(operation.primitive, RegionPrimitive):
+                used[operation.primitive] = None
+    return list(used)

@@ -1,0 +1,45 @@
+"""An evolution's plots, as matplotlib figures."""
+
+import io
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.figure import Figure
+
+if TYPE_CHECKING:
+    from gpvision.gp.record import Evolution
+
+_PANELS = {
+    "loss": {"best_loss": "best", "median_loss": "median"},
+    "nodes": {"best_size": "best", "mean_size": "mean"},
+    "distinct trees": {"distinct": "distinct"},
+}
+
+
+class Plot(Figure):
+    """A figure that shows itself in a notebook without pyplot, which would hold on to it."""
+
+    def _repr_png_(self) -> bytes:
+        buffer = io.BytesIO()
+        self.savefig(buffer, format="png")
+        return buffer.getvalue()
+
+
+def history_plot(evolution: "Evolution") -> Figure:
+    figure, history = Plot(figsize=(10, 2.8), layout="constrained"), evolution.history
+    for axes, (title, columns) in zip(figure.subplots(1, len(_PANELS)), _PANELS.items(), strict=True):
+        for column, label in columns.items():
+            axes.plot(history["generation"], history[column], label=label)
+        axes.set(xlabel="generation", ylabel=title)
+        if len(columns) > 1:
+            axes.legend()
+    return figure
+
+
+def front_plot(evolution: "Evolution") -> Figure:
+    figure = Plot(figsize=(5, 3), layout="constrained")
+    axes = figure.subplots()
+    sizes, losses = np.reshape([(len(each), each.fitness.values[0]) for each in evolution.front], (-1, 2)).T
+    axes.step(sizes, losses, "o-", where="post")
+    axes.set(xlabel="nodes", ylabel="loss")
+    return figure
