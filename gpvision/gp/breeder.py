@@ -13,7 +13,7 @@ from gpvision.gp.options import DEFAULT_VARIATION, EvolutionSettings
 from gpvision.gp.population import Population
 from gpvision.gp.program import Program
 from gpvision.gp.selection import SELECTIONS
-from gpvision.gp.variation import VARIATIONS
+from gpvision.gp.variation import operators_of
 
 
 class Breeder:
@@ -35,7 +35,7 @@ class Breeder:
         self.elites = math.ceil(round(settings.elitism * settings.population, 6))
         rates = DEFAULT_VARIATION if settings.variation is None else settings.variation
         # Sorted, so that the order of keys in a config changes nothing.
-        self.operators = [VARIATIONS[name] for name in sorted(rates)]
+        self.chains = [operators_of(name) for name in sorted(rates)]
         shares = np.array([rates[name] for name in sorted(rates)] + [0.0])
         # The last share, of plain copies, is implied.
         self.shares = shares / max(1 - settings.elitism, shares.sum(), 1e-9) * (1 - 1e-12)
@@ -63,13 +63,11 @@ class Breeder:
         if parents.shape != (2 * count,) or (parents.view(np.uint64) >= self.settings.population).any():
             raise InputError(f"selection {self.settings.selection!r} must return `count` indices of trees")
         genes, lengths = children = last.population.take(np.concatenate((parents[:count], elites)))
-        start = 0
-        for operator, quota in zip(
-            self.operators, self.rng.multinomial(count, self.shares).tolist(), strict=False
-        ):
+        quotas, start = self.rng.multinomial(count, self.shares).tolist(), 0
+        for chain, quota in zip(self.chains, quotas, strict=False):
             rows, start = slice(start, start + quota), start + quota
-            if quota:
-                batch = mates = genes[rows], lengths[rows]
+            batch = mates = genes[rows], lengths[rows]
+            for operator in chain if quota else ():
                 if operator.parents == 2:
                     mates = last.population.take(parents[count:][rows])[:]
                 operator(batch, mates, self.language, self.grammar, self.state)

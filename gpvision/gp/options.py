@@ -43,7 +43,8 @@ class EvolutionSettings(Settings):
     """Cases that lexicase selection draws in each generation."""
     variation: dict[str, NonNegative] | None = None
     """Each operator's share of the new generation; copies fill what elitism and these leave. The built-in
-    ones are crossover, subtree, insert, point and constant, and by default they share all of it."""
+    ones are crossover, subtree, insert, point and constant, and by default they share all of it.
+    `crossover+point` applies one after the other."""
     elitism: Fraction = 0.02
     """The share of each generation that is the last one's best distinct trees, rounded up."""
     parsimony: NonNegative = 1e-6
@@ -65,8 +66,8 @@ class EvolutionSettings(Settings):
 
         for name in self.primitives or ():
             operations.find_primitive(name)
-        for name in self.variation or ():
-            variation.VARIATIONS[name]
+        for chain in self.variation or ():
+            variation.operators_of(chain)
         if self.fitness is not None:
             fitness.FITNESSES[self.fitness]
         selection.SELECTIONS[self.selection]

@@ -66,6 +66,11 @@ class TreeVariation:
 VARIATIONS: Registry[CompiledVariation | TreeVariation] = Registry("variation operator")
 
 
+def operators_of(chain: str) -> list[CompiledVariation | TreeVariation]:
+    """One name, or several joined by plus signs."""
+    return [VARIATIONS[name.strip()] for name in chain.split("+")]
+
+
 def register_variation(name: str, operator: Callable[..., Any], parents: int = 1) -> None:
     """Make an operator in DEAP's style available by name.
 

@@ -1,0 +1,18 @@
+"""`gpvision bench engine` and `gpvision bench apply`."""
+
+from collections.abc import Iterator
+
+from gpvision.harness.bench import Comparison
+
+
+def compare_engine() -> Iterator[Comparison]:
+    from gpvision.plugins.motion.bench import against_deap, against_operon
+
+    yield from against_operon.compare()
+    yield from against_deap.compare()
+
+
+def compare_apply() -> Iterator[Comparison]:
+    from gpvision.plugins.motion.bench import against_mog2
+
+    yield from against_mog2.compare()
