@@ -57,7 +57,7 @@ class EvolutionSettings(Settings):
     """How many of the best distinct trees of the whole run to keep."""
     threads: Count | None = None
     """By default all usable cores. Results do not depend on it."""
-    cache_mb: NonNegative = 256
+    cache_mb: NonNegative = 256.0
     """Memory for costly subtrees' values, kept between generations. Results do not depend on it."""
 
     def check(self) -> None:
