@@ -1,0 +1,33 @@
+task: silhouettes
+title: Human or not, from a silhouette
+notes: >-
+  Eight folds, with each subject or object in one. The paper used its own 630 people and 320 cats and dogs, which are not
+  available. Every source here holds one class only, so see also the table of sources left out.
+seeds: 3
+
+datasets:
+  side-views:
+    path: silhouettes
+    only: casia_a/|weizmann_horse/|eth80/.*-(000|022|158|180|202|338)-
+    subject: &subject casia_a/[^/]+|eth80/[^-]+
+  all:
+    path: silhouettes
+    subject: *subject
+    leave_sources_out: true
+
+methods:
+  paper:
+  gp:
+  best:
+  aspect-ratio:
+  table-1:
+    method: paper
+    only_on: side-views
+    step: {sweep: [5, 10, 15]}
+    alpha: null
+    hidden: 5
+  table-2-R1: {method: paper, only_on: side-views, regions: [R1]}
+  table-2-R2: {method: paper, only_on: side-views, regions: [R2]}
+  table-2-R3: {method: paper, only_on: side-views, regions: [R3]}
+  table-2-R4: {method: paper, only_on: side-views, regions: [R4]}
+  table-2-together: {method: paper, only_on: side-views, regions: [R1, R2, R3, R4]}

@@ -1,0 +1,1 @@
+"""Classify whole pictures, given a folder for each class."""

@@ -1,0 +1,97 @@
+"""What every picture classifier does, and the trivial one."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import cv2
+import numpy as np
+
+from gpvision.data.pictures import as_bgr, resized
+from gpvision.errors import InputError
+from gpvision.harness.contracts import Method
+from gpvision.plugins.pictures.datasets import within
+
+Pictures = Sequence[np.ndarray]
+
+_BATCH = 256
+
+
+class PictureMethod(Method):
+    """Learns from uint8 pictures of any size, grey or BGR, and their classes' names."""
+
+    def fit(self, pictures: Pictures, labels: Sequence[str]) -> Self:
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise InputError(f"every picture is of the class {labels[0]!s}; add a folder for another class")
+        self._learn(pictures, codes)
+        return self
+
+    def predict_proba(self, pictures: Pictures) -> np.ndarray:
+        """One row a picture, and one column for each of `classes_`."""
+        starts = range(0, len(pictures), _BATCH)
+        return np.vstack([self._chances(pictures[start : start + _BATCH]) for start in starts])
+
+    def predict(self, pictures: Pictures) -> np.ndarray:
+        return self.classes_[self.predict_proba(pictures).argmax(axis=1)]
+
+    def state(self) -> dict[str, Any]:
+        return {"classes": self.classes_.tolist()}
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.classes_ = np.array(state["classes"])
+        return self
+
+    @abstractmethod
+    def _learn(self, pictures: Pictures, codes: np.ndarray) -> None:
+        """`codes` are places in `classes_`."""
+
+    @abstractmethod
+    def _chances(self, pictures: Pictures) -> np.ndarray: ...
+
+
+class Majority(PictureMethod):
+    """Always the commonest class."""
+
+    def _learn(self, pictures: Pictures, codes: np.ndarray) -> None:
+        self.shares_ = np.bincount(codes) / len(codes)
+
+    def _chances(self, pictures: Pictures) -> np.ndarray:
+        return np.tile(self.shares_, (len(pictures), 1))
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"shares": self.shares_}
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.shares_ = state["shares"]
+        return super().restore(state)
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """The one size, with or without colour, to which a method brings every picture."""
+
+    height: int
+    width: int
+    colour: bool
+
+    @classmethod
+    def for_pictures(cls, pictures: Pictures, area: int, least_side: int) -> Self:
+        """Their median size within those bounds, in colour if most of them are."""
+        height, width = within(np.median([picture.shape[:2] for picture in pictures], axis=0), area)
+        colour = 2 * sum(picture.ndim == 3 for picture in pictures) > len(pictures)
+        return cls(max(height, least_side), max(width, least_side), colour)
+
+    def planes(self, picture: np.ndarray) -> list[np.ndarray]:
+        """Brightness from 0 to 1, and then with colour, redness and blueness about 0."""
+        if picture.shape[0] < self.height and picture.shape[1] < self.width:
+            picture = cv2.resize(picture, (self.width, self.height), interpolation=cv2.INTER_LINEAR)
+        picture = resized(picture, (self.height, self.width))
+        if picture.ndim == 2 and not self.colour:
+            return [picture / np.float32(255)]
+        grey, *tints = cv2.split(cv2.cvtColor(as_bgr(picture), cv2.COLOR_BGR2YCrCb))
+        return [grey / np.float32(255), *((tint - np.float32(128)) / 255 for tint in tints if self.colour)]
+
+    def state(self) -> dict[str, Any]:
+        return asdict(self)

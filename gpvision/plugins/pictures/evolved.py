@@ -1,0 +1,72 @@
+"""Evolved programs over regions of a picture and of filtered planes of it."""
+
+from typing import Annotated, Any, Self
+
+import cv2
+import numpy as np
+from pydantic import Field
+
+from gpvision.data.pictures import resized
+from gpvision.gp import TeamSettings
+from gpvision.gp.boosting import TeamSize
+from gpvision.gp.estimators import GPClassifier
+from gpvision.gp.options import PopulationSize, Size
+from gpvision.plugins.pictures.base import Canvas, PictureMethod, Pictures
+from gpvision.settings import Natural
+
+PLANES = ("grey", "blur", "edges_x", "edges_y", "spread")
+TINTS = ("red", "blue")
+_FILTERED_PIXELS = 2**15
+
+
+class RegionPrograms(PictureMethod, TeamSettings):
+    """A team of evolved programs that compare regions of the picture, its edges, blur and local spread."""
+
+    side: Annotated[int, Field(ge=4, le=128)] = 32
+    """Planes are filtered at a finer size, and then averaged down to at most this many pixels each way."""
+    fixed_corners: bool = True
+    team_size: TeamSize = 12
+    population: PopulationSize = 200
+    generations: Natural = 20
+    max_size: Size = 30
+
+    def cutouts(self, pictures: Pictures) -> np.ndarray:
+        """What the programs read, by picture, plane, row and column."""
+        return self._scaled(self._planes(pictures))
+
+    def _learn(self, pictures: Pictures, codes: np.ndarray) -> None:
+        self.canvas_ = Canvas.for_pictures(pictures, _FILTERED_PIXELS, least_side=4)
+        planes = self._planes(pictures)
+        self.mean_ = planes.mean(axis=(0, 2, 3))
+        self.spread_ = planes.std(axis=(0, 2, 3)) + np.float32(1e-6)
+        names = PLANES + TINTS if self.canvas_.colour else PLANES
+        self.classifier_ = self._classifier().fit(self._scaled(planes), codes, names=names)
+
+    def _chances(self, pictures: Pictures) -> np.ndarray:
+        return self.classifier_.predict_proba(self.cutouts(pictures))
+
+    def _classifier(self) -> GPClassifier:
+        return GPClassifier(**vars(TeamSettings.taken_from(self)), random_state=self.random_state)
+
+    def _planes(self, pictures: Pictures) -> np.ndarray:
+        shape = min(self.side, self.canvas_.height), min(self.side, self.canvas_.width)
+        stacks = []
+        for picture in pictures:
+            grey, *tints = self.canvas_.planes(picture)
+            blur = cv2.GaussianBlur(grey, (5, 5), 1)
+            edges = (np.abs(cv2.Sobel(grey, cv2.CV_32F, dx, 1 - dx)) for dx in (1, 0))
+            spread = np.sqrt(cv2.blur((grey - blur) ** 2, (3, 3)).clip(0))
+            stacks.append(np.array([resized(plane, shape) for plane in (grey, blur, *edges, spread, *tints)]))
+        return np.array(stacks)
+
+    def _scaled(self, planes: np.ndarray) -> np.ndarray:
+        return (planes - self.mean_[:, None, None]) / self.spread_[:, None, None]
+
+    def state(self) -> dict[str, Any]:
+        scaling = {"canvas": self.canvas_.state(), "mean": self.mean_, "spread": self.spread_}
+        return self.classifier_.state() | super().state() | scaling
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.canvas_, self.mean_, self.spread_ = Canvas(**state["canvas"]), state["mean"], state["spread"]
+        self.classifier_ = self._classifier().restore(state)
+        return super().restore(state)

@@ -1,0 +1,1 @@
+"""Tell people from everything else by their silhouettes."""

@@ -1,0 +1,70 @@
+"""What cameras and motion detectors do to a silhouette, done at random to train on."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from gpvision.plugins.silhouettes.shapes import LONGEST_SIDE, main_object, shrunk
+
+_MARGIN = 12
+_SMALLEST_SIDE = 14
+# Wear that leaves less than this share of a shape would leave nothing to recognise.
+_LEAST_LEFT = 0.45
+
+
+def worn(shape: np.ndarray, random: Generator) -> np.ndarray:
+    cover = _leaning(shape, random)
+    area = cover.sum()
+    if random.random() < 0.15:
+        _cast_shadow(cover, random)
+    if random.random() < 0.2:
+        _hide_part(cover, random)
+    if random.random() < 0.3:
+        cover = cv2.GaussianBlur(cover, (0, 0), random.uniform(0.8, 2.5)) + random.uniform(-0.1, 0.3)
+    if random.random() < 0.5:
+        cover = cv2.blur(cover, (3, 3)) + _noise(cover.shape, random) * random.uniform(0.05, 0.25)
+    if random.random() < 0.3:
+        cover[_noise(cover.shape, random) > random.uniform(0.2, 1.3)] = 0
+    mask = cover > 0.5
+    if not mask.any() or (mask := main_object(mask)[1]).sum() < _LEAST_LEFT * area:
+        return shape
+    if random.random() < 0.35:
+        return shrunk(mask, min(random.uniform(_SMALLEST_SIDE, LONGEST_SIDE / 2), max(mask.shape)))
+    return mask
+
+
+def _leaning(shape: np.ndarray, random: Generator) -> np.ndarray:
+    """Mirrored or not, widened, sheared and turned, with a margin."""
+    zoom, turn = LONGEST_SIDE / max(shape.shape), random.normal(0, 0.05)
+    widening = np.exp(random.normal(0, 0.1)) * (1 if random.random() < 0.5 else -1)
+    linear = zoom * np.array([[widening, random.normal(0, 0.04) - turn], [turn * widening, 1]])
+    size = np.array(shape.shape[::-1])
+    room = (np.abs(linear) @ size).astype(int) + 2 * _MARGIN
+    warp = np.column_stack([linear, (room - linear @ size) / 2])
+    return cv2.warpAffine(shape.astype(np.float32), warp, room)
+
+
+def _cast_shadow(cover: np.ndarray, random: Generator) -> None:
+    height, width = cover.shape
+    centre = (width / 2 + random.uniform(-10, 10), height - _MARGIN - random.uniform(0, 5))
+    cv2.ellipse(
+        cover, (centre, (random.uniform(15, 50), random.uniform(3, 9)), random.uniform(-15, 15)), 1, -1
+    )
+
+
+def _hide_part(cover: np.ndarray, random: Generator) -> None:
+    """Behind something low, or behind something beside it."""
+    height, width = (side - 2 * _MARGIN for side in cover.shape)
+    if random.random() < 0.5:
+        cover[_MARGIN + round(height * random.uniform(0.7, 0.95)) :] = 0
+    else:
+        centre = (_MARGIN + width * int(random.integers(2)), _MARGIN + height * random.uniform(0.4, 0.9))
+        cv2.ellipse(
+            cover, (centre, (width * random.uniform(0.4, 1), height * random.uniform(0.4, 1)), 0), 0, -1
+        )
+
+
+def _noise(shape: tuple[int, ...], random: Generator) -> np.ndarray:
+    grain = random.uniform(3, 12)
+    coarse = random.standard_normal([2 + int(side / grain) for side in shape], np.float32)
+    return cv2.resize(coarse, shape[::-1], interpolation=cv2.INTER_CUBIC)
