@@ -1,0 +1,1 @@
+"""Abnormal events in surveillance video, learnt from normal video alone. See docs/anomaly.md."""

@@ -1,0 +1,52 @@
+"""Abnormal events by sparse combinations, as published."""
+
+from typing import Any, Self
+
+import cv2
+import numpy as np
+
+from gpvision.plugins.anomaly.cubes import FRAME_SHAPE
+from gpvision.plugins.anomaly.detector import Detector, Mapper
+from gpvision.plugins.anomaly.dictionary import Dictionary, DictionarySettings
+from gpvision.plugins.anomaly.footage import Part, Shape, runs
+from gpvision.settings import Count
+
+
+class SparseCombinations(Detector, DictionarySettings):
+    """A cube is as abnormal as its error under the combination that reconstructs it best."""
+
+    # A map is of the cubes that end at its frame, so these five are centred on the frame that is scored.
+    window = (0, 4)
+
+    box: Count = 5
+    """The errors are averaged over a square of this many cubes a side."""
+
+    @property
+    def working_shape(self) -> Shape:
+        return FRAME_SHAPE
+
+    def learn(self, parts: list[Part]) -> None:
+        rng = np.random.default_rng(self.random_state)
+        self.dictionary_ = Dictionary.learnt(self, runs(parts, FRAME_SHAPE), rng)
+
+    def learn_more(self, parts: list[Part]) -> None:
+        rng = np.random.default_rng(self.random_state)
+        self.dictionary_ = self.dictionary_.extended(runs(parts, FRAME_SHAPE), rng)
+
+    def mapper(self) -> Mapper:
+        error_map = self.dictionary_.mapper()
+
+        def averaged(grey: np.ndarray) -> np.ndarray | None:
+            errors = error_map(grey)
+            return (
+                None if errors is None else cv2.blur(errors, (self.box,) * 2, borderType=cv2.BORDER_CONSTANT)
+            )
+
+        return averaged
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"dictionary": self.dictionary_.state()}
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.dictionary_ = Dictionary(self, **state["dictionary"])
+        return super().restore(state)

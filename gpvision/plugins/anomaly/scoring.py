@@ -1,0 +1,101 @@
+"""The measures of Mahadevan et al. (2010), over the frames of all clips together."""
+
+import logging
+import math
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.metrics import roc_auc_score, roc_curve
+
+from gpvision.data.frames import Clip
+from gpvision.data.labels import MOVING, STATIC
+from gpvision.harness.contracts import Scores
+from gpvision.harness.progress import track
+from gpvision.metrics import Confusion, ratio
+from gpvision.plugins.anomaly.datasets import LabelledClip
+from gpvision.plugins.anomaly.detector import Detector, Verdict
+from gpvision.plugins.anomaly.footage import require_proportions
+
+log = logging.getLogger(__name__)
+
+# At pixel level, an abnormal frame is found when this share of its abnormal pixels is.
+FOUND_SHARE = 0.4
+COLUMNS = ("clip", "frame", "abnormal", "score", "threshold", "pixel_score", "hits", "false_pixels")
+
+
+def score_clips(model: Detector, clips: Sequence[LabelledClip]) -> tuple[Scores, pd.DataFrame]:
+    """The measures, and a table with one row for each frame whose truth is known."""
+    rows, threshold, stopwatch = [], model.threshold, _Stopwatch()
+    for labelled in track(clips, "scoring", len(clips)):
+        require_proportions(labelled.clip, model.shape_)
+        name, truth = Path(labelled.clip.name).name, labelled.truth()
+        masked = set(labelled.masks.numbers if labelled.masks else ())
+        for verdict in stopwatch.watch(model, labelled.clip):
+            number, pixels = verdict.frame.number, (np.nan,) * 3
+            if number not in truth:
+                continue
+            if labelled.masks and number in masked:
+                pixels = pixel_measures(verdict, labelled.masks.mask(number), truth[number], threshold)
+            rows.append((name, number, truth[number], verdict.score, threshold, *pixels))
+    frames = pd.DataFrame(rows, columns=COLUMNS)
+    return measures(frames) | {"fps": stopwatch.frames / stopwatch.seconds}, frames
+
+
+def pixel_measures(verdict: Verdict, mask: np.ndarray, abnormal: bool, threshold: float) -> tuple[float, ...]:
+    """The highest threshold at which the frame counts as flagged, and the pixels flagged rightly and wrongly."""
+    heat = verdict.full_heat()
+    inside = heat[mask == MOVING]
+    if not abnormal:
+        score = verdict.score
+    elif len(inside):
+        score = float(np.sort(inside)[-math.ceil(FOUND_SHARE * len(inside))])
+    else:  # Listed as abnormal, but with a blank mask.
+        score = np.nan
+    return score, np.count_nonzero(inside > threshold), np.count_nonzero(heat[mask == STATIC] > threshold)
+
+
+def measures(frames: pd.DataFrame) -> Scores:
+    """Those that the truth allows. The rates and the precision are at the model's own threshold."""
+    scores, located = {}, frames.dropna(subset="pixel_score")
+    if frames.abnormal.nunique() == 2:
+        scores["frame_auc"] = roc_auc_score(frames.abnormal, frames.score)
+        scores["frame_eer"] = equal_error_rate(frames.abnormal, frames.score)
+    else:
+        log.warning("AUC and EER are left out, as they need both normal and abnormal frames")
+    if located.abnormal.nunique() == 2:
+        scores["pixel_auc"] = roc_auc_score(located.abnormal, located.pixel_score)
+    if len(located):
+        scores["pixel_precision"] = ratio(frames.hits.sum(), frames.hits.sum() + frames.false_pixels.sum())
+    alarms = Confusion.of(frames.abnormal, frames.score > frames.threshold)
+    if frames.abnormal.any():
+        scores["detection_rate"] = alarms.tp_rate
+    if not frames.abnormal.all():
+        scores["false_alarm_rate"] = 1 - alarms.tn_rate
+    return {name: float(value) for name, value in scores.items()}
+
+
+def equal_error_rate(truth: ArrayLike, scores: ArrayLike) -> float:
+    """The false-alarm rate at which the ROC curve has as many misses."""
+    false_alarms, detections, _ = roc_curve(truth, scores)
+    return float(np.interp(1, false_alarms + detections, false_alarms))
+
+
+class _Stopwatch:
+    """Times a model's stream, without the decoding and scoring around it."""
+
+    def __init__(self) -> None:
+        self.frames, self.seconds = 0, 0.0
+
+    def watch(self, model: Detector, clip: Clip) -> Iterator[Verdict]:
+        stream = model.stream()
+        for frame in clip:
+            started = time.perf_counter()
+            verdicts = stream.feed(frame)
+            self.seconds += time.perf_counter() - started
+            self.frames += 1
+            yield from verdicts
+        yield from stream.finish()

@@ -1,0 +1,151 @@
+"""Anomalies made from normal video: a moving object is cut out, altered, and sent through other frames."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from gpvision.plugins.anomaly.tracks import CELL, Motion
+from gpvision.plugins.anomaly.usual import FEATURES, Usual
+
+# An `unchanged` object is normal. It keeps the seams of pasting from passing for a sign of anomaly.
+KINDS = ("hurried", "gliding", "enlarged", "reversed", "misplaced", "unchanged")
+
+_POSES = 12
+# Times the usual limit of speed at the place.
+_SPEED_UPS = (1.3, 4.0)
+_ZOOMS = (1.6, 2.6)
+_LEAST_CONTRAST = 12
+_LEAST_AREA = 60
+_LEAST_SPEED = 0.2
+# An object whose area varies more than this has merged with another, or fallen apart.
+_MOST_SWELLING = 1.5
+# One whose last pose covers less of its first is a group whose members go their own ways.
+_LEAST_LIKENESS = 0.5
+_TRIES = 20
+# How far, on the scale of `Usual.features`, a heading or a place must be from usual to count as abnormal.
+_LEAST_WRONG_WAY = 0.6
+_LEAST_DESERTED = 0.9
+
+
+@dataclass(frozen=True)
+class Actor:
+    """An object's look in consecutive frames, and the straight path on which it passes `centre` at time 0."""
+
+    # Each is a grey patch, its opacity, and the object's centre within it.
+    poses: list[tuple[np.ndarray, np.ndarray, np.ndarray]]
+    centre: np.ndarray
+    velocity: np.ndarray
+    # Poses a frame.
+    pace: float = 1.0
+    zoom: float = 1.0
+
+    def drawn(self, grey: np.ndarray, time: float) -> tuple[np.ndarray, np.ndarray]:
+        """The frame with the actor on it, and the actor's mask. The poses play back and forth."""
+        last = len(self.poses) - 1
+        patch, opacity, anchor = self.poses[abs((round(self.pace * time) + last) % (2 * last) - last)]
+        placing = np.column_stack(
+            (self.zoom * np.eye(2), self.centre + time * self.velocity - self.zoom * anchor)
+        )
+        patch, opacity = (cv2.warpAffine(each, placing, grey.shape[::-1]) for each in (patch, opacity))
+        return cv2.blendLinear(patch, grey, opacity, 1 - opacity), opacity > 0.5
+
+
+class Stage:
+    """Consecutive grey frames of normal video, from which actors are cut."""
+
+    def __init__(self, greys: list[np.ndarray], usual: Usual, rng: np.random.Generator) -> None:
+        self._greys = greys
+        self._usual = usual
+        self._rng = rng
+        self._background = np.median(greys[:: 1 + len(greys) // 16], axis=0).astype(np.uint8)
+        starts = rng.integers(len(greys) - _POSES, size=_TRIES) if len(greys) > _POSES else ()
+        self._actors = [actor for start in starts if (actor := self._cut_out(greys[start : start + _POSES]))]
+
+    def cast(self, kind: str) -> Actor | None:
+        """An actor of one of KINDS, or None if this video offers none, as with `reversed` on a two-way path."""
+        actors = self._actors or ([self._stand_in()] if kind in ("gliding", "misplaced") else [])
+        picks = self._rng.integers(len(actors), size=_TRIES) if actors else ()
+        return next(filter(None, (self._altered(actors[pick], kind) for pick in picks)), None)
+
+    def perform(self, actor: Actor, length: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """At most `length` frames with the actor in them, each with its mask."""
+        start = self._rng.integers(max(1, len(self._greys) - length))
+        for index, grey in enumerate(self._greys[start : start + length]):
+            yield actor.drawn(grey, index - length / 2)
+
+    def _altered(self, actor: Actor, kind: str) -> Actor | None:
+        speed_up, zoom = (float(np.exp(self._rng.uniform(*np.log(span)))) for span in (_SPEED_UPS, _ZOOMS))
+        speed_up *= max(1, 2 ** -self._feature(actor, "speed"))
+        match kind:
+            case "hurried":
+                return replace(actor, velocity=speed_up * actor.velocity, pace=speed_up)
+            case "gliding":
+                return replace(actor, velocity=speed_up * actor.velocity, pace=0)
+            case "enlarged":
+                return replace(actor, zoom=zoom)
+            case "reversed":
+                actor = replace(actor, velocity=-actor.velocity, pace=-1)
+                return actor if self._feature(actor, "wrong_way") > _LEAST_WRONG_WAY else None
+            case "misplaced":
+                actor = replace(actor, centre=self._rng.uniform((0, 0), self._background.shape[::-1]))
+                return actor if self._feature(actor, "deserted") > _LEAST_DESERTED else None
+        return actor
+
+    def _feature(self, actor: Actor, name: str) -> float:
+        """One of the FEATURES that follow from the actor's place and velocity."""
+        (column, row), (vx, vy) = actor.centre.astype(int) // CELL, actor.velocity[:, np.newaxis]
+        cell = np.array([row * (self._background.shape[1] // CELL) + column])
+        motion = Motion(cell, np.hypot(vx, vy), np.arctan2(vy, vx) / (2 * np.pi), *np.ones((4, 1)))
+        return float(self._usual.features(motion)[FEATURES.index(name), 0])
+
+    def _stand_in(self) -> Actor:
+        """A patch of blotches on a random path, for video in which no object can be followed."""
+        height, width = self._background.shape
+        side = max(2 * CELL, height // 8)
+        patch = cv2.resize(self._rng.integers(0, 256, (6, 4), np.uint8), (side // 2, side))
+        pose = patch, np.ones(patch.shape, np.float32), np.array([side / 4, side / 2])
+        return Actor([pose] * 2, self._rng.uniform((0, 0), (width, height)), self._rng.normal(0, 1.5, 2))
+
+    def _cut_out(self, greys: list[np.ndarray]) -> Actor | None:
+        """Follow a random region of the foreground by its overlap from frame to frame."""
+        masks: list[np.ndarray] = []
+        for grey in greys:
+            foreground = (cv2.absdiff(grey, self._background) > _LEAST_CONTRAST).view(np.uint8)
+            foreground = cv2.morphologyEx(foreground, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+            _, labels, stats, _ = cv2.connectedComponentsWithStats(foreground)
+            if masks:
+                claims = np.bincount(labels[masks[-1]], minlength=len(stats)).astype(float)
+            else:
+                claims = self._rng.random(len(stats))
+            claims[0] = 0
+            claims[stats[:, cv2.CC_STAT_AREA] < _LEAST_AREA] = 0
+            if not claims.any():
+                return None
+            masks.append(labels == claims.argmax())
+            areas = [np.count_nonzero(mask) for mask in masks]
+            if max(areas) > _MOST_SWELLING * min(areas):
+                return None
+        return _actor(greys, masks)
+
+
+def _actor(greys: list[np.ndarray], masks: list[np.ndarray]) -> Actor | None:
+    moments = [cv2.moments(mask.view(np.uint8)) for mask in masks]
+    centres = [(each["m10"] / each["m00"], each["m01"] / each["m00"]) for each in moments]
+    times = np.arange(len(masks)) - (len(masks) - 1) / 2
+    velocity, centre = np.polyfit(times, centres, 1)
+    first = np.roll(masks[0], np.rint(velocity * np.ptp(times)).astype(int), axis=(1, 0))
+    likeness = np.count_nonzero(first & masks[-1]) / np.count_nonzero(first | masks[-1])
+    if np.hypot(*velocity) < _LEAST_SPEED or likeness < _LEAST_LIKENESS:
+        return None
+    poses = []
+    for grey, mask, time in zip(greys, masks, times, strict=True):
+        opacity = cv2.blur(mask.astype(np.float32), (3, 3))
+        x, y, width, height = cv2.boundingRect((opacity > 0.01).view(np.uint8))
+        # A margin of grey around the opaque part keeps the patch's edge from showing.
+        box = slice(max(0, y - 1), y + height + 1), slice(max(0, x - 1), x + width + 1)
+        poses.append(
+            (grey[box], opacity[box].copy(), centre + time * velocity - (box[1].start, box[0].start))
+        )
+    return Actor(poses, centre, velocity)

@@ -1,0 +1,115 @@
+"""The anomaly task: train on normal clips, and score each frame of others."""
+
+import logging
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from gpvision.errors import InputError
+from gpvision.harness.contracts import Job, Method, Outcome, Scores, Section, Specimens, Task, Toy
+from gpvision.harness.requests import ApplyRequest, TrainRequest
+
+if TYPE_CHECKING:
+    from gpvision.harness.store import Run
+    from gpvision.plugins.anomaly.datasets import Footage
+
+log = logging.getLogger(__name__)
+
+_MOST_SPECIMENS = 1500
+_SPECIMEN_EXCERPTS = 4
+
+STARTER = """\
+task: anomaly
+datasets:
+  mine:
+    # Train/ holds normal videos or folders of frames. Test/ holds others, each with its masks in NAME_gt/.
+    path: my-camera
+methods:
+  best:
+    false_alarm_rate: 0.01
+  paper:
+  energy:
+seeds: 1
+"""
+
+
+class AnomalyTask(Task):
+    """Find abnormal events in the video of a fixed camera."""
+
+    datasets: ClassVar = {"ucsd": "gpvision.plugins.anomaly.datasets:Ucsd"}
+    methods: ClassVar = {
+        "paper": "gpvision.plugins.anomaly.paper:SparseCombinations",
+        "gp": "gpvision.plugins.anomaly.evolved:EvolvedWithCombinations",
+        "best": "gpvision.plugins.anomaly.evolved:EvolvedScore",
+        "energy": "gpvision.plugins.anomaly.energy:MotionEnergy",
+    }
+    options = ("csv", "events", "masks", "video", "clips", "ignore", "min_size", "min_duration", "lead")
+    starter = STARTER
+
+    def run(self, job: Job) -> Outcome:
+        from gpvision.plugins.anomaly.plots import peak_frames
+        from gpvision.plugins.anomaly.scoring import score_clips
+
+        model = job.new_method().fit(job.data.normal)
+        scores, frames = score_clips(model, job.data.test)
+        caption = "each clip's highest score"
+        figures: dict[str, Any] = (
+            {caption: peak_frames(model, job.data.test, frames)} if job.illustrate else {}
+        )
+        return Outcome({"test": scores}, model, figures, {"frames": frames})
+
+    def toy(self) -> Toy:
+        from gpvision.plugins.anomaly.walkway import Walkway
+
+        normal = [Walkway(seed, 30) for seed in range(4)]
+        quick = {"population": 30, "generations": 2, "team_size": 2, "takes": 1, "most_combinations": 3}
+        return Toy((normal,), Walkway(9, 30, running=range(10, 31)), quick)
+
+    def report(self, run: "Run") -> Iterable[Section]:
+        from gpvision.plugins.anomaly.plots import sections
+
+        return sections(run.table("frames"))
+
+    def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple[Method, Scores]:
+        from gpvision.plugins.anomaly.datasets import open_clips
+
+        model = new_method().fit(open_clips(request.inputs))
+        log.info(
+            "scores above %.3g raise an alarm, for a false-alarm rate of %g on normal frames that were held out",
+            model.threshold,
+            model.false_alarm_rate,
+        )
+        return model, {}
+
+    def apply(self, model: Any, request: ApplyRequest) -> None:
+        from gpvision.plugins.anomaly.applying import apply_detector
+
+        apply_detector(model, request)
+
+    def evaluate(self, model: Any, source: str, labels: Path | None, classes: tuple[str, ...]) -> Scores:
+        from gpvision.plugins.anomaly.datasets import labelled_clips
+        from gpvision.plugins.anomaly.scoring import score_clips
+
+        return score_clips(model, labelled_clips(source, labels, classes))[0]
+
+    def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> "Footage | None":
+        from gpvision.plugins.anomaly.datasets import Footage, open_clips
+
+        if labels is not None:
+            raise InputError("the explorer makes its own anomalies from normal video; leave out --labels")
+        return None if source is None else Footage(open_clips([source]), [])
+
+    def specimens(self, model: Any, data: "Footage", team: str) -> Specimens:
+        """Cells of the normal video and of anomalies made from it, in equal numbers as far as they go."""
+        from gpvision.gp import Cases
+        from gpvision.plugins.anomaly.footage import whole
+
+        rng = np.random.default_rng(0)
+        parts = [(part, model.usual_) for part in whole(data.normal, model.shape_)]
+        features, abnormal, _ = model.examples(parts, _SPECIMEN_EXCERPTS, rng)
+        rows = np.concatenate(
+            [rng.permutation(np.flatnonzero(abnormal == k))[:_MOST_SPECIMENS] for k in (0, 1)]
+        )
+        return Specimens(Cases.of(features[rows]), abnormal[rows].astype(int), ("normal", "made abnormal"))
