@@ -1,0 +1,94 @@
+"""What every method of this task is: a scikit-learn classifier that a model file can hold."""
+
+from abc import abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+
+from gpvision.errors import InputError
+from gpvision.harness.contracts import Method
+from gpvision.plugins.prototypes.sample import Sample, Scaling
+
+
+class Classifier(ClassifierMixin, BaseEstimator, Method):
+    standardise: bool = True
+    """Whether each column is divided by its standard deviation in training."""
+
+    def _training_rows(self, X: ArrayLike, y: ArrayLike, reset: bool = True) -> tuple[np.ndarray, np.ndarray]:
+        self.taken_from(self)
+        values, labels = validate_data(self, X, y, dtype=np.float64, reset=reset)
+        check_classification_targets(labels)
+        return values, labels
+
+    def _rows(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self, "classes_")
+        return validate_data(self, X, dtype=np.float64, reset=False)
+
+    def state(self) -> dict[str, Any]:
+        names = list(getattr(self, "feature_names_in_", ()))
+        return {"classes": self.classes_.tolist(), "columns": self.n_features_in_, "names": names}
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.classes_, self.n_features_in_ = np.array(state["classes"]), state["columns"]
+        if state["names"]:
+            self.feature_names_in_ = np.array(state["names"], object)
+        return self
+
+
+class BatchClassifier(Classifier):
+    """Learns from a whole sample at once. `kept_` is the number of objects that it then relies on."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """A weight counts as that many repeats of its row."""
+        values, labels = self._training_rows(X, y)
+        weights = _check_sample_weight(sample_weight, values, dtype=np.float64, ensure_non_negative=True)
+        if not weights.any():
+            raise InputError("every sample weight is zero")
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        sample = Sample.of(values, codes, weights, self.standardise)
+        self.scaling_, self.kept_ = sample.scaling, len(values)
+        self._learn(sample)
+        return self
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        codes = self._classify(self._points(X))
+        return self.classes_[codes]
+
+    def _points(self, X: ArrayLike) -> np.ndarray:
+        values = self._rows(X)
+        return self.scaling_.points(values)
+
+    @abstractmethod
+    def _learn(self, sample: Sample) -> None: ...
+
+    @abstractmethod
+    def _classify(self, points: np.ndarray) -> np.ndarray:
+        """Indices into `classes_`."""
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | self.scaling_._asdict() | {"kept": self.kept_}
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.scaling_, self.kept_ = Scaling(state["centre"], state["spread"]), state["kept"]
+        return super().restore(state)
+
+
+class ObjectClassifier(BatchClassifier):
+    """Classifies by comparison with the weighted objects in `objects_`."""
+
+    def _learn(self, sample: Sample) -> None:
+        self.objects_ = sample
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {
+            name: getattr(self.objects_, name) for name in ("values", "codes", "weights")
+        }
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        super().restore(state)
+        self.objects_ = Sample(state["values"], state["codes"], state["weights"], self.scaling_)
+        return self

@@ -1,0 +1,29 @@
+"""Fitting a model to a reduced sample."""
+
+from abc import abstractmethod
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from gpvision.plugins.prototypes.base import BatchClassifier
+from gpvision.plugins.prototypes.sample import Sample
+from gpvision.plugins.prototypes.w_objects import w_objects
+
+
+class CaseLearner(BatchClassifier):
+    cases: Literal["w-objects", "all", "random"] = "w-objects"
+    """What it is fitted to: the weighted w-objects, every row, or as many random rows as there are w-objects."""
+
+    def _learn(self, sample: Sample) -> None:
+        if self.cases != "all":
+            cases = w_objects(sample)
+            if self.cases == "random":
+                cases = sample.draw(len(cases), np.random.default_rng(self.random_state))
+                # The same total weight, so that a penalty on the model counts for the same.
+                cases = replace(cases, weights=cases.weights * sample.weights.sum() / cases.weights.sum())
+            sample, self.kept_ = cases, len(cases)
+        self._learn_from(sample)
+
+    @abstractmethod
+    def _learn_from(self, cases: Sample) -> None: ...

@@ -1,0 +1,49 @@
+"""Evolved programs whose fitness cases are a reduced sample."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gpvision.errors import InputError
+from gpvision.gp import Cases, TeamSettings
+from gpvision.gp.boosting import TeamSize
+from gpvision.gp.estimators import GPClassifier
+from gpvision.gp.options import PopulationSize, Size
+from gpvision.plugins.prototypes.cases import CaseLearner
+from gpvision.plugins.prototypes.sample import Sample
+from gpvision.settings import Natural
+
+
+class Evolved(CaseLearner, TeamSettings):
+    """A team of evolved trees, fitted to the weighted w-objects."""
+
+    team_size: TeamSize = 8
+    fitness: str | None = "clipped_mse"
+    population: PopulationSize = 200
+    generations: Natural = 25
+    max_size: Size = 40
+
+    def _learn_from(self, cases: Sample) -> None:
+        if len(cases.classes) < 2:
+            raise InputError("the rows are all of one class, and gp needs two")
+        self.classifier_ = GPClassifier(
+            **TeamSettings.taken_from(self).settings(), random_state=self.random_state
+        )
+        self.classifier_.fit(
+            cases.points, cases.codes, cases.weights, getattr(self, "feature_names_in_", None)
+        )
+
+    def _classify(self, points: np.ndarray) -> np.ndarray:
+        return self.classifier_.predict(points)
+
+    def cases_of(self, X: ArrayLike) -> Cases:
+        """The rows as the trees see them."""
+        return Cases.of(self._points(X))
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"gp": self.classifier_.state()}
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.classifier_ = GPClassifier(threads=self.threads).restore(state["gp"])
+        return super().restore(state)
