@@ -30,7 +30,8 @@ def language_for(
     """The language that `settings` ask for, on cases of this shape."""
     cutouts = len(shape) > 1
     default_primitives = (*ARITHMETIC, "lt", "gt", "if_", *(REGIONS if cutouts else ()))
-    default_constants = (0, max(shape[-2:])) if cutouts and not settings.fixed_corners else (-1, 1)
+    side = max(shape[-2:])
+    default_constants = (-0.5 * side, 1.5 * side) if cutouts and not settings.fixed_corners else (-1, 1)
     return Language(
         default_primitives if settings.primitives is None else settings.primitives,
         shape,

@@ -18,7 +18,7 @@ class EvolutionSettings(Settings):
     primitives: tuple[str, ...] | None = None
     """Names or symbols. By default + − × ÷ < > and `if`, and on cutouts AVG, MAX and MIN too."""
     constants: tuple[float, float] | None = None
-    """The range of new constants. By default −1 to 1, or 0 to the cutout's side where corners are computed."""
+    """The range of new constants. By default −1 to 1, or −½ to 1½ sides where corners are computed."""
     constant_share: Fraction = 0.3
     """The share of new leaves that are constants rather than inputs."""
     fixed_corners: bool = False

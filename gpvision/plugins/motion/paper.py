@@ -20,7 +20,7 @@ from gpvision.plugins.motion.cutouts import Cutouts
 from gpvision.plugins.motion.detector import Detector
 from gpvision.plugins.motion.footage import Footage, Window, evenly
 from gpvision.plugins.motion.sweep import Sweep
-from gpvision.settings import Count, Fraction, Natural, NonNegative
+from gpvision.settings import Fraction, Natural, NonNegative
 
 PAPERS_WINDOW = 20
 PAPERS_OVERLAP = 8
@@ -99,9 +99,8 @@ class Paper(CutoutDetector, EvolutionSettings):
     generations: Natural = 300
     initial_depth: tuple[Depth, Depth] = (2, 12)
     max_depth: Depth = 12
-    max_size: Size = 300
+    max_size: Size = 100
     constant_share: Fraction = 0.5
-    tournament_size: Count = 3
     variation: dict[str, NonNegative] | None = field(
         default_factory=lambda: {"crossover": 0.85, "subtree": 0.05}
     )
