@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from gpvision.data.pictures import writing
-from gpvision.data.tables import Table, TableFormat, read_table
+from gpvision.data.tables import Table, TableFormat, folded, read_table
 from gpvision.errors import InputError
 from gpvision.files import write_whole
 from gpvision.gp import Cases, Team, TeamSettings, evolve_team
@@ -162,6 +162,11 @@ class FormulaTask(Task):
     def specimens(self, model: Any, data: Examples, team: str) -> Specimens:
         return Specimens(model.cases(data.inputs[:MOST_SPECIMENS]), data.targets[:MOST_SPECIMENS])
 
+    def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> Any:
+        if source is None or labels is not None:
+            return super().data_to_explore(model, source, labels)
+        return self.examples(model.rules_, read_table(source, self.columns(model.rules_)[0], model))
+
     def _cross_validated(self, new_method: Callable[[], Any], examples: Examples) -> tuple[Method, Scores]:
         """A fit on all the examples, and the scores of fits that each lacked one fold's."""
         rules, inputs, targets, from_rules = examples
@@ -179,11 +184,16 @@ class FormulaTask(Task):
 
 def stacked(results: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """One table for all the inputs. If there are several, a last column says which each row is from."""
-    if len(results) == 1:
-        return next(iter(results.values()))
-    return pd.concat(
-        [rows.assign(source_table=source) for source, rows in results.items()], ignore_index=True
-    )
+    (first, first_rows), *others = results.items()
+    if not others:
+        return first_rows
+    spellings = {folded(name): name for name in first_rows}
+    parts = []
+    for source, rows in results.items():
+        if {*map(folded, rows)} != {*spellings}:
+            raise InputError(f"{source} has other columns than {first}; apply the model to each on its own")
+        parts.append(rows.rename(columns=lambda name: spellings[folded(name)]).assign(source_table=source))
+    return pd.concat(parts, ignore_index=True)
 
 
 def write_figures(folder: Path, figures: Mapping[str, "Figure"]) -> None:

@@ -10,7 +10,8 @@ _NUMBERS = {
     )
     for mark, group in _GROUPS.items()
 }
-_TYPOGRAPHY = str.maketrans("−–’\u00a0\u202f\u2009", "--'   ")
+_FULL_WIDTH = {code + 0xFEE0: code for code in b"0123456789+-.,"}
+_TYPOGRAPHY = str.maketrans("−–’\u00a0\u202f\u2009", "--'   ") | _FULL_WIDTH
 
 
 def readings(cell: Any) -> dict[str, float]:
@@ -23,7 +24,3 @@ def readings(cell: Any) -> dict[str, float]:
         for mark, number in _NUMBERS.items()
         if number.fullmatch(text)
     }
-
-
-def is_number(cell: Any) -> bool:
-    return bool(readings(cell))

@@ -10,16 +10,16 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from gpvision.data.tables.grid import SAMPLE_ROWS, read_grid
-from gpvision.data.tables.notation import is_number
+from gpvision.data.tables.grid import SAMPLE_ROWS, WORKBOOKS, read_grid
+from gpvision.data.tables.notation import readings
 from gpvision.data.tables.table import Table, folded
 from gpvision.errors import InputError, unknown
 from gpvision.settings import Settings
 
 log = logging.getLogger(__name__)
 
-_NOTE = re.compile(r"[#*]|[^:]+:(\s|$)")
-_SUMMARY = {"total", "totals", "grand total", "sum", "average", "mean"}
+_NOTE = re.compile(r"[#*`]|[^:]+:(\s|$)")
+_SUMMARY = {"total", "totals", "grand total"}
 
 
 class TableFormat(Settings):
@@ -54,7 +54,7 @@ def read_table(
     if not len(rows):
         raise InputError(f"{path}: the table is empty")
     top = _row_that_names(path, cells, rows, columns) if columns else _first_full_row(filled, rows)
-    headless = not columns and _is_data(cells[top, filled[top]])
+    headless = not columns and _is_data(path, cells[top, filled[top]])
     body = rows[rows >= top] if headless else rows[rows > top]
     body = body[: _end(cells, filled, body, filled[top].sum())]
     if not len(body):
@@ -62,12 +62,14 @@ def read_table(
     _refuse_long_rows(path, cells, filled, top, body)
     used = np.flatnonzero(filled[top] | filled[body].any(axis=0))
     names = _default_names(len(used)) if headless else _names(path, cells[top], used)
-    skipped = [*rows[rows < top] + 1, *rows[rows > body[-1]] + 1]
+    skipped = len(rows) - len(body) - (not headless)
     if skipped and not quiet:
-        log.info(f"{path}: the table is rows {top + 1} to {body[-1] + 1}; the rest are titles or notes")
+        log.info(
+            f"{path}: read rows {top + 1} to {body[-1] + 1}, and left out {skipped} of titles, notes or totals"
+        )
     frame = pd.DataFrame(cells[np.ix_(body, used)], index=body + 1, columns=names, dtype=object)
     decimal = {"point": ".", "comma": ",", None: None}[form.decimal]
-    return Table(path, frame, form.missing, decimal, form.day_first, separator == ",", len(skipped))
+    return Table(path, frame, form.missing, decimal, form.day_first, separator == ",", skipped)
 
 
 def _row_that_names(path: Path, cells: np.ndarray, rows: np.ndarray, columns: Collection[str]) -> int:
@@ -75,12 +77,14 @@ def _row_that_names(path: Path, cells: np.ndarray, rows: np.ndarray, columns: Co
         present = set(map(folded, cells[row]))
         return [name for name in columns if folded(name) not in present]
 
-    top = min(rows[:SAMPLE_ROWS], key=lambda row: len(absent(row)))
+    top = min(rows[:SAMPLE_ROWS], key=lambda row: (len(absent(row)), np.sum(cells[row] == "")))
     if lacking := absent(top):
+        hint = ""
         if len(lacking) == len(columns):
             top = _first_full_row(cells != "", rows)
+            hint = "; to read another sheet, set `sheet`" if path.suffix.lower() in WORKBOOKS else ""
         present = filter(None, (str(cell).strip()[:40] for cell in cells[top, :40]))
-        raise InputError(f"{path}, row {top + 1}: {unknown('column', lacking[0], present)}")
+        raise InputError(f"{path}, row {top + 1}: {unknown('column', lacking[0], present)}{hint}")
     return int(top)
 
 
@@ -93,9 +97,14 @@ def _first_full_row(filled: np.ndarray, rows: np.ndarray) -> int:
     return int(rows[np.argmax(widths + ~filled[rows, left] >= usual)])
 
 
-def _is_data(row: np.ndarray) -> bool:
-    counting = [str(cell) for cell in row[:-1]] == [str(place) for place in range(len(row) - 1)]
-    return len(row) > 1 and all(map(is_number, row[:-1])) and not (counting and len(row) > 2)
+def _is_data(path: Path, row: np.ndarray) -> bool:
+    """Whether a first row is no header. Numbers are names only where they rise evenly, as years do."""
+    numbers = [max(values.values()) for values in map(readings, row) if values]
+    steps = np.diff(numbers)
+    if len(steps) > 1 and steps[0] > 0 and (steps == steps[0]).all() and path.suffix.lower() != ".dat":
+        log.info(f"{path}: the first row is taken as the header, since its numbers rise evenly")
+        return False
+    return 2 * len(numbers) >= len(row)
 
 
 def _end(cells: np.ndarray, filled: np.ndarray, body: np.ndarray, width: int) -> int:

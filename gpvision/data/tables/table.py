@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,9 @@ import pandas as pd
 from gpvision.data.tables.dates import date_of
 from gpvision.data.tables.notation import readings
 from gpvision.errors import InputError, unknown
+
+# What R, pandas and spreadsheets write for no number. As a word, NA may be Namibia.
+_NO_NUMBER = ("na", "n/a", "#n/a", "nan")
 
 
 def folded(text: Any) -> str:
@@ -50,7 +54,7 @@ class Table:
                 return self.cells[column]
         raise InputError(f"{self.path}: {unknown('column', name, self.columns)}")
 
-    def error(self, position: int, name: str, problem: str) -> InputError:
+    def error(self, position: int | np.integer, name: str, problem: str) -> InputError:
         """The error for the cell of column `name` in the row at `position`, counted from 0."""
         place = f"row {self.cells.index[position]}, column {self.column(name).name!r}"
         return InputError(f"{self.path}, {place}: {problem}")
@@ -58,7 +62,10 @@ class Table:
     def numbers(self, name: str, *, gaps: bool = False) -> np.ndarray:
         """A column as float64. With `gaps`, an empty cell or a missing-value code is NaN and no error."""
         values = self.numbers_where_possible(name)
-        self._refuse_unread(name, np.isnan(values), "a number", gaps)
+        unread = np.isnan(values)
+        if gaps and unread.any():
+            unread[unread] = [folded(cell) not in _NO_NUMBER for cell in self.column(name)[unread]]
+        self._refuse_unread(name, unread, "a number", gaps)
         return values
 
     def matrix(self, names: Sequence[str], *, gaps: bool = False) -> np.ndarray:
@@ -92,6 +99,7 @@ class Table:
     def dates(self, name: str) -> np.ndarray:
         """A column as datetime64[D]. One date such as 25/04/2018 shows the order of them all."""
         column = self.column(name)
+        self._refuse_swapped_dates(name)
         orders = (True, False) if self.day_first is None else (self.day_first,)
         options = [np.array([date_of(cell, order) for cell in column], "datetime64[D]") for order in orders]
         options.sort(key=lambda days: np.isnat(days).sum())
@@ -102,6 +110,13 @@ class Table:
                 problem = f"{column.iloc[position]!r} may be {either}; write it so, or set `day_first`"
                 raise self.error(position, name, problem)
         return options[0]
+
+    def date_column(self) -> str:
+        """The first column that begins with a date."""
+        for name, cell in self.cells.iloc[0].items():
+            if date_of(cell, True) or date_of(cell, False):
+                return str(name)
+        raise InputError(f"{self.path}, row {self.cells.index[0]}: no cell is a date such as 2024-12-31")
 
     def beside(self, results: pd.DataFrame) -> pd.DataFrame:
         """The table's columns, then those of `results`, which gain a suffix where a name is taken."""
@@ -127,7 +142,7 @@ class Table:
         with suppress(ValueError, TypeError):
             if "_" not in "".join(cells):
                 values = cells.astype(float)
-                if self.decimal != "," and (self.comma_separated or self._decimal_mark == "."):
+                if self._decimal_mark == "." or (self.comma_separated and not self._decimal_mark):
                     return values
         return None
 
@@ -135,13 +150,14 @@ class Table:
         options = readings(cell)
         if len(set(options.values())) < 2:
             return next(iter(options.values()), np.nan)
+        mark = self._decimal_mark
         if self.comma_separated and not self.decimal and "." in cell:
-            return options["."]
-        if self._decimal_mark is None:
+            mark = None if mark == "," else "."
+        if mark is None:
             either = " or ".join(f"{value:g}" for value in options.values())
             problem = f"{cell!r} may be {either}; write it without thousands marks, or set `decimal`"
             raise self.error(np.flatnonzero(self.column(name) == cell)[0], name, problem)
-        return options[self._decimal_mark]
+        return options[mark]
 
     @cached_property
     def _decimal_mark(self) -> str | None:
@@ -151,6 +167,18 @@ class Table:
         sample = self.cells.iloc[:: 1 + self.cells.size // 20_000].to_numpy().ravel()
         marks = {mark for options in map(readings, set(sample)) if len(options) == 1 for mark in options}
         return marks.pop() if len(marks) == 1 else None
+
+    def _refuse_swapped_dates(self, name: str) -> None:
+        """A spreadsheet that expects the other order converts the days up to 12 wrongly, and leaves the rest."""
+        cells = self.column(name)
+        converted = [cell.day for cell in cells if isinstance(cell, datetime)]
+        if converted and max(converted) <= 12:
+            for position, cell in enumerate(cells):
+                if (date_of(cell, True) is None) != (date_of(cell, False) is None):
+                    problem = (
+                        f"{cell!r} is text among dates whose day and month the spreadsheet may have swapped"
+                    )
+                    raise self.error(position, name, f"{problem}; import the column again as text")
 
     def _is_gap(self, cell: Any) -> bool:
         return not str(cell).strip() or _is_code(cell, self.missing)

@@ -52,9 +52,10 @@ class Mamdani(Settings):
         return next(iter(self.output))
 
     @property
-    def ranges(self) -> np.ndarray:
-        """A row of the inputs' least values, and a row of their greatest."""
-        return np.transpose([variable.range for variable in self.inputs.values()])
+    def ranges(self) -> tuple[np.ndarray, np.ndarray]:
+        """The inputs' least values, and their greatest."""
+        low, high = np.transpose([variable.range for variable in self.inputs.values()])
+        return low, high
 
     @cached_property
     def parsed_rules(self) -> list[Rule]:

@@ -53,7 +53,7 @@ def why_unanswered(rules: Mamdani, inputs: np.ndarray) -> list[str]:
     """A message for each of these rows, which got no number."""
     names, (lows, highs) = list(rules.inputs), rules.ranges
 
-    def problem(place: int, value: float) -> str:
+    def problem(place: np.integer, value: float) -> str:
         if np.isnan(value):
             return f"{names[place]} has no value"
         return f"{names[place]} is {value:.12g} and outside its range of {lows[place]:g} to {highs[place]:g}"

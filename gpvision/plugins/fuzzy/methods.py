@@ -7,7 +7,7 @@ import numpy as np
 from gpvision.gp.boosting import TeamSize
 from gpvision.harness.formulas import EvolvedScorer, RowScorer
 from gpvision.learn.fuzzy import Mamdani
-from gpvision.settings import Natural
+from gpvision.settings import Natural, NonNegative
 
 
 class Inference(RowScorer):
@@ -24,7 +24,9 @@ class Formula(EvolvedScorer):
 
     rules_class: ClassVar = Mamdani
 
-    primitives: tuple[str, ...] | None = ("add", "sub", "mul", "div", "min", "max", "lt", "if_")
+    # No division: its pole would lie in the middle of a range, on a round value that examples may lack.
+    primitives: tuple[str, ...] | None = ("add", "sub", "mul", "min", "max", "lt", "if_")
+    parsimony: NonNegative = 2e-4
     generations: Natural = 60
     team_size: TeamSize = 3
 

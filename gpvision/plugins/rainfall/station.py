@@ -24,16 +24,16 @@ class Layout(TableFormat):
     """How to read a station's tables. The defaults fit the exports of BMKG, Indonesia's weather service."""
 
     date: str | None = None
-    """The column of dates; by default the first."""
+    """The column of dates; by default the first that has any."""
     rain: str = "RR"
     """The column of rainfall."""
     variables: tuple[str, ...] | None = None
     """The other columns to learn from; by default all that hold numbers."""
     wet: Positive = 1.0
     """The least rainfall of a wet day."""
-    trace: tuple[float | str, ...] = (8888,)
+    trace: tuple[float | str, ...] = (8888.0,)
     """Codes for rain too slight to measure, which is dry. In another column they mean no value."""
-    missing: tuple[float | str, ...] = (9999,)
+    missing: tuple[float | str, ...] = (9999.0,)
 
 
 class Station(Dataset, Layout):
@@ -61,7 +61,7 @@ def read_reports(sources: Iterable[str | Path], layout: Layout) -> pd.DataFrame:
         log.info(
             f"read {sum(map(len, tables)):,} days, without {skipped:,} rows of titles and notes around them"
         )
-    dates = layout.date or tables[0].columns[0]
+    dates = layout.date or tables[0].date_column()
     variables = _numeric_columns(tables) if layout.variables is None else layout.variables
     variables = [name for name in variables if folded(name) not in (folded(dates), folded(layout.rain))]
     reports = pd.concat([_readings(table, dates, variables, layout) for table in tables])
@@ -91,7 +91,9 @@ def _numeric_columns(tables: Sequence[Table]) -> list[str]:
         numbers = np.isfinite(table.numbers_where_possible(name)).sum()
         return 2 * numbers - (table.words(name, gaps=True) != "").sum()
 
-    return [name for name in tables[0].columns if sum(surplus(table, name) for table in tables) > 0]
+    numeric = [name for name in tables[0].columns if sum(surplus(table, name) for table in tables) > 0]
+    log.info(f"the columns that hold numbers are {', '.join(numeric)}; to use others, set `variables`")
+    return numeric
 
 
 def _readings(table: Table, dates: str, variables: Sequence[str], layout: Layout) -> pd.DataFrame:
@@ -106,7 +108,7 @@ def _readings(table: Table, dates: str, variables: Sequence[str], layout: Layout
 
 
 def _once_a_day(reports: pd.DataFrame) -> pd.DataFrame:
-    """Exports may overlap, so long as they agree. The index has each row's day and place, and then only its day."""
+    """Exports may overlap, so long as they agree. The index goes from (day, place) to the day alone."""
     (first, first_place), (last, last_place) = reports.index[[0, -1]]
     if last.year - first.year > MOST_YEARS:
         raise InputError(f"{first_place} and {last_place} are over {MOST_YEARS} years apart; correct a date")

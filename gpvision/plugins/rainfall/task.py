@@ -31,7 +31,7 @@ _STARTER = """\
 task: rainfall
 datasets:
   station:
-    path: weather.csv  # One row a day, with the date first. A folder of such tables works too.
+    path: weather.csv  # One row a day, with a column of dates. A folder of such tables works too.
     rain: RR  # The column of rainfall in mm.
     missing: [9999]
 methods:
@@ -122,8 +122,13 @@ class RainfallTask(Task):
     def specimens(self, model: Any, data: pd.DataFrame, team: str) -> Specimens:
         wet = model.wet_days(data)
         rows = np.flatnonzero(np.isfinite(wet))[-MOST_SPECIMENS:]
-        days = Days.of(data.reindex(columns=model.columns_)).take(rows)
+        days = Days.of(data).take(rows)
         return Specimens(model.cases(days), wet[rows].astype(int), ("dry", "wet"))
+
+    def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> Any:
+        if source is None or labels is not None:
+            return super().data_to_explore(model, source, labels)
+        return _reports_for(model, [source])
 
     def toy(self) -> Toy:
         reports = made_up_reports(150)

@@ -38,7 +38,7 @@ def examples_of(criteria: Criteria, table: Table) -> Examples:
 
 
 def methods_of(run: Run, criteria: Criteria) -> Iterator[Table]:
-    """For each dataset, its methods' test metrics, a job's `seconds` and a model's `bytes`, as means over seeds."""
+    """For each dataset, the means over seeds of its methods' test metrics, `seconds` and model `bytes`."""
     models = run.models()
     jobs = pd.DataFrame(
         dict(zip(("dataset", "method"), name.split("/"), strict=False))

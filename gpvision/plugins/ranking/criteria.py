@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import field
 from functools import cached_property
 from itertools import combinations
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from gpvision.data.tables import Table, folded
 from gpvision.errors import InputError, unknown
@@ -17,8 +17,19 @@ from gpvision.plugins.ranking.ranges import parse_range
 from gpvision.settings import Settings
 
 MAX_ENTRIES = 1000
-# A number, a fuzzy number, or the name of a term.
-Grade = Corners | float | str
+
+
+def _grade(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    """One message, in place of one for each kind of grade."""
+    try:
+        return validate(tuple(value) if isinstance(value, list) else value)
+    except ValidationError:
+        raise ValueError(
+            f"expected a number, a term, or three or four rising corners such as [0, 0.25, 0.5], not {value!r}"
+        ) from None
+
+
+Grade = Annotated[Corners | float | str, WrapValidator(_grade)]
 
 
 class Criterion(Settings):
@@ -46,8 +57,8 @@ class Criterion(Settings):
 class Criteria(Settings):
     criteria: Annotated[dict[str, Criterion], Field(min_length=1)]
     """Column names to their settings."""
-    terms: dict[str, Corners | float] = field(default_factory=dict)
-    """Names for numbers and fuzzy numbers, such as `high: [0.5, 0.75, 1]`. A fuzzy number counts as its centroid."""
+    terms: dict[str, Grade] = field(default_factory=dict)
+    """Names for numbers and fuzzy numbers, such as `high: [0.5, 0.75, 1]`, which counts as its centroid."""
     id: str | tuple[str, ...] | None = None
     """The columns in which no two candidates may be alike; by default all that are not criteria, together."""
     score: str = "score"
@@ -95,11 +106,12 @@ class Criteria(Settings):
 
     def _crisp(self, grade: Grade, where: str = "") -> float:
         if isinstance(grade, str):
-            terms = {folded(name): value for name, value in self.terms.items()}
+            terms = {folded(name): value for name, value in self.terms.items() if not isinstance(value, str)}
             if folded(grade) not in terms:
-                hint = f"; {unknown('term', grade, self.terms)}" if terms else ""
-                raise ValueError(f"{where}: {grade!r} is neither a number nor listed under terms{hint}")
-            grade = terms[folded(grade)]
+                raise ValueError(
+                    f"{where}: expected a term, or a number without quotes; {unknown('term', grade, terms)}"
+                )
+            return self._crisp(terms[folded(grade)])
         return float(centroid([grade], np.ones((1, 1)))[0]) if isinstance(grade, tuple) else grade
 
     def _grades(self, name: str) -> dict[str, float]:

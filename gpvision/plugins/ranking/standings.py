@@ -53,7 +53,7 @@ class Standings:
         figure = new_figure(8, 1.2 + 0.28 * len(top))
         axis, left, bars = figure.subplots(), np.zeros(len(top)), []
         for _, part in parts.iloc[top].items():
-            bars.append(axis.barh(range(len(top)), part, left=left))
+            bars.append(axis.barh(range(len(top)), part, left=left)[0])
             left = left + part.to_numpy()
         axis.set_yticks(
             range(len(top)), [literal(f"{self.ranks[row]}. {self._name(row)[:40]}") for row in top]

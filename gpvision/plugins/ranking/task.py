@@ -84,14 +84,14 @@ class RankingTask(FormulaTask):
 
     def apply(self, model: Any, request: ApplyRequest) -> None:
         standings = {str(table.path): Standings(model, table) for table in _tables(model, request.inputs)}
+        if request.csv:
+            write_table(request.csv, stacked({name: each.rows() for name, each in standings.items()}))
         if request.csv and isinstance(model, WeightedSum):
             beside = request.csv.with_stem(f"{request.csv.stem}-sensitivity")
             if beside.resolve() in (Path(source).resolve() for source in request.inputs):
                 raise InputError(f"{beside} is an input, and would be overwritten; choose another --csv")
             write_table(beside, stacked({name: each.sensitivity() for name, each in standings.items()}))
             log.info(f"wrote {beside}, with how far each weight can move before the winner changes")
-        if request.csv:
-            write_table(request.csv, stacked({name: each.rows() for name, each in standings.items()}))
         if request.pictures:
             figures = (each.figure() for each in standings.values())
             write_figures(request.pictures, dict(zip(output_names(standings), figures, strict=True)))
