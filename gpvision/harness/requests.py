@@ -28,6 +28,8 @@ class ApplyRequest:
     clips: Path | None = None
     # A ShapeClassifier.
     classify: Any = None
+    # A picture of the empty scene, for still pictures.
+    subtract: Path | None = None
     ignore: tuple[str, ...] = ()
     # In pixels of area.
     min_size: int | None = None
