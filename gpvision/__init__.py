@@ -14,6 +14,8 @@ _EXPORTS = {
     "bench": "harness.bench:bench",
     "demo": "harness.commands:demo",
     "evaluate": "harness.commands:evaluate",
+    "explorer": "explore.commands:explorer",
+    "export": "explore.commands:export",
     "frames": "harness.commands:frames",
     "load": "harness.models:load_model",
     "run": "harness.runner:run",

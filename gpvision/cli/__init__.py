@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from gpvision.cli import experiments, models
+from gpvision.cli import experiments, models, programs
 from gpvision.errors import InputError
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.add_typer(models.app)
+app.add_typer(programs.app)
 app.add_typer(experiments.app)
 
 

@@ -45,7 +45,7 @@ def train(
         _texts(inputs), Path(out), tuple(map(Path, _texts(labels))), tuple(classes), _texts(background)
     )
     refuse_unsupported(request, task, hooks.options)
-    _refuse_overwriting([*request.inputs, *request.labels, *request.background], [request.out])
+    refuse_overwriting([*request.inputs, *request.labels, *request.background], [request.out])
     if request.out.is_dir():
         raise InputError(f"--out {out} is a folder; name a file such as model.gpv")
     if not unfitted.saved:
@@ -68,7 +68,7 @@ def apply(
         name: Path(options.pop(name)) for name in OUTPUTS if options.get(name) is not None
     }
     models = [each for each in (model, classify) if isinstance(each, str | Path)]
-    _refuse_overwriting([*_texts(inputs), *models], list(outputs.values()))
+    refuse_overwriting([*_texts(inputs), *models], list(outputs.values()))
     fitted, classifier = _fitted(model, overrides), None if classify is None else _fitted(classify)
     if classifier is not None and not isinstance(classifier, ShapeClassifier):
         raise InputError(
@@ -122,7 +122,7 @@ def _texts(locations: Location | Iterable[Location]) -> tuple[str, ...]:
     return (str(locations),) if isinstance(locations, str | Path) else tuple(map(str, locations))
 
 
-def _refuse_overwriting(inputs: Iterable[Location], outputs: list[Path]) -> None:
+def refuse_overwriting(inputs: Iterable[Location], outputs: list[Path]) -> None:
     taken = {Path(each).resolve() for each in inputs}
     for output in outputs:
         if output.resolve() in taken:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
@@ -123,6 +124,25 @@ class Specimens:
     cases: "Cases"
     targets: np.ndarray | None = None
     classes: tuple[str, ...] = ()
+    # A grey or BGR picture of the case at an index, where that shows more than the case's first plane.
+    picture_of: Callable[[int], np.ndarray] | None = None
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A frame for the explorer. `marked` shows the model's answer on it, in the colours that `legend` explains.
+
+    The heat maps come from the first exhibit with `cases`: one for each cell of a `grid` of (rows, columns), row by
+    row, which covers the `box` of x, y, width and height, or else the whole picture.
+    """
+
+    caption: str
+    picture: np.ndarray
+    marked: np.ndarray
+    legend: str = ""
+    cases: "Cases | None" = None
+    grid: tuple[int, int] = (0, 0)
+    box: tuple[float, float, float, float] | None = None
 
 
 class Task(ABC):
@@ -165,6 +185,22 @@ class Task(ABC):
     def specimens(self, model: Any, data: Any, team: str) -> Specimens:
         """At most a few thousand cases of a loaded dataset, for the team at that place in the model's state."""
         raise self._lacks("explore")
+
+    def exhibits(self, model: Any, data: Any, team: str) -> Iterable[Exhibit]:
+        """Up to two dozen frames of a loaded dataset, for the explorer's heat maps and its slider."""
+        return ()
+
+    def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> Any:
+        """What `specimens` and `exhibits` take, from `--on` and `--labels`. Without a source, an example or None."""
+        if source is None:
+            return None
+        if labels is not None:
+            raise InputError("this task reads the labels from the input itself; leave out --labels")
+        return resolve_name(next(iter(self.datasets.values()))).parse({"path": source}, "--on").load()
+
+    def source_code(self, model: Any, target: str) -> str | None:
+        """The whole path from input to answer as "python" or "c", or None to export the teams alone."""
+        return None
 
     def choose_frames(self, source: str, count: int, out: Path) -> list[Path]:
         """Write the frames most worth labelling."""

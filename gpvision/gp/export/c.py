@@ -79,6 +79,10 @@ def literal(value: float) -> str:
     return f"({text})" if text.startswith("-") else text
 
 
+def declaration(step: Step, expression: str) -> str:
+    return f"const {'int' if kind_of(step.call) is bool else 'float'} {step.variable} = {expression};"
+
+
 def string(text: str) -> str:
     """A literal in which only harmless characters stand as they are; a question mark could begin a trigraph."""
     letters = (chr(byte) for byte in text.encode(errors="replace"))
@@ -120,7 +124,7 @@ def _statement(step: Step, language: Language) -> str:
         text = f"region_{step.call.name}({plane}, {width}, {height}, {', '.join(step.operands)})"
     else:
         text = spelt(operation.primitive, "c", step.operands)
-    return f"const {'int' if kind_of(step.call) is bool else 'float'} {step.variable} = {text};"
+    return declaration(step, text)
 
 
 def _team(name: str, team: Team) -> Iterator[str]:

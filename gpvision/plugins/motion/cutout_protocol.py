@@ -18,7 +18,7 @@ from gpvision.plugins.motion.views import View
 PARTS = {"training": (0, 0.5), "evaluation": (0.5, 0.75), "test": (0.75, 1)}
 
 
-class _Sampling(NamedTuple):
+class Sampling(NamedTuple):
     """The same cutouts serve every seed and method, so that their scores can be compared in pairs."""
 
     window: int
@@ -48,7 +48,7 @@ def run_cutouts(job: Job) -> Outcome:
     footage, model = job.data, job.new_method()
     if not isinstance(model, CutoutDetector):
         raise InputError(f"{type(model).__name__} classifies no cutouts; use `protocol: few-labels` for it")
-    sampling = _Sampling(model.window or job.dataset.window, model.history)
+    sampling = Sampling(model.window or job.dataset.window, model.history)
     parts = {part: sampling.cutouts(footage, part) for part in PARTS}
     model.fit_cutouts(parts["training"], parts["evaluation"])
     scores = {part: _score(model, cutouts) for part, cutouts in parts.items()}

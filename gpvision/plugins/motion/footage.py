@@ -49,10 +49,14 @@ class Footage:
         return self._memo[key]
 
 
+def has_own_labels(source: str | Path) -> bool:
+    return any((Path(source) / name).exists() for name in ("groundtruth", "gt.txt", "gt"))
+
+
 def open_footage(source: str | Path, labels: Path | None = None, classes: tuple[str, ...] = ()) -> Footage:
     """Without `labels`, they are looked for in the source's own folder."""
     clip = open_clip(source)
-    if labels is None and not any((Path(source) / name).exists() for name in ("groundtruth", "gt.txt", "gt")):
+    if labels is None and not has_own_labels(source):
         raise InputError(f"{clip.name}: has no labels; give them with --labels")
     return Footage(clip, read_labels(labels or Path(source), clip, classes or None))
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from gpvision.harness.contracts import Job, Outcome, Scores, Section, Task, Toy
+from gpvision.harness.contracts import Exhibit, Job, Outcome, Scores, Section, Specimens, Task, Toy
 from gpvision.harness.requests import OUTPUTS, ApplyRequest, TrainRequest
 
 if TYPE_CHECKING:
@@ -92,6 +92,26 @@ methods:
         footage = open_footage(source, labels, classes)
         model.check_clip(footage.clip)
         return tally(model, footage, footage.labelled.numbers).scores()
+
+    def specimens(self, model: Any, data: Any, team: str) -> Specimens:
+        from gpvision.plugins.motion.explore import specimens
+
+        return specimens(model, data, team)
+
+    def exhibits(self, model: Any, data: Any, team: str) -> Iterable[Exhibit]:
+        from gpvision.plugins.motion.explore import exhibits
+
+        return exhibits(model, data, team)
+
+    def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> Any:
+        from gpvision.plugins.motion.explore import footage_for
+
+        return footage_for(source, labels)
+
+    def source_code(self, model: Any, target: str) -> str:
+        from gpvision.plugins.motion.export import c, pipeline, python
+
+        return {"python": python.source, "c": c.source}[target](pipeline.Pipeline.of(model))
 
     def choose_frames(self, source: str, count: int, out: Path) -> list[Path]:
         from gpvision.data.frames import open_clip

@@ -1,0 +1,51 @@
+"""A program's ID: `[DATASET/METHOD/SEED/][TEAM/]treeK[/sizeN]`.
+
+The job is there for a run, and the team for a model with several. `treeK` is a team's K-th tree, and `sizeN` the
+program of N nodes on that tree's Pareto front.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gpvision.errors import unknown
+from gpvision.explore.subjects import Subject
+from gpvision.gp import Team
+
+
+class Choice(NamedTuple):
+    place: str
+    member: int
+    # On the member's front; None for the member itself.
+    rank: int | None = None
+
+    def id_in(self, subject: Subject) -> str:
+        team = subject.teams[self.place]
+        size = "" if self.rank is None else f"size{len(team.evolutions[self.member].front[self.rank])}"
+        parts = subject.job, self.place * (len(subject.teams) > 1), f"tree{self.member + 1}", size
+        return "/".join(filter(None, parts))
+
+    def team_in(self, subject: Subject) -> Team:
+        team = subject.teams[self.place]
+        return team if self.rank is None else team.with_front(self.member, self.rank)
+
+
+def choices_of(team: Team, place: str, member: int) -> Iterator[Choice]:
+    """The member, and then its front."""
+    yield Choice(place, member)
+    for rank in range(len(team.evolutions[member].front) if team.evolutions else 0):
+        yield Choice(place, member, rank)
+
+
+def find_choice(subject: Subject, program_id: str) -> Choice | None:
+    """None stands for the whole model. A run's job may be left out of the ID, as it is for its first model."""
+    known: dict[str, Choice | None] = {subject.job: None} if subject.job else {}
+    for place, team in subject.teams.items():
+        for member in range(len(team.programs)):
+            known |= {choice.id_in(subject): choice for choice in choices_of(team, place, member)}
+    for name in (program_id, f"{subject.job}/{program_id}"):
+        if name in known:
+            return known[name]
+    if program_id:
+        examples = [name for name in known if name.rpartition("tree")[2].partition("/")[0] == "1"]
+        raise unknown("program", program_id, known if len(known) <= 40 else examples)
+    return None

@@ -1,0 +1,107 @@
+"""Exploring and exporting a model, for any task."""
+
+import logging
+import re
+import shlex
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from gpvision.errors import InputError, unknown
+from gpvision.explore.choices import find_choice
+from gpvision.explore.subjects import Subject, measure_for, subjects_in
+from gpvision.files import write_whole
+from gpvision.gp import Team
+from gpvision.gp.export import c, dot, latex, python, symbolic
+from gpvision.gp.prune import prune as pruned
+from gpvision.gp.simplify import simplify_team
+from gpvision.harness.commands import Location, refuse_overwriting
+from gpvision.harness.contracts import Method
+from gpvision.harness.models import model_bytes, with_teams
+
+Writer = Callable[[Mapping[str, Team]], str]
+CODE: dict[str, Writer] = {"python": python.module, "c": c.module}
+FORMULAS: dict[str, Writer] = {"sympy": symbolic.module, "latex": latex.module, "dot": dot.module}
+TARGETS = (*CODE, *FORMULAS, "gpv")
+
+log = logging.getLogger(__name__)
+
+
+def explorer(
+    source: Location | Method, out: Location, *, on: Location | None = None, labels: Location | None = None
+) -> None:
+    """Write one HTML file about a model's or a run's evolved programs, shown at work `on` an input."""
+    from gpvision.explore.page import page_html  # Only the page needs OpenCV and Jinja.
+
+    _check_out(out, source, on, labels)
+    subjects = subjects_in(*_located(source, on, labels))
+    name = "MODEL" if isinstance(source, Method) else str(source)
+    command = shlex.join(["gpvision", "export", name])
+    write_whole(Path(out), page_html(subjects, Path(name).resolve().name, command))
+
+
+def export(
+    source: Location | Method,
+    out: Location,
+    *,
+    to: str,
+    program: str = "",
+    prune: float | None = None,
+    on: Location | None = None,
+    labels: Location | None = None,
+) -> None:
+    """Write a model, simplified, as one of TARGETS. `prune` is a tolerance, on the cases of `on`.
+
+    With the ID of a `program`, a formula or a graph is of that tree alone. Code and models have it in its place.
+    """
+    if to not in TARGETS:
+        raise unknown("target", to, TARGETS)
+    # A run's own data holds its test set, so it is never pruned by unasked.
+    if (on is None) != (prune is None):
+        raise InputError(
+            "--prune TOLERANCE and --on INPUT, the cases to prune by, go together; give both or neither"
+        )
+    _check_out(out, source, on, labels)
+    subject = next(subjects_in(*_located(source, on, labels), first=program))
+    choice = find_choice(subject, program)
+    if subject.job and not program.startswith(subject.job):
+        log.info("exporting %s; choose another model with --program DATASET/METHOD/SEED", subject.job)
+    teams = subject.teams | ({choice.place: choice.team_in(subject)} if choice else {})
+    teams = {place: _smaller(team, subject, place, prune) for place, team in teams.items()}
+    if to in FORMULAS:
+        shown = {"": Team.alone(teams[choice.place].programs[choice.member])} if choice else teams
+        content: str | bytes = FORMULAS[to](_by_function_name(shown))
+    elif to in CODE:
+        whole_path = subject.task.source_code(with_teams(subject.model, teams), to)
+        content = whole_path or CODE[to](_by_function_name(teams))
+    else:
+        content = model_bytes(with_teams(subject.model, teams))
+    write_whole(Path(out), content)
+
+
+def _smaller(team: Team, subject: Subject, place: str, tolerance: float | None) -> Team:
+    if tolerance is None:
+        return simplify_team(team)
+    specimens = subject.specimens(subject.own_data, place)
+    smaller = pruned(team, specimens.cases, specimens.targets, tolerance, measure_for(specimens))
+    log.info("pruned %d nodes to %d on %d cases", team.size, smaller.size, len(specimens.cases))
+    return smaller
+
+
+def _by_function_name(teams: Mapping[str, Team]) -> dict[str, Team]:
+    if len(teams) == 1:
+        return {"scores": next(iter(teams.values()))}
+    names = (f"scores_{k}_{re.sub('[^0-9A-Za-z]', '_', place)}" for k, place in enumerate(teams, 1))
+    return dict(zip(names, teams.values(), strict=True))
+
+
+def _located(
+    source: Location | Method, on: Location | None, labels: Location | None
+) -> tuple[Path | Method, str | None, Path | None]:
+    model = source if isinstance(source, Method) else Path(source)
+    return model, None if on is None else str(on), None if labels is None else Path(labels)
+
+
+def _check_out(out: Location, *inputs: Location | Method | None) -> None:
+    refuse_overwriting([each for each in inputs if isinstance(each, str | Path)], [Path(out)])
+    if Path(out).is_dir():
+        raise InputError(f"--out {out} is a folder; name a file")

@@ -1,0 +1,116 @@
+"""The plane graph as C99."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from gpvision.gp.export import c
+from gpvision.gp.export.steps import spelt, steps_of
+from gpvision.gp.nodes import Constant, Input
+from gpvision.plugins.motion.export.pipeline import Pipeline, variable
+from gpvision.plugins.motion.planes.graph import SCALAR, Plane
+
+_VALUES_A_LINE = 100
+
+
+def source(pipeline: Pipeline) -> str:
+    slots, levels = _slots(pipeline)
+    states = pipeline.planes_of("state")
+    return pipeline.render(
+        "detector.c.jinja",
+        teams=c.definitions(pipeline.teams),
+        functions=["\n".join(lines) for plane in pipeline.planes if (lines := [*_function(plane, pipeline)])],
+        statements=[line for plane in pipeline.planes for line in _statements(plane, slots[plane.name])],
+        levels=levels,
+        # Last declared first, so that a chain of delays shifts without losing a link.
+        handovers=[(variable(each.name), variable(each.inputs[0])) for each in reversed(states)],
+        settings=[
+            (plane.name, slots[plane.name], c.literal(pipeline.settings[plane.name]))
+            for plane in pipeline.planes_of("setting")
+        ],
+        first_states=[(name, slots[name], _rows(values)) for name, values in pipeline.first_states.items()],
+    )
+
+
+def _slots(pipeline: Pipeline) -> tuple[dict[str, int], list[int]]:
+    """Each plane's buffer, and each buffer's level. A plane leaves its buffer to another after its last reader."""
+    lasting = [*pipeline.planes_of("state"), *pipeline.planes_of("setting")]
+    kept = {pipeline.output, *(name for plane in lasting for name in (plane.name, *plane.inputs))}
+    last_reader = {name: plane for plane in pipeline.planes for name in plane.inputs}
+    slots, levels = (
+        {plane.name: slot for slot, plane in enumerate(lasting)},
+        [plane.level for plane in lasting],
+    )
+    free: defaultdict[int, list[int]] = defaultdict(list)
+    for plane in (plane for plane in pipeline.planes if plane not in lasting):
+        if not free[plane.level]:
+            free[plane.level].append(len(levels))
+            levels.append(plane.level)
+        slots[plane.name] = free[plane.level].pop()
+        for name in dict.fromkeys(plane.inputs):
+            if last_reader[name] is plane and name not in kept:
+                free[levels[slots[name]]].append(slots[name])
+    return slots, levels
+
+
+def _statements(plane: Plane, slot: int) -> Iterator[str]:
+    out, inputs = variable(plane.name), ", ".join(map(variable, dict.fromkeys(plane.inputs)))
+    yield f"const Plane {out} = detector->planes[{slot}];"
+    match plane.operation:
+        case "channel":
+            yield f"channel({out}, frame, {', '.join(map(str, plane.weights))});"
+        case "map" | "decide":
+            yield f"compute_{plane.name}({out}, {inputs});"
+        case "avg" | "max" | "min" | "halve" | "double" | "mean":
+            yield f"plane_{plane.operation}({out}, {inputs});"
+
+
+def _function(plane: Plane, pipeline: Pipeline) -> Iterator[str]:
+    if plane.operation in ("map", "decide"):
+        parameters = ", ".join(f"Plane {variable(name)}" for name in dict.fromkeys(plane.inputs))
+        yield f"static void compute_{plane.name}(Plane out, {parameters})\n{{"
+        yield from (
+            f"    {line}" for line in (_map if plane.operation == "map" else _decide)(plane, pipeline)
+        )
+        yield "}"
+
+
+def _map(plane: Plane, pipeline: Pipeline) -> Iterator[str]:
+    def leaf(node: Constant | Input) -> str:
+        return f"x{node.index}" if isinstance(node, Input) else c.literal(node.value)
+
+    def reads(scalars: bool) -> Iterator[str]:
+        for k, name in enumerate(plane.inputs):
+            if (pipeline.graph[name].level == SCALAR) == scalars:
+                yield f"const float x{k} = {variable(name)}.at[{0 if scalars else 'i'}];"
+
+    steps, output = steps_of(plane.program, leaf)
+    body = [c.declaration(step, spelt(step.call.operation.primitive, "c", step.operands)) for step in steps]
+    yield from reads(scalars=True)
+    yield "for (size_t i = 0, count = area(out); i < count; i++) {"
+    yield from (f"    {line}" for line in [*reads(scalars=False), *body, f"out.at[i] = {output};"])
+    yield "}"
+
+
+def _decide(plane: Plane, pipeline: Pipeline) -> Iterator[str]:
+    where, otherwise, *reads = (
+        f"AT({variable(name)}, x >> {depth}, y >> {depth})" if depth else f"AT({variable(name)}, x, y)"
+        for name in plane.inputs
+        for depth in [pipeline.depth(name, plane)]
+    )
+    yield "EACH_PIXEL(out, x, y) {"
+    yield f"    if ({where} > 0) {{"
+    yield "        const float inputs[] = {"
+    yield from (f"            {read}," for read in reads)
+    yield "        };"
+    yield f"        score_{plane.name}(inputs, &AT(out, x, y));"
+    yield "    } else {"
+    yield f"        AT(out, x, y) = {otherwise};"
+    yield "    }"
+    yield "}"
+
+
+def _rows(values: np.ndarray) -> list[str]:
+    literals = [c.literal(value) for value in values.flat]
+    return [",".join(literals[k : k + _VALUES_A_LINE]) for k in range(0, len(literals), _VALUES_A_LINE)]

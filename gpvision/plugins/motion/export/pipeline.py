@@ -1,0 +1,96 @@
+"""What the emitters need to know of a detector, whichever method made it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from gpvision.gp import Language, Program, Team
+from gpvision.plugins.motion.best import Best
+from gpvision.plugins.motion.cues import VERDICT
+from gpvision.plugins.motion.motion_value import MOTION, motion_graph
+from gpvision.plugins.motion.paper import CutoutDetector
+from gpvision.plugins.motion.planes.graph import Graph, Plane
+from gpvision.plugins.motion.planes.runtime import inputs_read
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """Planes up to `output`. The mask is where that is above 0 or, with a `sweeper`, its windows' vote."""
+
+    graph: Graph
+    output: str
+    # The size at which the planes are computed, if not the frame's own.
+    shape: tuple[int, int] | None = None
+    settings: Mapping[str, float] = field(default_factory=dict)
+    start: Mapping[str, np.ndarray] = field(default_factory=dict)
+    # By `decide` plane. Each reads all of its language's columns.
+    deciders: Mapping[str, Team] = field(default_factory=dict)
+    sweeper: Team | None = None
+    stride: int = 0
+
+    @classmethod
+    def of(cls, model: Best | CutoutDetector) -> "Pipeline":
+        if isinstance(model, CutoutDetector):
+            sweeper, stride = Team.alone(model.team.programs[0]), model.team.language.shape[0] - model.overlap
+            return cls(motion_graph(model.history), MOTION, sweeper=sweeper, stride=max(1, stride))
+        deciders = {name: _narrowed(team) for name, team in model.teams.items()}
+        return cls(model.graph, VERDICT, model.shape, model.scalars(None), model.start, deciders)
+
+    @cached_property
+    def planes(self) -> list[Plane]:
+        """Those that the output needs, in order. A decision's inputs are only the ones that its team reads."""
+        reads = {name: list(team.language.names or ()) for name, team in self.deciders.items()}
+        return [
+            replace(plane, inputs=(*plane.inputs[:2], *reads[plane.name])) if plane.name in reads else plane
+            for plane in self.graph.needed_for([self.output], reads)
+        ]
+
+    def planes_of(self, operation: str) -> list[Plane]:
+        return [plane for plane in self.planes if plane.operation == operation]
+
+    @property
+    def teams(self) -> dict[str, Team]:
+        """By the name of the function that each becomes."""
+        teams = {f"score_{plane.name}": self.deciders[plane.name] for plane in self.planes_of("decide")}
+        return teams | ({"score_window": self.sweeper} if self.sweeper else {})
+
+    def depth(self, name: str, below: Plane) -> int:
+        return self.graph[name].level - below.level
+
+    @property
+    def first_states(self) -> dict[str, np.ndarray]:
+        """The states that do not start at 0, each with one value or a whole plane's."""
+        given = (plane.name for plane in self.planes_of("state") if plane.name in self.start)
+        return {name: np.asarray(self.start[name], np.float32) for name in given}
+
+    def render(self, template: str, **parts: Any) -> str:
+        environment = Environment(
+            loader=PackageLoader(__package__, "."),
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+        )
+        return environment.get_template(template).render(
+            shape=self.shape and [int(side) for side in self.shape],
+            window=self.sweeper and self.sweeper.language.shape[0],
+            stride=self.stride,
+            output=variable(self.output),
+            uses={plane.operation for plane in self.planes},
+            **parts,
+        )
+
+
+def variable(plane: str) -> str:
+    """The prefix keeps a plane's name clear of keywords and of the code around it."""
+    return f"p_{plane}"
+
+
+def _narrowed(team: Team) -> Team:
+    names = inputs_read(team) or list(team.language.names or ())[:1]
+    language = Language([primitive.name for primitive in team.language.primitives], len(names), names)
+    return replace(team, programs=[Program.parse(str(program), language) for program in team.programs])

@@ -1,0 +1,114 @@
+import json
+import re
+import runpy
+from dataclasses import fields
+
+import numpy as np
+import pytest
+
+import gpvision
+from gpvision.cli import main
+from gpvision.explore.commands import TARGETS
+from gpvision.harness import registry
+from gpvision.harness.models import teams_of
+
+BUILT_IN_TASKS = [
+    name for name, target in registry.installed("tasks").items() if target.startswith("gpvision.")
+]
+
+
+def page_data(path):
+    return json.loads(re.search(r'id="data">(.*?)</script>', path.read_text("utf-8"))[1])
+
+
+def command(*arguments):
+    with pytest.raises(SystemExit) as ended:
+        main([str(each) for each in arguments])
+    return ended.value.code
+
+
+@pytest.fixture
+def model_file(motion_run):
+    return motion_run.models()["room/paper/1"]
+
+
+@pytest.mark.parametrize("task", BUILT_IN_TASKS)
+def test_every_tasks_evolved_model_can_be_explored_and_exported(task, tmp_path):
+    offered, toy = registry.offered(task, "methods"), registry.task(task).toy()
+    kind = registry.method_class(task, "gp" if "gp" in offered else "paper")
+    quick = {field.name: toy.settings[field.name] for field in fields(kind) if field.name in toy.settings}
+    model = kind.parse(quick).fit(*toy.training)
+    gpvision.explorer(model, tmp_path / "page.html")
+    shown = page_data(tmp_path / "page.html")["models"][0]["teams"]
+    assert [team["size"] for team in shown] == [team.size for team in teams_of(model).values()]
+    for target in TARGETS:
+        gpvision.export(model, tmp_path / target, to=target)
+    assert teams_of(gpvision.load(tmp_path / "gpv")).keys() == teams_of(model).keys()
+    assert "expression" in runpy.run_path(tmp_path / "sympy")
+    assert any(name.startswith("score") for name in runpy.run_path(tmp_path / "python"))
+
+
+def test_a_model_in_a_run_is_shown_on_the_runs_data(model_file, tmp_path):
+    assert command("explore", model_file, "--out", tmp_path / "page.html") == 0
+    (model,) = page_data(tmp_path / "page.html")["models"]
+    assert model["origin"] == "its run's data"
+    assert model["teams"][0]["labelled"] and model["teams"][0]["error"] < 0.3
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_a_model_is_shown_on_the_users_clip(model_file, clip, tmp_path, labelled):
+    labels = clip / "masks" if labelled else None
+    gpvision.explorer(model_file, tmp_path / "page.html", on=clip / "frames", labels=labels)
+    (team,) = page_data(tmp_path / "page.html")["models"][0]["teams"]
+    assert team["labelled"] == labelled
+    assert team["backdrop"]["size"] == [192, 144] and len(team["frames"]) > 10
+
+
+def test_any_program_of_the_front_becomes_a_model(motion_run, model_file, tmp_path):
+    cutouts = np.random.default_rng(0).uniform(0, 40, (200, 12, 12))
+    for program in gpvision.load(model_file).team.evolutions[0].front:
+        chosen = f"room/paper/1/tree1/size{len(program)}"
+        gpvision.export(motion_run.folder, tmp_path / "chosen.gpv", to="gpv", program=chosen)
+        np.testing.assert_array_equal(
+            gpvision.load(tmp_path / "chosen.gpv").team.programs[0](cutouts), program(cutouts)
+        )
+
+
+def test_a_run_exports_its_first_model_and_says_so(motion_run, tmp_path, capsys):
+    assert command("export", motion_run.folder, "--to", "latex", "--out", tmp_path / "tree.tex") == 0
+    assert "exporting room/paper/0" in capsys.readouterr().err
+    assert (tmp_path / "tree.tex").read_text().startswith(r"\begin{align*}")
+
+
+def test_pruning(model_file, clip, tmp_path):
+    out = tmp_path / "pruned.gpv"
+    gpvision.export(model_file, out, to="gpv", prune=1, on=clip / "frames", labels=clip / "masks")
+    assert gpvision.load(out).team.size == 1 < gpvision.load(model_file).team.size
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--to", "pyton"], "did you mean 'python'"),
+        (["--to", "c", "--program", "tree2"], "unknown program 'tree2'"),
+        (["--to", "c", "--prune", "0.01"], "go together"),
+        (["--to", "c", "--labels", "masks"], "--labels needs --on"),
+        (["--to", "c", "--prune", "0", "--on", "absent.mp4"], "absent.mp4"),
+    ],
+)
+def test_mistakes(model_file, tmp_path, capsys, options, message):
+    assert command("export", model_file, "--out", tmp_path / "out", *options) == 2
+    assert message in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_model_is_not_overwritten(model_file):
+    with pytest.raises(gpvision.InputError, match="already an input"):
+        gpvision.export(model_file, model_file, to="gpv")
+
+
+def test_a_model_without_a_program_is_refused(tmp_path):
+    toy = registry.task("rainfall").toy()
+    model = registry.method_class("rainfall", "majority")().fit(*toy.training)
+    with pytest.raises(gpvision.InputError, match="no evolved program"):
+        gpvision.explorer(model, tmp_path / "page.html")
