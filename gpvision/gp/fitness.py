@@ -96,25 +96,19 @@ def _shortfall_of(measure: str) -> Fitness:
     return Fitness(loss, tallies.confusion, classifies=True)
 
 
-def _unexplained(least_spread: float) -> Callable[[np.ndarray, Targets], np.ndarray]:
-    """The mean squared error after the best scale and offset (Keijzer 2003), from sums over centred targets.
-
-    A variance below `least_spread` of the mean square is rounding noise, and explains nothing.
-    """
-
-    def loss(sums: np.ndarray, targets: Targets) -> np.ndarray:
-        mean, square, covariance = sums.T / targets.total
-        variance = square - mean * mean
-        variance[variance <= least_spread * square + 1e-30] = np.inf
-        return np.maximum(targets.variance - covariance * covariance / variance, 0)
-
-    return loss
+def _unexplained(sums: np.ndarray, targets: Targets) -> np.ndarray:
+    """The mean squared error after the best scale and offset (Keijzer 2003)."""
+    target, mean, square, product = sums.T[1:] / sums.T[0]
+    variance, covariance = square - mean * mean, product - mean * target
+    # So small a variance is float32's rounding, and explains nothing.
+    variance[variance <= 1e-10 * square + 1e-30] = np.inf
+    return np.maximum(targets.variance - covariance * covariance / variance, 0)
 
 
 for _measure in ("accuracy", "balanced_accuracy", "f_measure"):
     FITNESSES.add(_measure, _shortfall_of(_measure))
 FITNESSES.add("mae", Fitness(lambda sums, targets: sums[:, 0] / targets.total, tallies.errors))
 FITNESSES.add("mse", Fitness(lambda sums, targets: sums[:, 1] / targets.total, tallies.errors))
-FITNESSES.add("scaled_mse", Fitness(_unexplained(1e-8), tallies.moments, scaled=True))
-FITNESSES.add("clipped_mse", Fitness(_unexplained(1e-4), tallies.clipped_moments, scaled=True))
+FITNESSES.add("scaled_mse", Fitness(_unexplained, tallies.moments, scaled=True))
+FITNESSES.add("clipped_mse", Fitness(_unexplained, tallies.clipped_moments, scaled=True))
 FITNESSES.seal()

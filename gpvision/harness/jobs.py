@@ -85,9 +85,9 @@ def plan_jobs(config: Config, checksums: dict[Path, str]) -> list[JobSpec]:
 
 
 def run_job(spec: JobSpec) -> JobResult:
-    started = time.perf_counter()
     try:
         data = _load(spec)
+        started = time.perf_counter()
         transfer = {entry.name: data[entry.name] for entry in spec.transfer}
         new_method = partial(spec.variant.new, spec.seed)
         job = Job(

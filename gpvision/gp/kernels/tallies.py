@@ -9,8 +9,8 @@ from numba.extending import register_jitable
 
 from gpvision.gp.kernels.machine import ARGUMENT, OUT, Words, address_of, block_of, pointer_to
 
-TALLY_WIDTH = 3
-ZERO = np.float32(0)
+TALLY_WIDTH = 5
+ZERO, ONE = np.float32(0), np.float32(1)
 
 
 @register_jitable
@@ -46,14 +46,21 @@ def errors(instruction: Words, context: Words) -> None:
     sums[1] += squared
 
 
-def moments(instruction: Words, context: Words) -> None:
-    """Σ w·o, Σ w·o² and Σ w·o·t."""
+@register_jitable(inline="always")
+def _limited(output: np.float32, clip: bool) -> np.float32:
+    """Within −1…1 if `clip`, where NaN counts as −1."""
+    above = output if output > -ONE else -ONE
+    return (above if above < ONE else ONE) if clip else output
+
+
+@register_jitable(inline="always")
+def _moments(instruction: Words, context: Words, clip: bool) -> None:
     sums, outputs, targets, weights = _operands(instruction, context)
     # Summing distances from the first output keeps the variance when it is tiny beside the mean.
-    origin = outputs[0]
+    origin = _limited(outputs[0], clip)
     weight = target = first = second = cross = ZERO
     for case in range(len(outputs)):
-        distance = outputs[case] - origin
+        distance = _limited(outputs[case], clip) - origin
         weighted = weights[case] * distance
         weight += weights[case]
         target += weights[case] * targets[case]
@@ -61,23 +68,17 @@ def moments(instruction: Words, context: Words) -> None:
         second += weighted * distance
         cross += weighted * targets[case]
     shift = np.float64(origin)
-    sums[0] += first + shift * weight
-    sums[1] += second + shift * (2.0 * first + shift * weight)
-    sums[2] += cross + shift * target
+    sums[0] += weight
+    sums[1] += target
+    sums[2] += first + shift * weight
+    sums[3] += second + shift * (2.0 * first + shift * weight)
+    sums[4] += cross + shift * target
+
+
+def moments(instruction: Words, context: Words) -> None:
+    """Σ w, Σ w·t, Σ w·o, Σ w·o² and Σ w·o·t."""
+    _moments(instruction, context, False)
 
 
 def clipped_moments(instruction: Words, context: Words) -> None:
-    """The same three sums, of outputs clipped to −1…1, where NaN counts as −1."""
-    sums, outputs, targets, weights = _operands(instruction, context)
-    one = np.float32(1)
-    first = second = cross = ZERO
-    for case in range(len(outputs)):
-        output = outputs[case] if outputs[case] > -one else -one
-        output = output if output < one else one
-        weighted = weights[case] * output
-        first += weighted
-        second += weighted * output
-        cross += weighted * targets[case]
-    sums[0] += first
-    sums[1] += second
-    sums[2] += cross
+    _moments(instruction, context, True)
