@@ -36,7 +36,7 @@ def grouped_folds(labels: np.ndarray, groups: np.ndarray, count: int, seed: int)
     """For each fold, which samples it tests. Classes are spread evenly, and each is left to train on."""
     from sklearn.model_selection import StratifiedGroupKFold
 
-    sizes = {str(label): len(np.unique(groups[labels == label])) for label in np.unique(labels)}
+    sizes = _group_counts(labels, groups)
     if max(sizes.values()) < count:
         raise InputError(
             f"{count} folds need a class with {count} distinct pictures or subjects, and the largest has "
@@ -56,10 +56,15 @@ def grouped_folds(labels: np.ndarray, groups: np.ndarray, count: int, seed: int)
 
 
 def held_out(labels: np.ndarray, groups: np.ndarray, seed: int) -> np.ndarray | None:
-    """About a fifth of the samples, or None and a warning if there are too few to spare them."""
+    """A fifth of the groups, or a larger share of few, or None and a warning if none can be spared."""
+    count = int(np.clip(max(_group_counts(labels, groups).values()), 2, HELD_OUT_FOLDS))
     try:
-        folds = grouped_folds(labels, groups, HELD_OUT_FOLDS, seed)
+        folds = grouped_folds(labels, groups, count, seed)
     except InputError:
         log.warning("there are too few distinct pictures or subjects to hold some out, so there is no score")
         return None
     return max(folds, key=lambda tested: len(np.unique(labels[tested])))
+
+
+def _group_counts(labels: np.ndarray, groups: np.ndarray) -> dict[str, int]:
+    return {str(label): len(np.unique(groups[labels == label])) for label in np.unique(labels)}

@@ -79,7 +79,7 @@ class Canvas:
     @classmethod
     def for_pictures(cls, pictures: Pictures, area: int, least_side: int) -> Self:
         """Their median size within those bounds, in colour if most of them are."""
-        height, width = within(np.median([picture.shape[:2] for picture in pictures], axis=0), area)
+        height, width = within(np.median([picture.shape[:2] for picture in pictures], axis=0).tolist(), area)
         colour = 2 * sum(picture.ndim == 3 for picture in pictures) > len(pictures)
         return cls(max(height, least_side), max(width, least_side), colour)
 

@@ -40,7 +40,7 @@ class DescriptorNetwork(PictureMethod, TrainingSettings):
         self.canvas_ = Canvas.for_pictures(pictures, _DESCRIBED_PIXELS, least_side=16)
         copies = min(self.copies, _ENOUGH_CASES // len(pictures))
         sizes = [len(block) for block in describe(self.canvas_.planes(pictures[0]))]
-        cases = np.empty((len(pictures), 1 + copies, sum(sizes)), np.float32)
+        cases: np.ndarray = np.empty((len(pictures), 1 + copies, sum(sizes)), np.float32)
         for rows, picture in zip(cases, track(pictures, "describing pictures", len(pictures)), strict=True):
             planes = self.canvas_.planes(picture)
             versions = [planes, *(self._altered(planes, random) for _ in range(copies))]
@@ -64,10 +64,10 @@ class DescriptorNetwork(PictureMethod, TrainingSettings):
         return cases.clip(-_OUTLIER, _OUTLIER, out=cases)
 
     def _altered(self, planes: list[np.ndarray], random: np.random.Generator) -> list[np.ndarray]:
-        size = np.array(planes[0].shape[::-1])
+        size = planes[0].shape[::-1]
         zoom, turn, *shift = random.uniform(-self.jitter, self.jitter, 4)
-        warp = cv2.getRotationMatrix2D((size - 1) / 2, np.degrees(turn) / 2, 1 + zoom)
-        warp[:, 2] += shift * size
+        warp = cv2.getRotationMatrix2D([(side - 1) / 2 for side in size], np.degrees(turn) / 2, 1 + zoom)
+        warp[:, 2] += np.multiply(shift, size)
         grey, *tints = (cv2.warpAffine(each, warp, size, borderMode=cv2.BORDER_REPLICATE) for each in planes)
         contrast, brightness = random.uniform(0.8, 1.1), random.uniform(-0.05, 0.05)
         noise = (random.random(grey.shape, np.float32) - 0.5) * random.uniform(0, 0.02)

@@ -19,7 +19,13 @@ from gpvision.settings import Count, NonNegative
 
 Cases = Annotated[int, Field(ge=0, le=200_000)]
 
-_GENERATED_SHARES = {puppets.person: 0.4, puppets.animal: 0.3, puppets.vehicle: 0.08, puppets.clutter: 0.22}
+_GENERATED_HUMANS = {puppets.person: 0.35, puppets.pair: 0.1}
+_GENERATED_SHARES = _GENERATED_HUMANS | {
+    puppets.animal: 0.3,
+    puppets.vehicle: 0.06,
+    puppets.clutter: 0.15,
+    puppets.speck: 0.04,
+}
 
 
 class OutlineNetwork(ShapeMethod, TrainingSettings):
@@ -27,7 +33,7 @@ class OutlineNetwork(ShapeMethod, TrainingSettings):
 
     worn_copies: Cases = 4000
     """Copies of the training shapes, half of them human, made ragged, broken, shadowed or small."""
-    generated: Cases = 12_000
+    generated: Cases = 20_000
     """Generated people, animals, vehicles and clutter to train on too."""
     hidden: Annotated[int, Field(ge=1, le=1000)] = 96
     """Units in the first hidden layer; the second has a third as many."""
@@ -84,4 +90,4 @@ def _generated(count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     kinds = random.choice(len(makers), count, p=list(_GENERATED_SHARES.values()))
     shapes = (makers[kind](random) for kind in track(kinds, "generating shapes", count))
     cases = _describe([worn(shape, random) if random.random() < 0.8 else shape for shape in shapes])
-    return cases, kinds == makers.index(puppets.person)
+    return cases, kinds < len(_GENERATED_HUMANS)

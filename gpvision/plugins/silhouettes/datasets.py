@@ -95,7 +95,10 @@ def read_silhouettes(
             f"none of the folders {', '.join(sorted(folders))} is named human; rename the one that holds "
             "people, or name it with --classes (`human` in a config)"
         )
-    shapes, origins = [], []
+    if not people:
+        warn_of([files[0].path.parent], "taken as not human; if it holds people, name it with --classes")
+    shapes: list[np.ndarray] = []
+    origins = []
     notes = defaultdict(list)
     for file in track(files, "reading masks", len(files)):
         reading = reader.read(file.path)

@@ -23,7 +23,7 @@ _MUCH = 0.25
 
 
 def label_silhouettes(model: ShapeMethod, request: ApplyRequest) -> None:
-    reader = MaskReader(model.polarity, request.background)
+    reader = MaskReader(model.polarity, [request.subtract] if request.subtract else [])
     files = [file for file in input_files(request.inputs) if not reader.is_background(file)]
     if not files:
         raise InputError(f"{request.inputs[0]}: is only the background; give pictures with an object too")

@@ -45,20 +45,23 @@ class MaskReader:
     def read(self, path: Path) -> Reading:
         if self._backgrounds:
             return self._subtract(path)
-        grey = read_picture(path, grey=True)  # This checks the file and its size too.
-        values = _upright(path, read_values(path))
+        grey = read_picture(path, grey=True)
+        # `values` keeps colours and 16-bit numbers apart, but only `grey` is upright by the EXIF tag.
+        values = grey if _is_turned(path) else read_values(path)
         present = _distinct(values)
-        ids = [value for value in present if value not in (0, _VOID)]
+        if len(present) > 2 and 0 in present:
+            ids = [value for value in present if value not in (0, _VOID)]
+            if _are_objects(values, ids):
+                return Reading([values == value for value in ids])
+        if (opaque := _opaque(path)) is not None:
+            return Reading([opaque])
         if len(present) == 1:
             return Reading([])
         if present == _TRIMAP_VALUES:
             return Reading([values != _TRIMAP_BACKGROUND], ["read as a trimap, in which 2 is background"])
-        if len(present) > 2 and 0 in present and _are_objects(values, ids):
-            return Reading([values == value for value in ids])
         if len(present) == 2 and (0 in present or not np.ptp(grey)):
             return self._oriented(values == present[1])
-        # `values` packs colours, and `grey` has lost transparency.
-        return self._oriented(_thresholded(path, grey if present[-1] > _VOID and np.ptp(grey) else values))
+        return self._oriented(_thresholded(path, grey))
 
     def _oriented(self, bright: np.ndarray) -> Reading:
         """The background is the side that holds the picture's border and corners."""
@@ -99,21 +102,25 @@ def _distinct(values: np.ndarray) -> list[int]:
     return np.unique(np.append(flat[1:][flat[1:] != flat[:-1]], flat[0])).tolist()
 
 
-def _upright(path: Path, values: np.ndarray) -> np.ndarray:
+def _is_turned(path: Path) -> bool:
     with Image.open(path) as file:
-        orientation = file.getexif().get(ExifTags.Base.Orientation, 1)
-        # Pillow turns a TIFF as it loads it.
-        if orientation == 1 or file.format == "TIFF":
-            return values
-    turned = Image.fromarray(values.astype(np.int32))
-    turned.getexif()[ExifTags.Base.Orientation] = orientation
-    return np.asarray(ImageOps.exif_transpose(turned))
+        return file.getexif().get(ExifTags.Base.Orientation, 1) != 1
+
+
+def _opaque(path: Path) -> np.ndarray | None:
+    """Where a picture is opaque, if only a part of it is."""
+    with Image.open(path) as file:
+        if not file.has_transparency_data:
+            return None
+        alpha = np.asarray(ImageOps.exif_transpose(file).convert("RGBA").getchannel("A"))
+    return alpha > alpha.max() // 2 if np.ptp(alpha) else None
 
 
 def _are_objects(values: np.ndarray, ids: list[int]) -> bool:
     """Whether the values are small numbers or flat colours, as opposed to shadows and soft edges."""
     if max(ids) < _IDS:
-        return True
+        # 255 is a border around numbered objects, unless it outweighs them and they are its noise.
+        return 2 * np.count_nonzero(values == _VOID) < np.count_nonzero(values)
     if len(ids) >= _IDS or max(ids) <= _VOID:
         return False
     survey = Survey()
@@ -128,7 +135,7 @@ def _thresholded(path: Path, shades: np.ndarray) -> np.ndarray:
     if middle.mean() > _MIDDLE_TONES and len(_distinct(shades)) > _IDS:
         raise InputError(
             f"{path}: has too many shades to be a mask; for a still picture, give the same view without the "
-            "object as --background"
+            "object (--subtract for apply, --background for train)"
         )
     return shades > (low + high) / 2
 

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from gpvision.plugins.silhouettes.shapes import LONGEST_SIDE, as_shape, cropped
+from gpvision.plugins.silhouettes.shapes import LONGEST_SIDE, as_shape, cropped, shrunk
 
 Ball = tuple[float, float, float, float]
 Part = Sequence[Ball]
@@ -41,7 +41,7 @@ def person(random: Generator) -> np.ndarray:
             (0.08, shin + 1.4, 0.018),
         ]
         parts += _limb((0, hip, side * 0.04 * build, 0.056 * build), leg, side * between(-0.06, 0.1))
-        arm = -side * stride * between(0, 1.2)
+        arm: float = -side * stride * between(0, 1.2)
         # Now and then a wave or an arm held out.
         arm, spread = (between(0, 3), between(0, 1)) if gesturing else (arm, between(0, 0.25))
         elbow = between(0, 2.2) if random.random() < 0.3 else between(0, 0.5)
@@ -55,10 +55,20 @@ def person(random: Generator) -> np.ndarray:
     return _seen(parts, random, steepest=0.6)
 
 
+def pair(random: Generator) -> np.ndarray:
+    """Two people so close that a motion detector sees one object."""
+    near, far = person(random), shrunk(person(random), LONGEST_SIDE * random.uniform(0.8, 1))
+    top, left = round(LONGEST_SIDE * random.uniform(0, 0.2)), round(near.shape[1] * random.uniform(0.3, 0.9))
+    canvas = np.zeros((2 * LONGEST_SIDE, 2 * LONGEST_SIDE), bool)
+    canvas[: far.shape[0], left : left + far.shape[1]] = far
+    canvas[top : top + near.shape[0], : near.shape[1]] |= near
+    return as_shape(canvas)
+
+
 def animal(random: Generator) -> np.ndarray:
     """Anything from a cat to a horse, standing, sitting or lying."""
     between = random.uniform
-    girth, legs, length = between(0.17, 0.32), between(0.3, 0.8), between(0.55, 1)
+    girth, legs, length = between(0.14, 0.3), between(0.3, 0.8), between(0.55, 1)
     sitting, lying = (random.random() < share for share in (0.25, 0.1))
     height, thickness = girth if lying else legs + girth / 2, between(0.04, 0.09)
     chest = (0, height, 0, girth)
@@ -110,13 +120,20 @@ def clutter(random: Generator) -> np.ndarray:
         cv2.fillConvexPoly(canvas, cv2.convexHull(corners), 1)
     else:
         field = cv2.resize(
-            random.random(random.integers(3, 9, 2)), (side, side), interpolation=cv2.INTER_CUBIC
+            random.random(random.integers(3, 9 if kind < 5 else 30, 2)),
+            (side, side),
+            interpolation=cv2.INTER_CUBIC,
         )
-        canvas[field > np.quantile(field, random.uniform(0.4, 0.85))] = 1
+        canvas[field > np.quantile(field, random.uniform(0.3, 0.8))] = 1
     narrow = round(side / np.exp(random.uniform(0, 2.3 if kind == 0 else 1.3)))
     size = (narrow, side) if random.random() < 0.6 else (side, narrow)
     cover = cv2.resize(cropped(canvas.view(bool)) * np.uint8(255), size)
     return as_shape(cover >= cover.max() / 2)
+
+
+def speck(random: Generator) -> np.ndarray:
+    """A few pixels of leaves or ripples."""
+    return as_shape(shrunk(clutter(random), random.uniform(3, 16)))
 
 
 def _limb(root: Ball, bones: Sequence[tuple[float, float, float]], splay: float = 0.0) -> list[Part]:

@@ -36,7 +36,7 @@ def main_object(mask: np.ndarray) -> tuple[Box, np.ndarray]:
         joined |= near
     within = np.append(False, ((starts >= start) & (ends <= end)).all(axis=1))
     (x, y), (width, height) = start.tolist(), (end - start).tolist()
-    return (left + x, top + y, width, height), within[pieces[y : y + height, x : x + width]]
+    return (left + x, top + y, width, height), within[pieces[y : y + height, x : x + width].astype(np.intp)]
 
 
 def as_shape(mask: np.ndarray) -> np.ndarray:

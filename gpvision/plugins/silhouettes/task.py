@@ -49,7 +49,7 @@ class SilhouettesTask(Task):
         "best": "gpvision.plugins.silhouettes.best:OutlineNetwork",
         "aspect-ratio": "gpvision.plugins.silhouettes.base:AspectRatio",
     }
-    options = ("classes", "background", "csv", "pictures")
+    options = ("classes", "background", "subtract", "csv", "pictures")
     starter = _STARTER
 
     def run(self, job: Job) -> Outcome:

@@ -4,19 +4,23 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from gpvision.plugins.silhouettes.shapes import LONGEST_SIDE, main_object, shrunk
+from gpvision.plugins.silhouettes.shapes import LONGEST_SIDE, cropped, main_object, shrunk
 
 _MARGIN = 12
-_SMALLEST_SIDE = 14
+_SMALLEST_SIDE = 17
 # Wear that leaves less than this share of a shape would leave nothing to recognise.
 _LEAST_LEFT = 0.45
 
 
 def worn(shape: np.ndarray, random: Generator) -> np.ndarray:
+    if max(shape.shape) < _SMALLEST_SIDE:
+        return shape
     cover = _leaning(shape, random)
     area = cover.sum()
     if random.random() < 0.15:
         _cast_shadow(cover, random)
+    if random.random() < 0.08:
+        _attach_streak(cover, random)
     if random.random() < 0.2:
         _hide_part(cover, random)
     if random.random() < 0.3:
@@ -28,9 +32,17 @@ def worn(shape: np.ndarray, random: Generator) -> np.ndarray:
     mask = cover > 0.5
     if not mask.any() or (mask := main_object(mask)[1]).sum() < _LEAST_LEFT * area:
         return shape
-    if random.random() < 0.35:
-        return shrunk(mask, min(random.uniform(_SMALLEST_SIDE, LONGEST_SIDE / 2), max(mask.shape)))
-    return mask
+    return _distant(mask, random) if random.random() < 0.4 else mask
+
+
+def _distant(mask: np.ndarray, random: Generator) -> np.ndarray:
+    """Few pixels across, and often with stray pixels and a detector's closing, which then count for much."""
+    mask = shrunk(mask, min(random.uniform(_SMALLEST_SIDE, LONGEST_SIDE / 2), max(mask.shape)))
+    if random.random() < 0.4:
+        return mask
+    grid, square = np.pad(mask, 3).view(np.uint8), np.ones((3, 3), np.uint8)
+    grid |= (cv2.dilate(grid, square) > 0) & (random.random(grid.shape) < random.uniform(0, 0.35))
+    return cropped(cv2.morphologyEx(grid, cv2.MORPH_CLOSE, square).view(bool))
 
 
 def _leaning(shape: np.ndarray, random: Generator) -> np.ndarray:
@@ -50,6 +62,14 @@ def _cast_shadow(cover: np.ndarray, random: Generator) -> None:
     cv2.ellipse(
         cover, (centre, (random.uniform(15, 50), random.uniform(3, 9)), random.uniform(-15, 15)), 1, -1
     )
+
+
+def _attach_streak(cover: np.ndarray, random: Generator) -> None:
+    """A branch or a wire that moves too, and touches the object."""
+    height, width = cover.shape
+    level, thickness = int(random.integers(height)), int(random.integers(1, 4))
+    end = (round(width * random.uniform(0.5, 1)), level + round(random.normal(0, 8)))
+    cv2.line(cover, (0, level), end, 1, thickness)
 
 
 def _hide_part(cover: np.ndarray, random: Generator) -> None:
