@@ -1,8 +1,8 @@
 """The recommended motion detector: teams of small evolved programs decide each pixel."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from abc import abstractmethod
+from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -10,19 +10,33 @@ from pydantic import Field
 
 from gpvision.data.blobs import Box
 from gpvision.data.frames import DEFAULT_FPS
-from gpvision.gp import Team, TeamSettings, evolve_team
+from gpvision.errors import InputError
+from gpvision.gp import TeamSettings, evolve_team
 from gpvision.gp.boosting import TeamSize
 from gpvision.gp.linear import expit
 from gpvision.gp.options import Depth, PopulationSize, Size
-from gpvision.plugins.motion.cues import HABITS, STAGES, VERDICT, T, cue_graph
+from gpvision.harness.progress import stage as progress_stage
+from gpvision.plugins.motion.cues import HABITS, VERDICT, T, cue_graph
 from gpvision.plugins.motion.detector import Detector, Stream
 from gpvision.plugins.motion.footage import Footage, evenly
+from gpvision.plugins.motion.moments import Moment
+from gpvision.plugins.motion.outlining import outlined
+from gpvision.plugins.motion.planes.deciding import Decider
 from gpvision.plugins.motion.planes.graph import Graph
 from gpvision.plugins.motion.planes.resampling import mask_above_zero
 from gpvision.plugins.motion.planes.runtime import Runtime, States
-from gpvision.plugins.motion.rehearsal import Moment, Reel
-from gpvision.plugins.motion.stages import pixels_of, plane_charge
+from gpvision.plugins.motion.reel import Reel
+from gpvision.plugins.motion.stages import Pixels, pixels_of, plane_charge
+from gpvision.plugins.motion.variations import varied
 from gpvision.settings import Count, Natural, NonNegative, Positive
+
+MOST_WORKING_PIXELS = 4_000_000
+# Training memory is bounded by these, however long the clips are.
+MOST_MOMENTS, REEL_BYTES, STAGE_PIXELS = 100, 500 * 2**20, 60_000
+# A stopped object is kept for this many times the longest labelled stay, and for no less than these seconds.
+PATIENCE_FACTOR, LEAST_PATIENCE = 4, 30.0
+# Of `team_size`, for each stage. The draft only has to keep objects out of the backgrounds.
+DRAFT, FINAL = {"scout": 0.3, "coarse": 0.4}, {"scout": 0.5, "coarse": 1.0, "fine": 0.8}
 
 
 class PixelStream(Stream):
@@ -31,24 +45,124 @@ class PixelStream(Stream):
 
     def mask_of(self, frame: np.ndarray) -> np.ndarray:
         self.runtime.feed(frame)
-        self._zoom = np.tile(np.divide(self.runtime.shape, frame.shape[:2])[::-1], 2)
-        return mask_above_zero(self.runtime[VERDICT], *frame.shape[:2])
+        self._frame_shape = frame.shape[:2]
+        return mask_above_zero(self.runtime[VERDICT], *self._frame_shape)
 
     def confidences(self, boxes: Sequence[Box]) -> list[float]:
-        return [1.0] * len(boxes)
+        verdict = self.runtime[VERDICT]
+
+        def covering(start: int, length: int, axis: int) -> slice:
+            zoom = verdict.shape[axis] / self._frame_shape[axis]
+            return slice(int(start * zoom), math.ceil((start + length) * zoom))
+
+        peaks = [
+            verdict[covering(y, height, 0), covering(x, width, 1)].max() for x, y, width, height in boxes
+        ]
+        return expit(np.array(peaks, float)).tolist()
 
 
-class Best(Detector, TeamSettings):
+class PixelDetector(Detector):
+    """Decides each pixel in three stages, from the planes in `cues`. A subclass says how a stage learns."""
+
     adjustable = ("sensitivity", "absorb_after")
 
     sensitivity: Annotated[float, Field(gt=0, lt=1)] = 0.5
+    """Above 0.5 finds more, with more false alarms."""
     absorb_after: Positive | None = None
-    working_pixels: Count = 120_000
-    plane_price: NonNegative = 3e-4
+    """Seconds after which a stopped object becomes background. By default, four times the longest stay in the
+    labels, and at least 30."""
+    working_pixels: Annotated[int, Field(ge=256, le=MOST_WORKING_PIXELS)] = 120_000
+    """Frames are shrunk by a whole factor to at most this many pixels. Raise it for tiny objects."""
+
+    @abstractmethod
+    def learn(self, stage: str, pixels: Pixels, effort: float, rng: np.random.Generator) -> Decider:
+        """A stage's team. `self.teams` has those of the stages before it."""
+
+    def fit(self, footage: Sequence[Footage]) -> Self:
+        """The backgrounds depend on what is found and the teams on the backgrounds, so this goes round twice."""
+        rng, first = np.random.default_rng(self.random_state), footage[0].clip
+        factor = math.ceil(math.sqrt(math.prod(first.shape) / self.working_pixels))
+        self.shape = max(1, round(first.shape[0] / factor)), max(1, round(first.shape[1] / factor))
+        self.graph, self.fps = cue_graph(), first.fps or DEFAULT_FPS
+        reels = [self._reel(each, len(footage)) for each in footage]
+        if not any(truth.moving.any() for reel in reels for truth in reel.truths.values()):
+            raise InputError(
+                f"{first.name}: the labels have only one class, as no labelled frame shows an object"
+            )
+        self.stay = max(reel.longest_stay() for reel in reels) / self.fps
+        starts = [
+            reel.background(self.graph) | dict.fromkeys(HABITS.values(), np.full(1, 0.1)) for reel in reels
+        ]
+        self.teams: dict[str, Decider] = {}
+        for efforts in (DRAFT, FINAL):
+            moments = []
+            for reel, start, each in zip(reels, starts, footage, strict=True):
+                settings = self.scalars(each.clip.fps)
+                met, habits = reel.rehearse(self.graph, start, settings, self.teams)
+                start.update(habits)
+                met = outlined(met, self.graph, settings)
+                moments += met
+                if efforts is FINAL:
+                    moments += [
+                        varied(moment, met[rng.integers(len(met))], rng)
+                        for moment in met
+                        for _ in range(T.get("aug", 1))
+                    ]
+            self._learn_stages(moments, efforts, rng)
+        self.start: States = starts[0]
+        return self
+
+    def _reel(self, footage: Footage, clips: int) -> Reel:
+        count = max(5, MOST_MOMENTS // clips)
+        numbers = (
+            evenly(footage.labels.numbers, count)
+            if footage.labels
+            else evenly(footage.clip.numbers(), count // 2)
+        )
+        return Reel(footage, numbers, self.shape, REEL_BYTES // (3 * math.prod(self.shape) * clips))
+
+    def _learn_stages(
+        self, moments: list[Moment], efforts: dict[str, float], rng: np.random.Generator
+    ) -> None:
+        self.teams = {}
+        for stage, effort in efforts.items():
+            where, _, *inputs = self.graph[stage].inputs
+            runtime = Runtime(
+                self.graph,
+                [where, *inputs],
+                self.shape,
+                settings=self.scalars(),
+                teams=self.teams,
+                memory=False,
+            )
+            pixels = pixels_of(
+                runtime, stage, moments, round(T.get("most", STAGE_PIXELS) * min(1, effort * 1.5)), rng
+            )
+            if len(pixels.truth):
+                self.teams[stage] = self.learn(stage, pixels, effort, rng)
+
+    def scalars(self, fps: float | None = None) -> dict[str, float]:
+        """The values of the graph's settings, for a clip of that frame rate."""
+        seconds = self.absorb_after or max(LEAST_PATIENCE, PATIENCE_FACTOR * self.stay)
+        leniency = math.log(self.sensitivity / (1 - self.sensitivity))
+        return {"pace": self.fps / (fps or self.fps), "patience": seconds * self.fps, "leniency": leniency}
+
+    def stream(self, fps: float | None = None) -> PixelStream:
+        runtime = Runtime(self.graph, [VERDICT], self.shape, settings=self.scalars(fps), teams=self.teams)
+        runtime.set_states(self.start)
+        return PixelStream(runtime)
+
+
+class Best(PixelDetector, TeamSettings):
+    """Teams of small evolved programs decide each pixel, from a few labelled frames."""
+
+    plane_price: NonNegative = 1e-3
+    """What a tree pays for one more half-size plane, as a share of the error. More gives a faster detector."""
 
     primitives: tuple[str, ...] | None = ("add", "sub", "mul", "min", "max", "abs")
     fitness: str | None = "clipped_mse"
     team_size: TeamSize = 10
+    """Trees in the main team. The scout has half as many, and the last team four fifths."""
     population: PopulationSize = 200
     generations: Natural = 25
     max_size: Size = 15
@@ -57,49 +171,36 @@ class Best(Detector, TeamSettings):
     round_cases: Count | None = 4096
     stop_at: float | None = None
 
-    def fit(self, footage: Sequence[Footage]) -> Self:
-        rng = np.random.default_rng(self.random_state)
-        height, width = footage[0].clip.shape
-        factor = math.ceil(math.sqrt(height * width / self.working_pixels))
-        self.shape = max(1, round(height / factor)), max(1, round(width / factor))
-        self.graph, self.fps = cue_graph(), footage[0].clip.fps or DEFAULT_FPS
-        reels = [Reel(each, evenly(each.labelled.numbers, 60), 100, self.shape) for each in footage]
-        self.patience = 4000
-        self.start = reels[0].background(self.graph) | dict.fromkeys(HABITS, np.float32(0.1))
-        settings = self.scalars(None)
-        moments, habits = reels[0].rehearse(self.graph, self.start, settings, {})
-        self.start |= habits
-        draft = self._teams(moments, STAGES[:2], (3, 4), rng)
-        later, habits = reels[0].rehearse(self.graph, self.start, settings, draft)
-        self.start |= habits
-        self.moments = later + (moments if T.get("both") else [])
-        self.teams = self._teams(self.moments, STAGES, T.get("sizes", (5, 10, 10)), rng)
-        return self
-
-    def _teams(self, moments, stages, sizes, rng):
-        teams: dict[str, Team] = {}
-        for stage, size in zip(stages, sizes, strict=True):
-            pixels = pixels_of(
-                self.graph, stage, moments, self.scalars(None), teams, T.get("most", 60_000), rng
-            )
-            teams[stage] = evolve_team(
+    def learn(self, stage: str, pixels: Pixels, effort: float, rng: np.random.Generator) -> Decider:
+        settings = TeamSettings.taken_from(self, team_size=math.ceil(effort * self.team_size))
+        with progress_stage(
+            f"evolving the {stage} team", settings.team_size * (self.generations + 1)
+        ) as advance:
+            return evolve_team(
                 pixels.cases,
                 pixels.truth,
-                TeamSettings.taken_from(self, team_size=size),
+                settings,
                 classify=True,
                 weights=pixels.weights,
                 names=self.graph[stage].inputs[2:],
                 seed=rng,
-                penalty_after=plane_charge(self.graph, stage, teams, self.plane_price),
+                callback=advance,
+                penalty_after=plane_charge(self.graph, stage, self.teams, self.plane_price),
             )
-        return teams
 
-    def scalars(self, fps: float | None) -> dict[str, float]:
-        patience = self.absorb_after * self.fps if self.absorb_after else self.patience
-        leniency = math.log(self.sensitivity / (1 - self.sensitivity))
-        return {"pace": self.fps / (fps or self.fps), "patience": patience, "leniency": leniency}
+    def state(self) -> dict[str, Any]:
+        learnt = {"teams": self.teams, "start": self.start, "stay": self.stay}
+        return learnt | {"shape": self.shape, "fps": self.fps, "graph": self.graph.as_json()}
 
-    def stream(self, fps: float | None = None) -> PixelStream:
-        runtime = Runtime(self.graph, [VERDICT], self.shape, settings=self.scalars(fps), teams=self.teams)
-        runtime.set_states(self.start)
-        return PixelStream(runtime)
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.teams, self.start, self.stay, self.fps = (
+            state["teams"],
+            state["start"],
+            state["stay"],
+            state["fps"],
+        )
+        self.graph, (height, width) = Graph.from_json(state["graph"]), state["shape"]
+        if min(height, width) < 1 or height * width > 2 * MOST_WORKING_PIXELS:
+            raise InputError(f"its working size of {width}×{height} is impossible")
+        self.shape = int(height), int(width)
+        return self

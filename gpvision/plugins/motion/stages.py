@@ -1,17 +1,22 @@
-"""Evolve the team of each decision, on the pixels that the decisions before it leave open."""
+"""What each decision's team is trained on, and what it is charged for."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from gpvision.gp import Cases, Program, Team
+from gpvision.gp import Cases, Program
 from gpvision.gp.evolution import Penalty
 from gpvision.gp.kernels import genes as g
 from gpvision.gp.population import Population
+from gpvision.plugins.motion.cues import VERDICT
+from gpvision.plugins.motion.moments import Moment, shrunk, widened
+from gpvision.plugins.motion.planes.deciding import Decider, Sampler, inputs_read
 from gpvision.plugins.motion.planes.graph import SCALAR, Graph
-from gpvision.plugins.motion.planes.runtime import Runtime, Sampler, inputs_read
-from gpvision.plugins.motion.rehearsal import Moment, shrunk
+from gpvision.plugins.motion.planes.runtime import Runtime
+
+# In units of one half-size plane: calling any kernel, and fetching a plane's values for a team.
+_CALL_COST, _FETCH_COST = 0.2, 0.6
 
 
 class Pixels(NamedTuple):
@@ -23,63 +28,51 @@ class Pixels(NamedTuple):
 
 
 def pixels_of(
-    graph: Graph,
-    stage: str,
-    moments: Sequence[Moment],
-    settings: Mapping[str, float],
-    teams: Mapping[str, Team],
-    most: int,
-    rng: np.random.Generator,
+    runtime: Runtime, stage: str, moments: Sequence[Moment], most: int, rng: np.random.Generator
 ) -> Pixels:
-    plane, shape = graph[stage], moments[0].frame.shape[:2]
+    """About `most` of the pixels that the decisions before `stage` leave to it, weighted to stand for all.
+
+    Those on or beside an object are the rare and telling ones, so they get half of the places.
+    """
+    plane = runtime.graph[stage]
     where, inputs = plane.inputs[0], plane.inputs[2:]
-    runtime = Runtime(graph, [where, *inputs], shape, settings=settings, teams=teams, memory=False)
-    sample = Sampler(graph, plane, inputs, shape)
+    sample, grid = Sampler(runtime.graph, plane, inputs, runtime.shape), plane.shape(runtime.shape)
     tables, truths, weights = [], [], []
     for moment in moments:
         runtime.set_states(moment.states)
         runtime.feed(moment.frame)
         places = sample(runtime[where], [runtime[name] for name in inputs])
         moving, known = (
-            shrunk(each, plane.shape(shape)).ravel()[places]
-            for each in (moment.truth.moving, moment.truth.known)
+            shrunk(each, grid).ravel()[places] for each in (moment.truth.moving, moment.truth.known)
         )
-        rows = np.flatnonzero(known > 0)
-        share = min(1.0, most / len(moments) / max(len(rows), 1))
-        rows = rows[rng.random(len(rows)) < share]
+        near = widened(shrunk(moment.truth.moving, grid), 3).ravel()[places] > 0
+        odds = np.minimum(most / len(moments) / 2 / np.bincount(near, minlength=2).clip(1), 1)[
+            near.view(np.uint8)
+        ]
+        rows = np.flatnonzero((known > 0) & (rng.random(len(places)) < odds))
         tables.append(sample.columns.take(rows, axis=1))
         truths.append(moving[rows] / known[rows])
-        weights.append(known[rows] / share)
+        weights.append(known[rows] / odds[rows])
     return Pixels(Cases.of(np.hstack(tables).T), np.concatenate(truths), np.concatenate(weights))
 
 
 def plane_charge(
-    graph: Graph, stage: str, teams: Mapping[str, Team], price: float
+    graph: Graph, stage: str, teams: Mapping[str, Decider], price: float
 ) -> Callable[[list[Program]], Penalty]:
-    """A tree pays for the planes that nothing else needs yet, in proportion to their pixels."""
-    inputs = graph[stage].inputs[2:]
-    reads = {name: inputs_read(team) for name, team in teams.items()}
+    """A tree pays for the planes that nothing else needs yet, by the time that they would take."""
+    inputs, reads = graph[stage].inputs[2:], {name: inputs_read(team) for name, team in teams.items()}
     needs = [graph.needed_for([name], reads, memory=False) for name in inputs]
 
     def penalty_after(programs: list[Program]) -> Penalty:
-        named = {node.name for program in programs for node in program}
-        paid = set(
-            graph.needed_for(
-                [stage, "back_grey"], reads | {stage: [name for name in inputs if name in named]}
-            )
+        named = {node.name for program in programs for node in program}.intersection(inputs)
+        paid = {plane.name for plane in graph.needed_for([VERDICT], reads | {stage: list(named)})}
+        unpaid = [
+            [each for each in planes if each.name not in paid and each.level != SCALAR] for planes in needs
+        ]
+        costs = np.array(
+            [sum(_CALL_COST + 4.0 ** (1 - plane.level) for plane in planes) for planes in unpaid]
         )
-        paid = {plane.name for plane in paid}
-        charges = price * np.array(
-            [
-                0.1 * (name not in named)
-                + sum(
-                    4.0 ** (1 - plane.level)
-                    for plane in planes
-                    if plane.name not in paid and plane.level != SCALAR
-                )
-                for name, planes in zip(inputs, needs, strict=True)
-            ]
-        )
+        charges = price * (costs + _FETCH_COST * ~np.isin(inputs, list(named)))
 
         def penalty(population: Population) -> np.ndarray:
             genes, lengths = population

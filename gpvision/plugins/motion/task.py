@@ -22,6 +22,7 @@ class MotionTask(Task):
         "best": f"{_PACKAGE}.best:Best",
         "paper": f"{_PACKAGE}.paper:Paper",
         "threshold": f"{_PACKAGE}.paper:Threshold",
+        "boosting": f"{_PACKAGE}.boosted:Boosted",
         "mog2": f"{_PACKAGE}.subtractors:MOG2",
         "knn": f"{_PACKAGE}.subtractors:KNN",
     }

@@ -9,7 +9,7 @@ from gpvision.gp.export import c
 from gpvision.gp.export.steps import spelt, steps_of
 from gpvision.gp.nodes import Constant, Input
 from gpvision.plugins.motion.export.pipeline import Pipeline, variable
-from gpvision.plugins.motion.planes.graph import SCALAR, Plane
+from gpvision.plugins.motion.planes.graph import NEIGHBOURS, SCALAR, Plane
 
 _VALUES_A_LINE = 100
 
@@ -62,7 +62,9 @@ def _statements(plane: Plane, slot: int) -> Iterator[str]:
             yield f"channel({out}, frame, {', '.join(map(str, plane.weights))});"
         case "map" | "decide":
             yield f"compute_{plane.name}({out}, {inputs});"
-        case "avg" | "max" | "min" | "halve" | "double" | "mean":
+        case direction if direction in NEIGHBOURS:
+            yield "plane_neighbour({}, {}, {}, {});".format(out, inputs, *NEIGHBOURS[direction])
+        case other if other not in ("state", "setting"):
             yield f"plane_{plane.operation}({out}, {inputs});"
 
 

@@ -13,7 +13,7 @@ from gpvision.plugins.motion.best import Best
 from gpvision.plugins.motion.cues import VERDICT
 from gpvision.plugins.motion.motion_value import MOTION, motion_graph
 from gpvision.plugins.motion.paper import CutoutDetector
-from gpvision.plugins.motion.planes.graph import Graph, Plane
+from gpvision.plugins.motion.planes.graph import NEIGHBOURS, Graph, Plane
 from gpvision.plugins.motion.planes.runtime import inputs_read
 
 
@@ -80,7 +80,7 @@ class Pipeline:
             window=self.sweeper and self.sweeper.language.shape[0],
             stride=self.stride,
             output=variable(self.output),
-            uses={plane.operation for plane in self.planes},
+            uses={"neighbour" if plane.operation in NEIGHBOURS else plane.operation for plane in self.planes},
             **parts,
         )
 

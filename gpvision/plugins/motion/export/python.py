@@ -11,7 +11,7 @@ from gpvision.gp.export import python
 from gpvision.gp.export.steps import spelt, steps_of
 from gpvision.gp.nodes import Constant, Input
 from gpvision.plugins.motion.export.pipeline import Pipeline, variable
-from gpvision.plugins.motion.planes.graph import Plane
+from gpvision.plugins.motion.planes.graph import NEIGHBOURS, Plane
 
 
 def source(pipeline: Pipeline) -> str:
@@ -56,6 +56,8 @@ def _statements(plane: Plane, pipeline: Pipeline) -> Iterator[str]:
             value = f"double({inputs[0]}, sides(frame.shape, {plane.level}))"
         case "avg" | "max" | "min":
             value = f"{plane.operation}_3x3({inputs[0]})"
+        case direction if direction in NEIGHBOURS:
+            value = "neighbour({}, {}, {})".format(inputs[0], *NEIGHBOURS[direction])
         case _:
             value = f"{plane.operation}({inputs[0]})"
     yield f"{variable(plane.name)} = {value}"

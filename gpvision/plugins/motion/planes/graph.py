@@ -8,6 +8,7 @@ All arithmetic is float32 in the order given here, and reads beyond an edge take
     map       a program of the engine, pixel by pixel, over planes of its level and scalars
     avg       of 3×3 pixels: ((above + own) + below), then ((left + own) + right), times 1/9
     max, min  of 3×3 pixels
+    above, below, left, right   the pixel that lies two away in that direction
     halve     ((top left + bottom left) + (top right + bottom right)) × 1/4
     double    3/4 × the nearer pixel + 1/4 × the farther one, vertically and then horizontally
     mean      a scalar: the float64 sum in reading order, over the count
@@ -27,6 +28,8 @@ from gpvision.gp import Language, Program
 
 SCALAR = -1
 COARSEST = 8
+# Rows down and columns right.
+NEIGHBOURS = {"above": (-2, 0), "below": (2, 0), "left": (0, -2), "right": (0, 2)}
 _MAP_PRIMITIVES = ("add", "sub", "mul", "div", "lt", "gt", "if_", "neg", "abs", "min", "max", "sqrt")
 _INFIX: dict[type, str] = {
     ast.Add: "add",
@@ -37,7 +40,7 @@ _INFIX: dict[type, str] = {
     ast.Gt: "gt",
 }
 # An operation on one plane, and the levels by which it moves down.
-_LEVEL_STEPS = {"avg": 0, "max": 0, "min": 0, "halve": 1, "double": -1}
+_LEVEL_STEPS = dict.fromkeys(("avg", "max", "min", *NEIGHBOURS), 0) | {"halve": 1, "double": -1}
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,9 @@ QUARTER, THREE_QUARTERS, NINTH = np.float32(0.25), np.float32(0.75), np.float32(
 def channel(out: np.ndarray, frame: np.ndarray, blue: int, green: int, red: int) -> None:
     values, pixels = out.ravel(), frame.ravel()
     for i in range(len(values)):
-        total = (
-            np.int32(blue) * pixels[3 * i]
-            + np.int32(green) * pixels[3 * i + 1]
-            + np.int32(red) * pixels[3 * i + 2]
-        )
+        # Each step is narrowed, or numba would compute in 64 bits and fill a vector with half as many.
+        total = np.int32(np.int32(blue) * pixels[3 * i]) + np.int32(np.int32(green) * pixels[3 * i + 1])
+        total = np.int32(total) + np.int32(np.int32(red) * pixels[3 * i + 2])
         values[i] = np.int32(np.int32(total + 128) >> 8)
 
 
@@ -58,6 +56,15 @@ def highest(out: np.ndarray, plane: np.ndarray) -> None:
 @kernel
 def lowest(out: np.ndarray, plane: np.ndarray) -> None:
     _filter(2, out, plane)
+
+
+@kernel
+def neighbour(out: np.ndarray, plane: np.ndarray, down: int, right: int) -> None:
+    height, width = plane.shape
+    for y in range(height):
+        row = min(max(y + down, 0), height - 1)
+        for x in range(width):
+            out[y, x] = plane[row, min(max(x + right, 0), width - 1)]
 
 
 @kernel

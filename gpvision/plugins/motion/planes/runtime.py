@@ -7,13 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from gpvision.errors import InputError
-from gpvision.gp import Cases, Team
-from gpvision.gp.evaluator import Evaluator
-from gpvision.gp.population import Population
 from gpvision.plugins.motion.planes import kernels
+from gpvision.plugins.motion.planes.deciding import Decider, Decision, inputs_read
 from gpvision.plugins.motion.planes.fusing import fused
-from gpvision.plugins.motion.planes.graph import Graph, Plane
+from gpvision.plugins.motion.planes.graph import NEIGHBOURS, Graph, Plane
 from gpvision.plugins.motion.planes.resampling import resample
 
 States = dict[str, np.ndarray]
@@ -27,12 +24,6 @@ _KERNELS = {
     "double": kernels.double,
     "mean": kernels.mean,
 }
-
-
-def inputs_read(team: Team) -> list[str]:
-    """The planes that a team's programs name."""
-    named = {node.name for program in team.programs for node in program}
-    return [name for name in team.language.names or () if name in named]
 
 
 def at_size(frame: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
@@ -57,7 +48,7 @@ class Runtime:
         shape: tuple[int, int],
         *,
         settings: Mapping[str, float] | None = None,
-        teams: Mapping[str, Team] | None = None,
+        teams: Mapping[str, Decider] | None = None,
         memory: bool = True,
     ) -> None:
         self.graph, self.shape, self._teams = graph, shape, teams or {}
@@ -81,12 +72,14 @@ class Runtime:
         function: Callable[..., None]
         inputs: Sequence[str] = plane.inputs
         if plane.operation == "channel":
-            function, inputs = partial(_channel, plane.weights), [_FRAME]
+            function, inputs = partial(_with_constants, kernels.channel, plane.weights), [_FRAME]
+        elif plane.operation in NEIGHBOURS:
+            function = partial(_with_constants, kernels.neighbour, NEIGHBOURS[plane.operation])
         elif plane.operation == "map":
             function = fused(plane, self.graph)
         elif plane.operation == "decide" and plane.name in self._teams:
             team = self._teams[plane.name]
-            function = _Decision(self.graph, plane, team, self.shape)
+            function = Decision(self.graph, plane, team, self.shape)
             inputs = [*plane.inputs[:2], *inputs_read(team)]
         elif plane.operation == "decide":
             function, inputs = np.copyto, plane.inputs[1:2]
@@ -123,46 +116,5 @@ class Runtime:
                 self[plane.name][:] = states[plane.name]
 
 
-def _channel(weights: tuple[int, ...], out: np.ndarray, frame: np.ndarray) -> None:
-    kernels.channel(out, frame, *weights)
-
-
-class Sampler:
-    """Reads planes at the pixels that a `decide` plane asks its team about, into a table's columns."""
-
-    def __init__(self, graph: Graph, plane: Plane, inputs: Sequence[str], shape: tuple[int, int]) -> None:
-        self._shape = plane.shape(shape)
-        self._where_depth = graph[plane.inputs[0]].level - plane.level
-        depths = [graph[name].level - plane.level for name in inputs]
-        pixels = self._shape[0] * self._shape[1]
-        self._places = np.empty((max([1, *depths]) + 1, pixels), np.uint32)
-        # The odd length keeps the columns from competing for the same cache sets.
-        self.columns = np.empty((max(1, len(inputs)), pixels + 80), np.float32)
-        self._reads = [
-            (column, self._places[depth]) for column, depth in zip(self.columns, depths, strict=False)
-        ]
-
-    def __call__(self, where: np.ndarray, planes: Iterable[np.ndarray]) -> np.ndarray:
-        """Fill the start of each column, and return the pixels' flat indices."""
-        count = kernels.locate(self._places, where, self._where_depth, *self._shape)
-        for (column, places), plane in zip(self._reads, planes, strict=True):
-            kernels.gather(column, plane, places, count)
-        return self._places[0, :count]
-
-
-class _Decision:
-    def __init__(self, graph: Graph, plane: Plane, team: Team, shape: tuple[int, int]) -> None:
-        read, program = inputs_read(team), team.as_program()
-        if not set(read) <= set(plane.inputs[2:]) or team.language.names is None:
-            raise InputError(f"the team of {plane.name!r} reads planes that it is not given")
-        self._sample = Sampler(graph, plane, read, shape)
-        stride = self._sample.columns.shape[1]
-        offsets = np.array([read.index(name) * stride if name in read else 0 for name in team.language.names])
-        cases = Cases(self._sample.columns.ravel(), offsets, None, stride, team.language.shape)
-        self._score = Evaluator(program.language, cases, threads=1).prepare(Population.of([program.genes]))
-
-    def __call__(
-        self, out: np.ndarray, where: np.ndarray, otherwise: np.ndarray, *planes: np.ndarray
-    ) -> None:
-        places = self._sample(where, planes)
-        kernels.scatter(out, otherwise, places, self._score(len(places))[0])
+def _with_constants(function: Callable[..., None], constants: tuple[int, ...], *arrays: np.ndarray) -> None:
+    function(*arrays, *constants)

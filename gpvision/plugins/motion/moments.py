@@ -1,0 +1,44 @@
+"""Labelled frames as a detector meets them."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from gpvision.data.labels import IGNORED, MOVING
+from gpvision.plugins.motion.planes.runtime import States
+
+
+def shrunk(plane: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    return cv2.resize(plane, shape[1::-1], interpolation=cv2.INTER_AREA)
+
+
+def widened(plane: np.ndarray, side: int) -> np.ndarray:
+    return cv2.dilate(plane, np.ones((side, side), np.uint8))
+
+
+@dataclass(frozen=True)
+class Truth:
+    """Labels at the working size, as shares of each pixel: `moving` is part of `known`."""
+
+    moving: np.ndarray
+    known: np.ndarray
+    # Rows of x, y, width and height, if the objects are labelled by boxes that `moving` merely fills.
+    boxes: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, mask: np.ndarray, shape: tuple[int, int], boxes: np.ndarray | None = None) -> "Truth":
+        moving, known = (
+            shrunk(pixels.astype(np.float32), shape) for pixels in (mask == MOVING, mask != IGNORED)
+        )
+        zoom = np.tile(np.divide(shape, mask.shape)[::-1], 2)
+        return cls(moving, known, None if boxes is None else boxes * zoom)
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A frame at the working size, the states that it met, and its labels."""
+
+    frame: np.ndarray
+    states: States
+    truth: Truth

@@ -1,0 +1,105 @@
+"""A training clip in memory, and running the planes through it."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from gpvision.errors import InputError
+from gpvision.harness.progress import track
+from gpvision.plugins.motion.cues import COLOURS, HABITS
+from gpvision.plugins.motion.footage import Footage, evenly
+from gpvision.plugins.motion.moments import Moment, Truth, shrunk, widened
+from gpvision.plugins.motion.planes.deciding import Decider
+from gpvision.plugins.motion.planes.graph import Graph
+from gpvision.plugins.motion.planes.runtime import Runtime, States, at_size
+from gpvision.plugins.motion.views import leading_up_to
+
+# Frames before each labelled one in which the backgrounds settle, if memory allows.
+LEAD = 100
+BACKGROUND_FRAMES, FALLBACK_FRAMES = 25, 9
+
+
+class Reel:
+    """Some labelled frames of a clip and the frames that lead up to each, at the working size."""
+
+    def __init__(
+        self, footage: Footage, numbers: list[int], shape: tuple[int, int], most_frames: int
+    ) -> None:
+        clip, labels, self.shape = footage.clip, footage.labels, shape
+        leads = (leading_up_to(clip, numbers, lead) for lead in range(LEAD, 0, -5))
+        wanted = next((each for each in leads if len(each) <= most_frames), leading_up_to(clip, numbers, 2))
+        self.frames = {
+            each.number: at_size(each.pixels, shape)
+            for each in track(clip.read(wanted), "reading", len(wanted))
+        }
+        self.truths = {}
+        for number in filter(self.frames.__contains__, numbers):
+            mask = labels.mask(number) if labels else np.zeros(shape, np.uint8)
+            self.truths[number] = Truth.of(
+                mask, shape, labels.boxes(number) if labels and not labels.outlined else None
+            )
+        if not self.truths:
+            raise InputError(f"{clip.name}: none of its labelled frames can be read")
+
+    def longest_stay(self) -> int:
+        """The most frames for which a patch of pixels is labelled as moving in every labelled frame."""
+        since, longest = np.full(self.shape, np.inf), 0
+        for number, truth in self.truths.items():
+            since = np.where(widened(1 - truth.moving, 5) < 0.5, np.minimum(since, number), np.inf)
+            longest = max(longest, number - min(since.min(), number))
+        return int(longest)
+
+    def background(self, graph: Graph) -> States:
+        """The median of the labelled frames' static pixels, in one light. Other frames fill what none shows."""
+        runtime = Runtime(graph, COLOURS, self.shape, memory=False)
+        numbers = dict.fromkeys(
+            evenly(list(self.truths), BACKGROUND_FRAMES) + evenly(list(self.frames), FALLBACK_FRAMES)
+        )
+        stacks: dict[str, list[np.ndarray]] = {colour: [] for colour in COLOURS}
+        weights = []
+        for number in numbers:
+            runtime.feed(self.frames[number])
+            for colour, stack in stacks.items():
+                stack.append(runtime[colour].copy())
+            truth = self.truths.get(number)
+            weight = np.where(widened(truth.moving, 7) > 0, 1e-4, 1) if truth else np.full(self.shape, 0.01)
+            weights.append(weight.astype(np.float32))
+        sparse = np.array(stacks["grey"])[:, ::4, ::4] + 1
+        gains = np.median(sparse / np.median(sparse, axis=0), axis=(1, 2))
+        return {
+            COLOURS[colour]: _weighted_median(
+                np.dstack(stack) / gains, np.dstack([shrunk(each, stack[0].shape) for each in weights])
+            )
+            for colour, stack in stacks.items()
+        }
+
+    def rehearse(
+        self, graph: Graph, start: States, settings: Mapping[str, float], teams: Mapping[str, Decider]
+    ) -> tuple[list[Moment], States]:
+        """The labelled moments, and the habits at the end.
+
+        Backgrounds learn only where nothing was found. Without teams, the nearest labels say where that is.
+        """
+        states = [plane.name for plane in graph.planes.values() if plane.operation == "state"]
+        runtime = Runtime(graph, states, self.shape, settings=settings, teams=teams)
+        runtime.set_states(start)
+        labelled, moments = np.array(list(self.truths)), []
+        covered = [
+            shrunk(widened(truth.moving, 9), runtime["busy"].shape) > 0 for truth in self.truths.values()
+        ]
+        for number, frame in track(self.frames.items(), "rehearsing", len(self.frames)):
+            if not teams:
+                following = labelled.searchsorted(number)
+                runtime.set_states({"busy": np.any(covered[max(following - 1, 0) : following + 1], axis=0)})
+            if number in self.truths:
+                moments.append(Moment(frame, runtime.states(), self.truths[number]))
+            runtime.feed(frame)
+        return moments, {name: plane for name, plane in runtime.states().items() if name in HABITS.values()}
+
+
+def _weighted_median(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Along the last axis."""
+    order = values.argsort(axis=-1)
+    below = np.take_along_axis(weights, order, -1).cumsum(axis=-1)
+    middle = (below < below[..., -1:] / 2).sum(axis=-1, keepdims=True)
+    return np.take_along_axis(values, np.take_along_axis(order, middle, -1), -1)[..., 0].astype(np.float32)

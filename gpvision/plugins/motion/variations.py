@@ -1,0 +1,71 @@
+"""Moments that might have been, so that a detector also knows what its few labelled frames happen to lack."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from gpvision.plugins.motion.cues import COLOURS, T
+from gpvision.plugins.motion.moments import Moment, shrunk, widened
+from gpvision.plugins.motion.motion_value import GREY
+
+_GREY = np.array(GREY, np.float32) / 256
+
+
+def varied(moment: Moment, other: Moment, rng: np.random.Generator) -> Moment:
+    """`other` is another moment of the same clip."""
+    if T.get("light", 0.2):
+        moment = _in_stale_light(moment, rng)
+    if T.get("ghost", 0):
+        moment = _haunted(moment, other)
+    if rng.random() < T.get("paint", 0):
+        moment = _repainted(moment, rng)
+    return moment
+
+
+def _in_stale_light(moment: Moment, rng: np.random.Generator) -> Moment:
+    """The light has changed unevenly, by place and by tone, and the slow background has not caught up."""
+    states, strength = dict(moment.states), T.get("light", 0.2) * rng.random()
+    grey = states["back_grey"]
+
+    def smooth_noise(cells: int, shape: tuple[int, ...]) -> np.ndarray:
+        noise = rng.standard_normal((cells, cells), np.float32)
+        return strength * cv2.resize(noise, shape[::-1], interpolation=cv2.INTER_CUBIC)
+
+    by_tone = strength * np.interp(grey, np.linspace(0, 255, 5), rng.standard_normal(5))
+    gain = np.exp(smooth_noise(int(rng.integers(2, 7)), grey.shape) + by_tone).astype(np.float32)
+    states["back_grey"] = np.minimum(grey * gain, 255)
+    for name in ("back_blue", "back_red"):
+        states[name] = states[name] * shrunk(gain, states[name].shape) + 12 * smooth_noise(
+            3, states[name].shape
+        )
+    return replace(moment, states=states)
+
+
+def _haunted(moment: Moment, other: Moment) -> Moment:
+    """The background still holds the objects of `other`, which have left."""
+    ghosts = other.truth.moving * (widened(moment.truth.moving, 9) == 0)
+    pixels = other.frame / np.float32(other.states["last_gain"].item() or 1)
+    grey, states = pixels @ _GREY, dict(moment.states)
+    for name, plane in zip(
+        COLOURS.values(), (grey, pixels[..., 0] - grey, pixels[..., 2] - grey), strict=True
+    ):
+        shape = states[name].shape
+        states[name] = states[name] + shrunk(ghosts, shape) * (shrunk(plane, shape) - states[name])
+    return replace(moment, states=states)
+
+
+def _repainted(moment: Moment, rng: np.random.Generator) -> Moment:
+    """The objects have another colour and brightness."""
+    truth, frame = moment.truth, moment.frame.astype(np.float32)
+    if not truth.moving.any():
+        return moment
+    cover = np.maximum(truth.moving, (1 - truth.known) * cv2.blur(widened(truth.moving, 5), (3, 3)))
+    grey = frame @ _GREY
+    tints = (frame - grey[..., np.newaxis])[..., rng.permutation(3)] * rng.uniform(0, 1.2)
+    shift = rng.uniform(40, 210) - np.average(grey, weights=cover) - tints @ _GREY
+    frame += cover[..., np.newaxis] * (((grey + shift)[..., np.newaxis] + tints).clip(0, 255) - frame)
+    # The last frame showed them in that colour too, as far as they were found.
+    last, busy = moment.states["last_lit"], moment.states["busy"]
+    last = last + busy * shrunk(frame @ _GREY - grey, last.shape) / 128
+    return replace(moment, frame=frame.round().astype(np.uint8), states=moment.states | {"last_lit": last})
