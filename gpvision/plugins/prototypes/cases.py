@@ -20,9 +20,8 @@ class CaseLearner(BatchClassifier):
             cases = w_objects(sample)
             if self.cases == "random":
                 cases = sample.draw(len(cases), np.random.default_rng(self.random_state))
-                # The same total weight, so that a penalty on the model counts for the same.
-                cases = replace(cases, weights=cases.weights * sample.weights.sum() / cases.weights.sum())
-            sample, self.kept_ = cases, len(cases)
+            # With a mean weight of 1, a penalty that is counted in cases grows as the cases get fewer.
+            sample, self.kept_ = replace(cases, weights=cases.weights / cases.weights.mean()), len(cases)
         self._learn_from(sample)
 
     @abstractmethod

@@ -38,11 +38,14 @@ def boundary_figure(model: Any, rows: Rows) -> "Figure":
         if 0 < region.mean() < 1:
             axes.contour(x, y, region, [0.5], colors="0.3", linewidths=0.6)
         dots = values[rows.labels == name][:: 1 + len(values) // MOST_DOTS]
-        axes.scatter(*dots.T, s=4, color=colour, alpha=0.5, linewidths=0, label=literal(f"class {name}"))
+        axes.scatter(
+            dots[:, 0], dots[:, 1], s=4, color=colour, alpha=0.5, linewidths=0, label=literal(f"class {name}")
+        )
         if hasattr(model, "fit_resample") and hasattr(model, "objects_"):
             kept = model.objects_.take(model.objects_.codes == code)
             areas = 10 + 200 * kept.weights / max(model.weights_.max(), 50)
-            axes.scatter(*kept.values.T, s=areas, color=colour, edgecolors="black", linewidths=0.6, zorder=3)
+            across, up = kept.values.T
+            axes.scatter(across, up, s=areas, color=colour, edgecolors="black", linewidths=0.6, zorder=3)
     axes.set(xlabel=literal(rows.values.columns[0]), ylabel=literal(rows.values.columns[1]))
     if len(set(rows.labels)) <= MOST_CLASSES:
         figure.legend(loc="outside upper center", ncols=5, markerscale=3, frameon=False)

@@ -33,8 +33,8 @@ def score_folds(new_method: Callable[[], Any], rows: Rows, tests: list[np.ndarra
         started = time.perf_counter()
         model.fit(*training)
         seconds += time.perf_counter() - started
-        right += np.count_nonzero(model.predict(rows.values[test]) == rows.labels[test])
-        tested += np.count_nonzero(test)
+        right += (model.predict(rows.values[test]) == rows.labels[test]).sum()
+        tested += test.sum()
         kept += getattr(model, "kept_", len(training.labels))
         trained += len(training.labels)
     return {"accuracy": right / tested, "kept": kept / trained, "fit_seconds": seconds / len(tests)}

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gpvision.data.tables import Table, folded
+from gpvision.data.tables.notation import is_number
 from gpvision.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -16,6 +17,7 @@ log = logging.getLogger(__name__)
 LABEL_NAMES = ("class", "label", "target")
 # With more classes than this, and fewer than two rows for each, the column holds measurements or names.
 FEW_CLASSES = 20
+_NAME_IT = "name it with --labels, or with `label` in a config"
 
 
 class Rows(NamedTuple):
@@ -35,12 +37,19 @@ def labelled_rows(table: Table, label: str | None = None, columns: Sequence[str]
     columns = columns or [name for name in others if name != label]
     if not columns or folded(label) in map(folded, columns):
         raise InputError(f"{table.path}: expected columns of numbers apart from the class column {label!r}")
+    for name in columns:
+        if not any(map(is_number, table.column(name))):
+            raise InputError(
+                f"{table.path}: column {name!r} has no numbers, and the class was taken from {label!r}; "
+                f"remove it or, if it is the class, {_NAME_IT}"
+            )
     labels = _labels(table, label)
     if (classes := len(set(labels))) > max(FEW_CLASSES, len(labels) / 2):
         raise InputError(
             f"{table.path}: column {label!r} has {classes:,} different values in {len(labels):,} rows, so it "
-            "holds no classes; name the class column `class`"
+            f"holds no classes; find the class column and {_NAME_IT}"
         )
+    log.info(f"{table.path}: {len(labels):,} rows, with {classes} classes in column {label!r}")
     return Rows(values_of(table, columns), labels)
 
 

@@ -23,7 +23,8 @@ class StreamClassifier(Classifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Forget everything, and learn the rows in order."""
-        vars(self).pop("classes_", None)
+        if hasattr(self, "classes_"):
+            del self.classes_
         return self.partial_fit(X, y)
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
@@ -80,7 +81,8 @@ class StreamClassifier(Classifier):
         return super().state() | {name: getattr(self, f"{name}_") for name in self.learnt}
 
     def restore(self, state: dict[str, Any]) -> Self:
-        vars(self).update({f"{name}_": state[name] for name in self.learnt})
+        for name in self.learnt:
+            setattr(self, f"{name}_", state[name])
         return super().restore(state)
 
 

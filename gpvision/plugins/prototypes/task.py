@@ -125,9 +125,6 @@ class PrototypesTask(Task):
             raise InputError(
                 f"{request.inputs[0]}: every row has the class {rows.labels[0]}; training needs two"
             )
-        log.info(
-            f"{len(rows.labels):,} rows in {len(set(rows.labels))} classes; columns {', '.join(rows.values)}"
-        )
         model = new_method().fit(*rows)
         if hasattr(model, "fit_resample"):
             _write_objects(model, request.out.with_suffix(".kept.csv"), Path(request.inputs[0]))

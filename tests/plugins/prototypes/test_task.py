@@ -99,7 +99,7 @@ def test_a_named_class_column_of_numbers_survives_another_spelling(tmp_path):
     ("changed", "message"),
     [
         (MOONS.assign(width=MOONS.width.mask(MOONS.index == 3)), "row 5, column 'width': there is no value"),
-        (MOONS.assign(height="tall"), "row 2, column 'height': 'tall' is not a number"),
+        (MOONS.assign(height="tall"), "column 'height' has no numbers.*--labels"),
         (MOONS.assign(kind="upper"), "every row has the class upper"),
         (MOONS[["width", "height"]], "column 'height' has .* different values"),
         (MOONS[["kind"]], "expected columns of numbers"),
