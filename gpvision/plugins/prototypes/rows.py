@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from gpvision.data.tables import Table, folded
-from gpvision.data.tables.notation import is_number
 from gpvision.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -38,7 +37,7 @@ def labelled_rows(table: Table, label: str | None = None, columns: Sequence[str]
     if not columns or folded(label) in map(folded, columns):
         raise InputError(f"{table.path}: expected columns of numbers apart from the class column {label!r}")
     for name in columns:
-        if not any(map(is_number, table.column(name))):
+        if np.isnan(table.numbers_where_possible(name)).all():
             raise InputError(
                 f"{table.path}: column {name!r} has no numbers, and the class was taken from {label!r}; "
                 f"remove it or, if it is the class, {_NAME_IT}"
