@@ -11,7 +11,8 @@ from gpvision.plugins.motion.footage import Footage, evenly
 from gpvision.plugins.motion.moments import Moment, Truth, shrunk, widened
 from gpvision.plugins.motion.planes.deciding import Decider
 from gpvision.plugins.motion.planes.graph import Graph
-from gpvision.plugins.motion.planes.runtime import Runtime, States, at_size
+from gpvision.plugins.motion.planes.resampling import at_size
+from gpvision.plugins.motion.planes.runtime import Runtime, States
 from gpvision.plugins.motion.views import leading_up_to
 
 # Frames before each labelled one in which the backgrounds settle, if memory allows.

@@ -9,13 +9,12 @@ QUARTER, THREE_QUARTERS, NINTH = np.float32(0.25), np.float32(0.75), np.float32(
 
 
 @kernel
-def channel(out: np.ndarray, frame: np.ndarray, blue: int, green: int, red: int) -> None:
-    values, pixels = out.ravel(), frame.ravel()
+def channel(out: np.ndarray, bands: np.ndarray, blue: int, green: int, red: int) -> None:
+    values, blues, greens, reds = out.ravel(), bands[0].ravel(), bands[1].ravel(), bands[2].ravel()
     for i in range(len(values)):
         # Each step is narrowed, or numba would compute in 64 bits and fill a vector with half as many.
-        total = np.int32(np.int32(blue) * pixels[3 * i]) + np.int32(np.int32(green) * pixels[3 * i + 1])
-        total = np.int32(total) + np.int32(np.int32(red) * pixels[3 * i + 2])
-        values[i] = np.int32(np.int32(total + 128) >> 8)
+        total = np.int32(np.int16(blue) * blues[i]) + np.int32(np.int16(green) * greens[i])
+        values[i] = np.int32(np.int32(np.int32(total) + np.int32(np.int16(red) * reds[i]) + 128) >> 8)
 
 
 @register_jitable

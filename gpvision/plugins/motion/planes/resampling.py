@@ -1,38 +1,75 @@
 """Between a frame's size and the size at which a detector works, in integers so that exports agree exactly."""
 
+import cv2
 import numpy as np
 
 from gpvision.jit import kernel
 
 
+class Resampler:
+    """Turns BGR frames of any size into three separate bands of one size, on which kernels vectorise."""
+
+    def __init__(self, shape: tuple[int, int]) -> None:
+        self._bands = self._unscaled = np.empty((3, *shape), np.uint8)
+
+    def __call__(self, frame: np.ndarray) -> np.ndarray:
+        """The next call overwrites the result."""
+        if frame.shape[:2] != self._unscaled.shape[1:]:
+            self._unscaled = np.empty((3, *frame.shape[:2]), np.uint8)
+        cv2.split(frame, list(self._unscaled))
+        if self._unscaled.shape == self._bands.shape:
+            return self._unscaled
+        for band, unscaled in zip(self._bands, self._unscaled, strict=True):
+            resample(band, unscaled)
+        return self._bands
+
+
+def at_size(frame: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """A BGR frame as a detector of that working size sees it."""
+    return frame if frame.shape[:2] == shape else cv2.merge(list(Resampler(shape)(frame)))
+
+
 @kernel
-def resample(out: np.ndarray, frame: np.ndarray) -> None:
-    """Each BGR pixel is the rounded mean of its block of the frame.
+def resample(out: np.ndarray, band: np.ndarray) -> None:
+    """Each pixel is the mean of its block, (sum + count // 2) // count.
 
     Of n pixels made from m, the i-th one's block starts at ⌊i·m/n⌋, ends where the next starts, and is never empty.
     """
-    (height, width, _), (rows, columns, _) = frame.shape, out.shape
-    lines, sums = frame.reshape(height, 3 * width), np.empty(3 * width, np.uint32)
-    edges = np.arange(columns + 1) * width // columns
+    (height, width), (rows, columns) = band.shape, out.shape
+    edges = (np.arange(columns + 1) * width // columns).astype(np.uint32)
+    widths = np.maximum(np.diff(edges), 1).astype(np.int32)
+    sums, totals = np.empty(width + 1, np.int32), np.empty(columns, np.int32)
     for y in range(rows):
         top = y * height // rows
-        bottom = max((y + 1) * height // rows, top + 1)
+        lines = max((y + 1) * height // rows - top, 1)
+        if lines == 1 and width <= columns:
+            for x in range(columns):
+                out[y, x] = band[top, edges[x]]
+            continue
         sums[:] = 0
-        for line in range(top, bottom):
-            for i in range(3 * width):
-                sums[i] += lines[line, i]
+        for line in range(top, top + lines):
+            for x in range(width):
+                sums[x + 1] += band[line, x]
+        _sum_blocks(totals, sums, edges, widths)
         for x in range(columns):
-            right = max(edges[x + 1], edges[x] + 1)
-            blue = green = red = np.uint64(0)
-            for i in range(np.uint64(3 * edges[x]), np.uint64(3 * right), np.uint64(3)):
-                blue, green, red = (
-                    blue + sums[i],
-                    green + sums[i + np.uint64(1)],
-                    red + sums[i + np.uint64(2)],
-                )
-            count = np.uint32((bottom - top) * (right - edges[x]))
-            for band, total in enumerate((blue, green, red)):
-                out[y, x, band] = np.uint32(total + (count >> np.uint32(1))) // count
+            # Exact for blocks of up to 2¹⁴ pixels, and unlike a division of integers, it vectorises.
+            count = np.int32(np.int32(lines) * widths[x])
+            out[y, x] = np.int32(np.float32(np.int32(totals[x] + (count >> 1))) / np.float32(count))
+
+
+@kernel
+def _sum_blocks(totals: np.ndarray, sums: np.ndarray, edges: np.ndarray, widths: np.ndarray) -> None:
+    """`sums` has a 0 and then one sum a column, and may be overwritten."""
+    if len(sums) - 1 == 2 * len(totals):
+        for x in range(len(totals)):
+            totals[x] = sums[2 * x + 1] + sums[2 * x + 2]
+        return
+    running = 0
+    for x in range(len(sums)):
+        running += sums[x]
+        sums[x] = running
+    for x in range(len(totals)):
+        totals[x] = sums[edges[x] + np.uint32(widths[x])] - sums[edges[x]]
 
 
 @kernel

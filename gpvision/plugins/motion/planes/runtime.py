@@ -11,7 +11,7 @@ from gpvision.plugins.motion.planes import kernels
 from gpvision.plugins.motion.planes.deciding import Decider, Decision, inputs_read
 from gpvision.plugins.motion.planes.fusing import fused
 from gpvision.plugins.motion.planes.graph import NEIGHBOURS, Graph, Plane
-from gpvision.plugins.motion.planes.resampling import resample
+from gpvision.plugins.motion.planes.resampling import Resampler
 
 States = dict[str, np.ndarray]
 
@@ -24,15 +24,6 @@ _KERNELS = {
     "double": kernels.double,
     "mean": kernels.mean,
 }
-
-
-def at_size(frame: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """A contiguous BGR frame at a working size."""
-    if frame.shape[:2] == shape:
-        return frame
-    resampled = np.empty((*shape, 3), np.uint8)
-    resample(resampled, frame)
-    return resampled
 
 
 class Runtime:
@@ -62,7 +53,7 @@ class Runtime:
         # Last declared first, so that a chain of delays shifts without losing a link.
         self._handovers = [(plane.name, plane.inputs[0]) for plane in reversed(self._states) if memory]
         self._steps = [self._step(plane) for plane in needed if plane.operation not in ("state", "setting")]
-        self._stale = False
+        self._bands_of, self._stale = Resampler(shape), False
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self._planes[name]
@@ -91,7 +82,7 @@ class Runtime:
         """Compute the planes of a contiguous BGR frame of any size."""
         self._hand_over()
         planes = self._planes
-        planes[_FRAME] = at_size(frame, self.shape)
+        planes[_FRAME] = self._bands_of(frame)
         for function, arrays in self._steps:
             function(*arrays(planes))
         self._stale = True
