@@ -71,8 +71,7 @@ def export(
         shown = {"": Team.alone(teams[choice.place].programs[choice.member])} if choice else teams
         content: str | bytes = FORMULAS[to](_by_function_name(shown))
     elif to in CODE:
-        whole_path = subject.task.source_code(with_teams(subject.model, teams), to)
-        content = whole_path or CODE[to](_by_function_name(teams))
+        content = subject.task.source_code(with_teams(subject.model, teams), to) or _teams_alone(teams, to)
     else:
         content = model_bytes(with_teams(subject.model, teams))
     write_whole(Path(out), content)
@@ -85,6 +84,13 @@ def _smaller(team: Team, subject: Subject, place: str, tolerance: float | None) 
     smaller = pruned(team, specimens.cases, specimens.targets, tolerance, measure_for(specimens))
     log.info("pruned %d nodes to %d on %d cases", team.size, smaller.size, len(specimens.cases))
     return smaller
+
+
+def _teams_alone(teams: Mapping[str, Team], target: str) -> str:
+    log.warning(
+        "for this task the code holds only the trees; give them inputs as the task prepares and scales them"
+    )
+    return CODE[target](_by_function_name(teams))
 
 
 def _by_function_name(teams: Mapping[str, Team]) -> dict[str, Team]:

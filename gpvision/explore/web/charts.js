@@ -69,7 +69,7 @@ function frontChart(front, opened, open) {
 
 /** One strip a class, each scaled to its own tallest bin, above the heat map's colours. */
 function histograms(probe, names) {
-  const width = 288, strip = Math.max(14, Math.min(42, 170 / probe.bins.length)), floor = strip * probe.bins.length;
+  const width = 288, strip = Math.max(26, Math.min(42, 170 / probe.bins.length)), floor = strip * probe.bins.length;
   const bars = (letters, group) => [...letters].map((letter, bin) => {
     const height = ((letter.charCodeAt(0) - 65) / 25) * (strip - 13), step = width / letters.length;
     return svg("rect", { x: bin * step, y: (group + 1) * strip - height, width: step - 1, height, fill: colourOf(group) });

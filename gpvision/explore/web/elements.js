@@ -44,8 +44,8 @@ function number(value) {
 
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-/** From 0 for a thousandth of the greatest impact to 1, on a log scale, as most impacts are small. */
-const strength = (impact, most) => (impact > 0 ? Math.max(0, 1 + Math.log10(impact / most) / 3) : 0);
+/** From 0 to 1, over four orders of magnitude below the greatest impact, as most impacts are small. */
+const strength = (impact, most) => (impact > 0 ? Math.max(0, 1 + Math.log10(impact / most) / 4) ** 2 : 0);
 
 function shade(impact, most) {
   return `rgb(${[245, 145, 62].map((full) => Math.round(255 + strength(impact, most) * (full - 255)))})`;

@@ -30,7 +30,7 @@ function probeViews(team, probe) {
   if (!team.cases) return [quiet("Run gpvision explore with --on INPUT to see each node's impact and output.")];
   return [
     "heat" in probe && [html("h3", {}, "Output over a frame"), heatMap(team.backdrop, probe.heat)],
-    [html("h3", {}, team.labelled ? "Output by class" : "Output by the model's answer"), histograms(probe, team.groups)],
+    [html("h3", {}, team.labelled ? "Output by the truth" : "Output by the model's answer"), histograms(probe, team.groups)],
   ];
 }
 

@@ -12,7 +12,12 @@ from gpvision.gp.primitives import RegionPrimitive
 from gpvision.gp.program import Program
 from gpvision.gp.team import Team
 
-_HEADER = "/* Evolved by gpvision. It is C99, and needs only the standard maths library (-lm). */"
+_HEADER = """\
+/* Evolved by gpvision. It is C99, and needs only the standard maths library (-lm).
+ *
+ * A case holds what the trees read in training, after any preparation and scaling. Of two classes, a score
+ * above 0 means the second; of more, the greatest score wins.
+ */"""
 
 _EXACT_ARITHMETIC = """#include <math.h>
 

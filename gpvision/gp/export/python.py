@@ -13,7 +13,11 @@ from gpvision.gp.primitives import RegionPrimitive
 from gpvision.gp.program import Program
 from gpvision.gp.team import Team
 
-_HEADER = '''"""Evolved by gpvision. It needs only NumPy."""
+_HEADER = '''"""Evolved by gpvision. It needs only NumPy.
+
+A case holds what the trees read in training, after any preparation and scaling. Of two classes, a score above 0
+means the second; of more, the greatest score wins.
+"""
 
 import numpy as np'''
 

@@ -83,7 +83,7 @@ class _PixelCases:
 
     def __init__(self, model: Best, footage: Footage, stage: str) -> None:
         self.graph, self.plane = model.graph, model.graph[stage]
-        self.inputs = model.teams[stage].language.names or ()
+        self.inputs = self.plane.inputs[2:]
         self.runtime = _runtime(model, footage.clip, [self.plane.inputs[0], *self.inputs])
         self.places = self.plane.shape(model.shape)
         self.pitch = np.divide(footage.clip.shape, self.places)

@@ -13,8 +13,8 @@ from gpvision.plugins.motion.best import Best
 from gpvision.plugins.motion.cues import VERDICT
 from gpvision.plugins.motion.motion_value import MOTION, motion_graph
 from gpvision.plugins.motion.paper import CutoutDetector
+from gpvision.plugins.motion.planes.deciding import inputs_read
 from gpvision.plugins.motion.planes.graph import NEIGHBOURS, Graph, Plane
-from gpvision.plugins.motion.planes.runtime import inputs_read
 
 
 @dataclass(frozen=True)
@@ -31,23 +31,23 @@ class Pipeline:
     deciders: Mapping[str, Team] = field(default_factory=dict)
     sweeper: Team | None = None
     stride: int = 0
+    # The training clip's frame rate. The setting `pace` is this over the rate of the clip at hand.
+    fps: float | None = None
 
     @classmethod
     def of(cls, model: Best | CutoutDetector) -> "Pipeline":
         if isinstance(model, CutoutDetector):
             sweeper, stride = Team.alone(model.team.programs[0]), model.team.language.shape[0] - model.overlap
             return cls(motion_graph(model.history), MOTION, sweeper=sweeper, stride=max(1, stride))
-        deciders = {name: _narrowed(team) for name, team in model.teams.items()}
-        return cls(model.graph, VERDICT, model.shape, model.scalars(None), model.start, deciders)
+        deciders = {name: _narrowed(team) for name, team in model.teams.items() if isinstance(team, Team)}
+        return cls(model.graph, VERDICT, model.shape, model.scalars(), model.start, deciders, fps=model.fps)
 
     @cached_property
     def planes(self) -> list[Plane]:
-        """Those that the output needs, in order. A decision's inputs are only the ones that its team reads."""
+        """Those that the output needs, in order."""
         reads = {name: list(team.language.names or ()) for name, team in self.deciders.items()}
-        return [
-            replace(plane, inputs=(*plane.inputs[:2], *reads[plane.name])) if plane.name in reads else plane
-            for plane in self.graph.needed_for([self.output], reads)
-        ]
+        needed = self.graph.needed_for([self.output], reads)
+        return [_reading(plane, reads) if plane.operation == "decide" else plane for plane in needed]
 
     def planes_of(self, operation: str) -> list[Plane]:
         return [plane for plane in self.planes if plane.operation == operation]
@@ -79,6 +79,7 @@ class Pipeline:
             shape=self.shape and [int(side) for side in self.shape],
             window=self.sweeper and self.sweeper.language.shape[0],
             stride=self.stride,
+            fps=float(self.fps) if self.fps and "pace" in (plane.name for plane in self.planes) else None,
             output=variable(self.output),
             uses={"neighbour" if plane.operation in NEIGHBOURS else plane.operation for plane in self.planes},
             **parts,
@@ -88,6 +89,14 @@ class Pipeline:
 def variable(plane: str) -> str:
     """The prefix keeps a plane's name clear of keywords and of the code around it."""
     return f"p_{plane}"
+
+
+def _reading(decision: Plane, reads: Mapping[str, list[str]]) -> Plane:
+    """With only the inputs that its team reads. Without a team, it is a copy of its fallback."""
+    where, otherwise = decision.inputs[:2]
+    if decision.name not in reads:
+        return replace(decision, operation="map", inputs=(otherwise,), formula="Att[0]")
+    return replace(decision, inputs=(where, otherwise, *reads[decision.name]))
 
 
 def _narrowed(team: Team) -> Team:
