@@ -12,8 +12,10 @@ from gpvision.jit import summing_kernel
 
 _MOST_SAMPLES = 4000
 _MOST_CLUSTERED = 1000
-# In each round the basis is refitted to the samples that it fits, or if those are fewer, to this best share.
-_LEAST_SHARES = (*np.geomspace(0.5, 0.05, 7), 0.05, 0.05, 0.05)
+_STARTS = 3
+_ROUNDS = 8
+# Where a basis fits fewer samples than this share, it is refitted to the share that it fits best.
+_LEAST_SHARE = 0.02
 
 
 def learn_combinations(
@@ -34,16 +36,25 @@ def learn_combinations(
 
 
 def _fit(samples: np.ndarray, size: int, tolerance: float, rng: np.random.Generator) -> np.ndarray:
-    """Start from k-means, and alternate between selecting samples and the basis that fits them best."""
+    """The basis that fits most samples, of those that start from the largest k-means clusters."""
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # Repeated samples.
         clusters = KMeans(size, init="random", n_init=1, max_iter=10, random_state=rng.integers(2**31))
-        basis = principal_axes(clusters.fit(samples[:_MOST_CLUSTERED]).cluster_centers_, size)
-    for share in _LEAST_SHARES:
-        selected = _best(_errors(samples, basis), tolerance, max(2 * size, int(share * len(samples))))
-        basis = principal_axes(samples[selected], size)
+        labels = clusters.fit_predict(samples[:_MOST_CLUSTERED])
+    # A basis of all the centres would straddle several subspaces, and stay there.
+    largest = np.argsort(-np.bincount(labels), kind="stable")[:_STARTS]
+    starts = (principal_axes(samples[:_MOST_CLUSTERED][labels == label], 1) for label in largest)
+    bases = (_refined(start, samples, size, tolerance) for start in starts)
+    return max(bases, key=lambda basis: np.count_nonzero(_errors(samples, basis) <= tolerance))
+
+
+def _refined(basis: np.ndarray, samples: np.ndarray, size: int, tolerance: float) -> np.ndarray:
+    """Alternate between selecting the samples that the basis fits, and fitting it to them."""
+    least = max(2 * size, int(_LEAST_SHARE * len(samples)))
+    for _ in range(_ROUNDS):
+        basis = principal_axes(samples[_best(_errors(samples, basis), tolerance, least)], size)
     return basis
 
 

@@ -41,7 +41,7 @@ class Detector(Method):
     adjustable = ("false_alarm_rate",)
     # A frame's score is the mean of the peaks of so many maps before and after its own.
     window: ClassVar[tuple[int, int]] = (3, 5)
-    # By how many cells the heat spreads beyond those that were measured.
+    # By how many cells the heat is blurred, to fill the gaps between those that were measured.
     spread: ClassVar[int] = 0
 
     false_alarm_rate: Annotated[float, Field(gt=0, lt=1)] = 0.01
@@ -170,6 +170,6 @@ class Stream:
         if not any(seen.peak for seen in self._seen):
             return Verdict(frame, 0.0, np.zeros((1, 1), np.float32))
         score = np.float32(sum(seen.peak for seen in self._seen) / len(self._seen))
-        heat = np.maximum.reduce([seen.map for seen in self._seen])
-        heat = cv2.dilate(heat, np.ones((2 * self._detector.spread + 1,) * 2, np.uint8))
+        heat = np.add.reduce([seen.map for seen in self._seen])
+        heat = cv2.GaussianBlur(heat, (2 * self._detector.spread + 1,) * 2, 0)
         return Verdict(frame, float(score), heat / heat.max() * score)

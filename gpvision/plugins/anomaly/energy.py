@@ -11,8 +11,6 @@ from gpvision.plugins.anomaly.tracks import CELL, tracking_shape
 class MotionEnergy(Detector):
     """The mean absolute difference from the frame before, over squares of 3×3 cells."""
 
-    spread = 1
-
     @property
     def working_shape(self) -> Shape:
         return tracking_shape(self.shape_)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 
 import cv2
 import numpy as np
+from scipy.special import expit
 
 from gpvision.errors import InputError
 from gpvision.gp import Cases, Team, TeamSettings, evolve_team
@@ -24,17 +25,20 @@ from gpvision.plugins.anomaly.usual import FEATURES, Census, Usual
 from gpvision.settings import Count, Natural, NonNegative
 
 _FOLDS = 3
-_SPEED, _SUPPORT = FEATURES.index("speed"), FEATURES.index("support")
+_SPEED, _SUPPORT, _AGE = map(FEATURES.index, ("speed", "support", "age"))
 
 
 class EvolvedScore(Detector, TeamSettings):
-    """A cell scores support × (softplus(the team's log-odds) + speed_weight × max(speed, 0))."""
+    """A cell scores support × age × (the team's probability + speed_weight × max(speed, 0)).
+
+    As the probability is bounded, a walker who strays from the usual paths cannot outrank a runner.
+    """
 
     spread = 1
     feature_names: ClassVar[tuple[str, ...]] = FEATURES
 
-    speed_weight: NonNegative = 3.0
-    """What each doubling of speed beyond the usual adds. Unlike the team's vote, it has no upper limit."""
+    speed_weight: NonNegative = 1.0
+    """What each doubling of speed beyond the usual adds to the team's probability."""
     excerpts: Count = 16
     """At most this many stretches of the normal video give the examples."""
     takes: Count = 2
@@ -143,8 +147,9 @@ class EvolvedScore(Detector, TeamSettings):
 
         def judge(features: np.ndarray) -> np.ndarray:
             table[:, : features.shape[1]] = features
-            vote = np.logaddexp(0, run(features.shape[1])[0])
-            return features[_SUPPORT] * (vote + self.speed_weight * np.maximum(features[_SPEED], 0))
+            probability = expit(run(features.shape[1])[0])
+            haste = self.speed_weight * np.maximum(features[_SPEED], 0)
+            return features[_SUPPORT] * features[_AGE] * (probability + haste)
 
         return judge
 
@@ -155,7 +160,7 @@ class EvolvedWithCombinations(EvolvedScore):
     feature_names = (*FEATURES, "error")
 
     speed_weight: NonNegative = 0.0
-    """What each doubling of speed beyond the usual adds to the team's vote."""
+    """What each doubling of speed beyond the usual adds to the team's probability."""
     most_combinations: Count = 30
     """The bound on the dictionary."""
 
