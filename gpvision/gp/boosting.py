@@ -45,11 +45,12 @@ def evolve_team(
     names: Sequence[str] | None = None,
     seed: Seed = None,
     callback: Callback | None = None,
-    penalty_after: Callable[[list[Program]], Penalty] | None = None,
+    penalty_after: Callable[[list[Program], float], Penalty] | None = None,
 ) -> Team:
     """A team with one score: the log-odds that the target is true if `classify`, else the target itself.
 
-    `penalty_after(programs so far)` gives the next tree's penalty, as a share of the error that is left.
+    `penalty_after(programs so far, error left)` gives the next tree's penalty, as a share of that error, which
+    is the weighted sum of the squared steps that the tree is to fit.
     """
     rng = np.random.default_rng(seed)
     targets = np.asarray(targets, np.float64)
@@ -86,7 +87,7 @@ def evolve_team(
             names=names,
             seed=rng,
             callback=callback,
-            penalty=penalty_after(programs) if penalty_after else None,
+            penalty=penalty_after(programs, (emphasis * steps**2).sum()) if penalty_after else None,
         )
         outputs = evolution.best(cases, settings.threads)
         if member.fitness == "clipped_mse":

@@ -47,7 +47,7 @@ def pointer_to(_typing: Any, address: Any) -> Any:
 
 
 @intrinsic
-def _call(_typing: Any, function: Any, instruction: Any, context: Any) -> Any:
+def call_block_function(_typing: Any, function: Any, instruction: Any, context: Any) -> Any:
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         callee = ir.FunctionType(ir.VoidType(), [ir.IntType(64)] * 2)
         builder.call(builder.inttoptr(arguments[0], callee.as_pointer()), arguments[1:])
@@ -87,6 +87,8 @@ def execute(
             context[COLUMN] = 4 * start
             context[COUNT] = min(block, bounds[part + 1] - start)
             for index in range(len(instructions)):
-                _call(instructions[index, FUNCTION], first + 8 * INSTRUCTION_WIDTH * index, context_address)
+                call_block_function(
+                    instructions[index, FUNCTION], first + 8 * INSTRUCTION_WIDTH * index, context_address
+                )
     # numba frees an array after its last use by name, so this keeps the context alive until here.
     context[COUNT] = 0

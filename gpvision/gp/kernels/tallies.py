@@ -46,7 +46,7 @@ def errors(instruction: Words, context: Words) -> None:
     sums[1] += squared
 
 
-@register_jitable(inline="always")
+@register_jitable
 def _limited(output: np.float32, clip: bool) -> np.float32:
     """Within −1…1 if `clip`, where NaN counts as −1."""
     above = output if output > -ONE else -ONE

@@ -124,7 +124,7 @@ class PixelDetector(Detector):
     def _learn_stages(
         self, moments: list[Moment], efforts: dict[str, float], rng: np.random.Generator
     ) -> None:
-        self.teams = {}
+        self.teams, self._at_stake = {}, sum(float(moment.truth.moving.sum()) for moment in moments)
         for stage, effort in efforts.items():
             where, _, *inputs = self.graph[stage].inputs
             runtime = Runtime(
@@ -157,7 +157,7 @@ class Best(PixelDetector, TeamSettings):
     """Teams of small evolved programs decide each pixel, from a few labelled frames."""
 
     plane_price: NonNegative = 1e-3
-    """What a tree pays for one more half-size plane, as a share of the error. More gives a faster detector."""
+    """What a tree pays for one more half-size plane, in error for each moving pixel. More gives a faster detector."""
 
     primitives: tuple[str, ...] | None = ("add", "sub", "mul", "min", "max", "abs")
     fitness: str | None = "clipped_mse"
@@ -185,7 +185,12 @@ class Best(PixelDetector, TeamSettings):
                 names=self.graph[stage].inputs[2:],
                 seed=rng,
                 callback=advance,
-                penalty_after=plane_charge(self.graph, stage, self.teams, self.plane_price),
+                penalty_after=plane_charge(
+                    self.graph,
+                    stage,
+                    self.teams,
+                    self.plane_price * self._at_stake * 4.0 ** -self.graph[stage].level,
+                ),
             )
 
     def state(self) -> dict[str, Any]:

@@ -11,6 +11,8 @@ from gpvision.plugins.motion.motion_value import GREY
 from gpvision.plugins.motion.planes.graph import NEIGHBOURS, SCALAR, Graph
 
 FULL, HALF = 0, 1
+# BT.601's colour differences, in 256ths of blue, green and red.
+BLUE, RED = (127, -84, -43), (-21, -106, 127)
 STAGES = ("scout", "coarse", "fine")
 # Above 0 where something moves.
 VERDICT = "verdict"
@@ -36,15 +38,15 @@ def _declare_memory(graph: Graph) -> None:
     for name in ("pace", "patience", "leniency"):
         graph.setting(name)
     graph.channel("grey", *GREY)
-    graph.apply("halve", graph.channel("full_blue", 227, -150, -77), "blue")
-    graph.apply("halve", graph.channel("full_red", -29, -150, 179), "red")
+    graph.apply("halve", graph.channel("full_blue", *BLUE), "blue")
+    graph.apply("halve", graph.channel("full_red", *RED), "red")
     graph.state("back_grey", FULL)
     for name in ("back_blue", "back_red", *HABITS.values(), "recent", "busy", "waited"):
         graph.state(name, HALF)
     graph.state("last_lit", HALF, "lit")
     graph.state("last_motion", HALF, "motion")
     graph.state("last_gain", SCALAR, "gain")
-    for name in ("started", "youth", "lost"):
+    for name in ("started", "youth", "lost", "last_slow_gain", "recent_gain"):
         graph.state(name, SCALAR)
 
 
@@ -66,29 +68,32 @@ def _declare_light(graph: Graph) -> None:
     graph.map("likeness", f"({mean('now_back', f'{now} * {back}')} + 4) / sqrt({spreads})")
     graph.map("restart", "(1 if lost > 50 else 0) if started > 0 else (1 if likeness < 0.7 else 0)")
     graph.map("gain", f"1 if restart > 0 else clip({gain}, 0.1, 10)")
+    graph.map("slow_gain", "last_slow_gain if started > restart else gain")
     graph.map("per_gain", "(1 - restart) / gain")
 
 
 def _declare_cues(graph: Graph) -> tuple[list[str], list[str]]:
     """Returns the cues that show an object as a whole, and those that are only worth a closer look."""
-    graph.map("full_brighter", "(grey - min(back_grey * gain, 255)) * (per_gain / 32)")
+    # The sky may stay as it was while the ground darkens, so any light between the last and the present will do.
+    dimmest, brightest = (f"min(back_grey * {limit}(gain, slow_gain), 255)" for limit in ("min", "max"))
+    graph.map("full_brighter", f"(grey - clip(grey, {dimmest}, {brightest})) * (per_gain / 32)")
     graph.map("full_differs", "abs(full_brighter)")
     graph.apply("halve", "full_brighter", "brighter")
     graph.apply("halve", "full_differs", "differs")
     graph.map("lit", "grey_halve / (gain * 128)")
     graph.map("ratio", "clip(brighter * 64 / (back_grey_halve + 16), -2, 2)")
-    graph.map("sudden", "abs(lit - recent) * (4 * started)")
+    graph.map("sudden", _unlike("recent", "recent_gain"))
 
-    graph.map("bluer", "(blue - back_blue * gain) * (per_gain / 12)")
-    graph.map("redder", "(red - back_red * gain) * (per_gain / 12)")
+    graph.map("bluer", "(blue - back_blue * gain) * (per_gain / 8)")
+    graph.map("redder", "(red - back_red * gain) * (per_gain / 8)")
     # A shadow scales the background's colour, so this is the part of the difference that none explains.
     shade = "((grey_halve + 8) / (back_grey_halve + 8))"
-    graph.map("hue", f"(abs(blue - back_blue * {shade}) + abs(red - back_red * {shade})) * (per_gain / 12)")
-    graph.map("blueness", "blue / (gain * 32)")
-    graph.map("redness", "red / (gain * 32)")
+    graph.map("hue", f"(abs(blue - back_blue * {shade}) + abs(red - back_red * {shade})) * (per_gain / 8)")
+    graph.map("blueness", "blue / (gain * 20)")
+    graph.map("redness", "red / (gain * 20)")
 
     # The paper's M, with weights that halve with age, so that it needs one frame of memory.
-    graph.map("change", "abs(lit - last_lit) * (4 * started)")
+    graph.map("change", _unlike("last_lit", "last_gain"))
     graph.map("motion", "0.5 * (last_motion + change)")
 
     # These two ignore light that changes smoothly across the picture.
@@ -138,6 +143,13 @@ def _declare_cues(graph: Graph) -> tuple[list[str], list[str]]:
     return [c for c in broad if c not in T.get("drop", [])], [c for c in close if c not in T.get("drop", [])]
 
 
+def _unlike(earlier: str, earlier_gain: str) -> str:
+    """The change since an earlier plane, whether or not this pixel shared in the change of light."""
+    return (
+        f"min(abs(lit - {earlier}), abs(lit * (gain / max({earlier_gain}, 0.1)) - {earlier})) * (4 * started)"
+    )
+
+
 def _declare_decisions(graph: Graph, broad: list[str], close: list[str]) -> None:
     def around(planes: Iterable[str], *contexts: str) -> list[str]:
         return [graph.apply(context, plane) for plane in planes for context in contexts]
@@ -179,6 +191,11 @@ def _declare_updates(graph: Graph) -> None:
     graph.map("next_lost", "(lost + pace) * (1 - restart) if likeness < 0.6 else 0")
     # After a restart, everything is learnt at a rate that falls with the frames seen.
     graph.map("next_youth", "1 if restart > 0 else youth / (1 + 0.25 * youth * pace)")
+    graph.map("next_last_slow_gain", f"slow_gain + (gain - slow_gain) * min({T.get('lag', 0.05)} * pace, 1)")
+    graph.map(
+        "next_recent_gain",
+        "recent_gain + (gain - recent_gain) * min(0.2 * pace, 1) if started > restart else gain",
+    )
     graph.map("next_busy", "1 if found_max > 0 else 0")
     graph.map("next_waited", "waited + pace if busy > 0 else waited * 0.9")
     rate = f"(0.2 if waited > patience else (1 - max(busy, next_busy)) * {T.get('rate', 0.05)})"
@@ -189,9 +206,12 @@ def _declare_updates(graph: Graph) -> None:
     # Steps are limited, so that a background follows the median rather than the mean.
     graph.apply("double", "learning", "full_learning")
     for colour, step in (
-        ("grey", "full_learning * 32 * clip(full_brighter, -0.5, 0.5)"),
-        ("blue", "learning * 12 * clip(bluer, -0.5, 0.5)"),
-        ("red", "learning * 12 * clip(redder, -0.5, 0.5)"),
+        (
+            "grey",
+            f"full_learning * clip((grey - min(back_grey * gain, 255)) * per_gain, -{T.get('step', 24)}, {T.get('step', 24)})",
+        ),
+        ("blue", "learning * 8 * clip(bluer, -0.5, 0.5)"),
+        ("red", "learning * 8 * clip(redder, -0.5, 0.5)"),
     ):
         graph.map(f"next_{COLOURS[colour]}", f"{colour} if restart > 0 else {COLOURS[colour]} + {step}")
     for cue, habit in HABITS.items():

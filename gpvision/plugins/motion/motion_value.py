@@ -17,7 +17,7 @@ def motion_graph(history: int) -> Graph:
     graph.state("started", SCALAR)
     graph.state("last_grey", 0, "grey")
     graph.map("next_started", "max(started, 1)")
-    changes = [graph.map("change", "abs(grey - last_grey) * started")]
+    changes = [graph.map("change", "abs(grey - last_grey) * started", whole=True)]
     for age in range(1, history):
         changes.append(graph.state(f"change_{age}", 0, changes[-1]))
     weighted = " + ".join(f"{history - age} * {change}" for age, change in enumerate(changes))

@@ -35,13 +35,13 @@ def pixels_of(
     Those on or beside an object are the rare and telling ones, so they get half of the places.
     """
     plane = runtime.graph[stage]
-    where, inputs = plane.inputs[0], plane.inputs[2:]
-    sample, grid = Sampler(runtime.graph, plane, inputs, runtime.shape), plane.shape(runtime.shape)
+    sample = Sampler(runtime.graph, plane, plane.inputs[2:], runtime.store, runtime.shape)
+    grid = plane.shape(runtime.shape)
     tables, truths, weights = [], [], []
     for moment in moments:
         runtime.set_states(moment.states)
         runtime.feed(moment.frame)
-        places = sample(runtime[where], [runtime[name] for name in inputs])
+        places = sample()
         moving, known = (
             shrunk(each, grid).ravel()[places] for each in (moment.truth.moving, moment.truth.known)
         )
@@ -58,12 +58,15 @@ def pixels_of(
 
 def plane_charge(
     graph: Graph, stage: str, teams: Mapping[str, Decider], price: float
-) -> Callable[[list[Program]], Penalty]:
-    """A tree pays for the planes that nothing else needs yet, by the time that they would take."""
+) -> Callable[[list[Program], float], Penalty]:
+    """A tree pays for the planes that nothing else needs yet, by the time that they would take.
+
+    `price` is in units of the error, so the less error is left, the less a new plane is worth.
+    """
     inputs, reads = graph[stage].inputs[2:], {name: inputs_read(team) for name, team in teams.items()}
     needs = [graph.needed_for([name], reads, memory=False) for name in inputs]
 
-    def penalty_after(programs: list[Program]) -> Penalty:
+    def penalty_after(programs: list[Program], error_left: float) -> Penalty:
         named = {node.name for program in programs for node in program}.intersection(inputs)
         paid = {plane.name for plane in graph.needed_for([VERDICT], reads | {stage: list(named)})}
         unpaid = [
@@ -72,7 +75,7 @@ def plane_charge(
         costs = np.array(
             [sum(_CALL_COST + 4.0 ** (1 - plane.level) for plane in planes) for planes in unpaid]
         )
-        charges = price * (costs + _FETCH_COST * ~np.isin(inputs, list(named)))
+        charges = price / max(error_left, 1e-9) * (costs + _FETCH_COST * ~np.isin(inputs, list(named)))
 
         def penalty(population: Population) -> np.ndarray:
             genes, lengths = population

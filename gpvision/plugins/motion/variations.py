@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from gpvision.plugins.motion.cues import COLOURS, T
+from gpvision.plugins.motion.cues import BLUE, COLOURS, RED, T
 from gpvision.plugins.motion.moments import Moment, shrunk, widened
 from gpvision.plugins.motion.motion_value import GREY
 
@@ -36,7 +36,7 @@ def _in_stale_light(moment: Moment, rng: np.random.Generator) -> Moment:
     gain = np.exp(smooth_noise(int(rng.integers(2, 7)), grey.shape) + by_tone).astype(np.float32)
     states["back_grey"] = np.minimum(grey * gain, 255)
     for name in ("back_blue", "back_red"):
-        states[name] = states[name] * shrunk(gain, states[name].shape) + 12 * smooth_noise(
+        states[name] = states[name] * shrunk(gain, states[name].shape) + 8 * smooth_noise(
             3, states[name].shape
         )
     return replace(moment, states=states)
@@ -46,10 +46,9 @@ def _haunted(moment: Moment, other: Moment) -> Moment:
     """The background still holds the objects of `other`, which have left."""
     ghosts = other.truth.moving * (widened(moment.truth.moving, 9) == 0)
     pixels = other.frame / np.float32(other.states["last_gain"].item() or 1)
-    grey, states = pixels @ _GREY, dict(moment.states)
-    for name, plane in zip(
-        COLOURS.values(), (grey, pixels[..., 0] - grey, pixels[..., 2] - grey), strict=True
-    ):
+    states = dict(moment.states)
+    for name, weights in zip(COLOURS.values(), (GREY, BLUE, RED), strict=True):
+        plane = pixels @ np.array(weights, np.float32) / 256
         shape = states[name].shape
         states[name] = states[name] + shrunk(ghosts, shape) * (shrunk(plane, shape) - states[name])
     return replace(moment, states=states)

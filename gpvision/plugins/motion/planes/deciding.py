@@ -1,6 +1,6 @@
 """The `decide` operation: ask a team about some of a plane's pixels."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -9,8 +9,9 @@ from gpvision.errors import InputError
 from gpvision.gp import Cases, Team
 from gpvision.gp.evaluator import Evaluator
 from gpvision.gp.population import Population
-from gpvision.plugins.motion.planes import kernels
+from gpvision.jit import kernel
 from gpvision.plugins.motion.planes.graph import Graph, Plane
+from gpvision.plugins.motion.planes.store import Store, plane_at
 
 
 class StandIn(Protocol):
@@ -35,37 +36,89 @@ def inputs_read(team: Decider) -> list[str]:
 class Sampler:
     """Reads planes at the pixels that a `decide` plane asks about, into the start of a table's columns."""
 
-    def __init__(self, graph: Graph, plane: Plane, inputs: Sequence[str], shape: tuple[int, int]) -> None:
-        self._shape = plane.shape(shape)
-        self._where_depth = graph[plane.inputs[0]].level - plane.level
-        depths = [graph[name].level - plane.level for name in inputs]
+    def __init__(
+        self, graph: Graph, plane: Plane, inputs: Sequence[str], store: Store, shape: tuple[int, int]
+    ) -> None:
+        self._store, self._shape = store, plane.shape(shape)
+        names = [plane.inputs[0], *inputs]
+        self._reads = np.column_stack(
+            (store.rows(names), [graph[name].level - plane.level for name in names])
+        )
         pixels = self._shape[0] * self._shape[1]
-        self._places = np.empty((max([1, *depths]) + 1, pixels), np.uint32)
+        self._places = np.empty((self._reads[:, 1].max() + 1, pixels), np.uint32)
         # The odd length keeps the columns from competing for the same cache sets.
         self.columns = np.empty((max(1, len(inputs)), pixels + 80), np.float32)
-        self._reads = [(self.columns[row], self._places[depth]) for row, depth in enumerate(depths)]
 
-    def __call__(self, where: np.ndarray, planes: Iterable[np.ndarray]) -> np.ndarray:
+    def __call__(self) -> np.ndarray:
         """Returns the pixels' flat indices."""
-        count = kernels.locate(self._places, where, self._where_depth, *self._shape)
-        for (column, places), plane in zip(self._reads, planes, strict=True):
-            kernels.gather(column, plane, places, count)
+        count = _sample(self.columns, self._places, self._store.table, self._reads, *self._shape)
         return self._places[0, :count]
 
 
-class Decision:
-    def __init__(self, graph: Graph, plane: Plane, team: Decider, shape: tuple[int, int]) -> None:
-        read = inputs_read(team)
-        if not set(read) <= set(plane.inputs[2:]):
-            raise InputError(f"the team of {plane.name!r} reads planes that it is not given")
-        self._sample = Sampler(graph, plane, read, shape)
-        self._score = _scorer(team, read, self._sample.columns)
+@kernel
+def _sample(
+    columns: np.ndarray, places: np.ndarray, table: np.ndarray, reads: np.ndarray, height: int, width: int
+) -> int:
+    """Each read is a plane's row in the store and how many levels down it is. The first says where to look.
 
-    def __call__(
-        self, out: np.ndarray, where: np.ndarray, otherwise: np.ndarray, *planes: np.ndarray
-    ) -> None:
-        places = self._sample(where, planes)
-        kernels.scatter(out, otherwise, places, self._score(len(places)))
+    Row k of `places` gets each pixel's flat index in a plane that is k levels down.
+    """
+    where, depth, count = plane_at(table, reads[0, 0]), reads[0, 1], 0
+    for block_y in range(len(where)):
+        block_x = 0
+        while block_x < where.shape[1]:
+            first = block_x
+            while block_x < where.shape[1] and where[block_y, np.uint32(block_x)] > 0:
+                block_x += 1
+            if block_x > first:
+                left, run = first << depth, min(block_x << depth, width) - (first << depth)
+                for y in range(block_y << depth, min((block_y + 1) << depth, height)):
+                    for level in range(len(places)):
+                        start, shift = np.uint32((y >> level) * -(-width >> level)), np.uint32(level)
+                        for x in range(run):
+                            places[level, np.uint64(count + x)] = start + (np.uint32(left + x) >> shift)
+                    count += run
+            block_x += 1
+    for column in range(len(reads) - 1):
+        values, level = plane_at(table, reads[column + 1, 0]).ravel(), reads[column + 1, 1]
+        if level == 0 and count == len(values):
+            for i in range(count):
+                columns[column, i] = values[i]
+        else:
+            for i in range(count):
+                columns[column, i] = values[places[level, i]]
+    return count
+
+
+@kernel
+def _scatter(table: np.ndarray, rows: tuple[int, int], places: np.ndarray, scores: np.ndarray) -> None:
+    out, otherwise = plane_at(table, rows[0]).ravel(), plane_at(table, rows[1]).ravel()
+    for i in range(len(out)):
+        out[i] = otherwise[i]
+    for i in range(len(scores)):
+        out[places[i]] = scores[i]
+
+
+def decision(
+    graph: Graph, plane: Plane, team: Decider | None, store: Store, shape: tuple[int, int]
+) -> Callable[[], None]:
+    """A function that computes the plane. Without a team, it is its fallback everywhere."""
+    if team is None:
+        return lambda: np.copyto(store[plane.name], store[plane.inputs[1]])
+    read = inputs_read(team)
+    if not set(read) <= set(plane.inputs[2:]):
+        raise InputError(f"the team of {plane.name!r} reads planes that it is not given")
+    sample, (out, otherwise) = (
+        Sampler(graph, plane, read, store, shape),
+        store.rows([plane.name, plane.inputs[1]]),
+    )
+    score = _scorer(team, read, sample.columns)
+
+    def decide() -> None:
+        places = sample()
+        _scatter(store.table, (out, otherwise), places, score(len(places)))
+
+    return decide
 
 
 def _scorer(team: Decider, read: list[str], columns: np.ndarray) -> Callable[[int], np.ndarray]:

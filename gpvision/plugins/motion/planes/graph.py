@@ -3,7 +3,7 @@
 A plane at level k has the frame's sides halved k times, rounding up. A SCALAR plane has one value.
 All arithmetic is float32 in the order given here, and reads beyond an edge take the nearest pixel.
 
-    channel   (weights · (blue, green, red) + 128) >> 8, in integers
+    channel   (weights · (blue, green, red) + 128) >> 8, in integers; the weights' sizes add up to 256 or less
     setting   a scalar that is given when the detector starts
     map       a program of the engine, pixel by pixel, over planes of its level and scalars
     avg       of 3×3 pixels: ((above + own) + below), then ((left + own) + right), times 1/9
@@ -51,6 +51,8 @@ class Plane:
     inputs: tuple[str, ...] = ()
     formula: str = ""
     weights: tuple[int, ...] = ()
+    # Whether a map's values are whole numbers from 0 to 255, which take less memory.
+    whole: bool = False
 
     @cached_property
     def program(self) -> Program:
@@ -84,11 +86,13 @@ class Graph:
         """The source, by default `next_NAME`, may be declared later."""
         return self._add(Plane(name, "state", level, (source or f"next_{name}",)))
 
-    def map(self, name: str, expression: str) -> str:
+    def map(self, name: str, expression: str, *, whole: bool = False) -> str:
         """`expression` is in Python's notation, over the names of planes."""
         inputs: dict[str, None] = {}
         formula = _prefix(ast.parse(expression.strip(), mode="eval").body, inputs)
-        return self._add(Plane(name, "map", max(self[each].level for each in inputs), tuple(inputs), formula))
+        return self._add(
+            Plane(name, "map", max(self[each].level for each in inputs), tuple(inputs), formula, whole=whole)
+        )
 
     def apply(self, operations: str, source: str, name: str | None = None) -> str:
         """One-plane operations in turn, such as "halve avg". Planes that exist already are shared."""
@@ -119,7 +123,7 @@ class Graph:
 
     def as_json(self) -> list[dict[str, Any]]:
         return [
-            {key: value for key, value in asdict(plane).items() if value not in ("", ())}
+            {key: value for key, value in asdict(plane).items() if value or key == "level"}
             for plane in self.planes.values()
         ]
 
@@ -144,7 +148,7 @@ class Graph:
             return False
         match plane.operation:
             case "channel":
-                return level == 0 and [type(w) is int and abs(w) <= 256 for w in plane.weights] == [True] * 3
+                return level == 0 and [*map(type, plane.weights)] == [int] * 3 and _are_modest(plane.weights)
             case "setting" | "mean":
                 return level == SCALAR and len(levels) == (plane.operation == "mean")
             case "map":
@@ -155,6 +159,11 @@ class Graph:
                 return len(levels) > 2 and levels[1] == level == min(levels) >= 0
         step = _LEVEL_STEPS.get(plane.operation)
         return step is not None and levels == [level - step] and min(level, *levels) >= 0
+
+
+def _are_modest(weights: tuple[int, ...]) -> bool:
+    """Whether a channel's sum, lifted above 0, stays within 16 bits."""
+    return sum((255 if weight > 0 else -256) * weight for weight in weights) + 128 < 2**16
 
 
 def _prefix(node: ast.expr, inputs: dict[str, None]) -> str:

@@ -11,10 +11,13 @@ QUARTER, THREE_QUARTERS, NINTH = np.float32(0.25), np.float32(0.75), np.float32(
 @kernel
 def channel(out: np.ndarray, bands: np.ndarray, blue: int, green: int, red: int) -> None:
     values, blues, greens, reds = out.ravel(), bands[0].ravel(), bands[1].ravel(), bands[2].ravel()
+    # Lifted above 0, the sum fits in 16 bits. NumPy's functions keep to that width, where operators go to 64.
+    lift = np.int16(-(min(blue, 0) + min(green, 0) + min(red, 0)))
+    start, b, g, r = np.uint16(256 * lift + 128), np.uint16(blue), np.uint16(green), np.uint16(red)
     for i in range(len(values)):
-        # Each step is narrowed, or numba would compute in 64 bits and fill a vector with half as many.
-        total = np.int32(np.int16(blue) * blues[i]) + np.int32(np.int16(green) * greens[i])
-        values[i] = np.int32(np.int32(np.int32(total) + np.int32(np.int16(red) * reds[i]) + 128) >> 8)
+        total = np.add(np.multiply(b, blues[i]), np.multiply(g, greens[i]))
+        total = np.add(np.add(total, np.multiply(r, reds[i])), start)
+        values[i] = np.subtract(np.int16(np.right_shift(total, np.uint16(8))), lift)
 
 
 @register_jitable
@@ -63,20 +66,20 @@ def neighbour(out: np.ndarray, plane: np.ndarray, down: int, right: int) -> None
     for y in range(height):
         row = min(max(y + down, 0), height - 1)
         for x in range(width):
-            out[y, x] = plane[row, min(max(x + right, 0), width - 1)]
+            out[y, x] = plane[row, np.uint32(min(max(x + right, 0), width - 1))]
 
 
 @kernel
 def halve(out: np.ndarray, plane: np.ndarray) -> None:
     height, width = plane.shape
+    columns = np.empty(width + 1, np.float32)
     for y in range(len(out)):
         top, bottom = 2 * y, min(2 * y + 1, height - 1)
-        for x in range(width // 2):
-            left = plane[top, 2 * x] + plane[bottom, 2 * x]
-            out[y, x] = (left + (plane[top, 2 * x + 1] + plane[bottom, 2 * x + 1])) * QUARTER
-        if width % 2:
-            left = plane[top, width - 1] + plane[bottom, width - 1]
-            out[y, width // 2] = (left + left) * QUARTER
+        for x in range(width):
+            columns[x] = np.float32(plane[top, x]) + np.float32(plane[bottom, x])
+        columns[width] = columns[width - 1]
+        for x in range(out.shape[1]):
+            out[y, x] = (columns[2 * x] + columns[2 * x + 1]) * QUARTER
 
 
 @kernel
@@ -102,42 +105,3 @@ def mean(out: np.ndarray, plane: np.ndarray) -> None:
     for value in plane.flat:
         total += value
     out[0, 0] = total / plane.size
-
-
-@kernel
-def locate(places: np.ndarray, where: np.ndarray, coarser: int, height: int, width: int) -> int:
-    """List the pixels under the positive ones of `where`, a plane `coarser` levels down, and count them.
-
-    Row k of `places` gets each pixel's flat index in a plane that is k levels down.
-    """
-    count, side = 0, 1 << coarser
-    for block_y in range(where.shape[0]):
-        for block_x in range(where.shape[1]):
-            if where[block_y, block_x] > 0:
-                for y in range(block_y * side, min(block_y * side + side, height)):
-                    for x in range(block_x * side, min(block_x * side + side, width)):
-                        places[0, count], places[1, count] = x, y
-                        count += 1
-    for level in range(len(places) - 1, 1, -1):
-        for i in range(count):
-            places[level, i] = (places[1, i] >> level) * -(-width >> level) + (places[0, i] >> level)
-    for i in range(count):
-        x, y = places[0, i], places[1, i]
-        places[0, i], places[1, i] = y * width + x, (y >> 1) * -(-width >> 1) + (x >> 1)
-    return count
-
-
-@kernel
-def gather(out: np.ndarray, plane: np.ndarray, places: np.ndarray, count: int) -> None:
-    values = plane.ravel()
-    for i in range(count):
-        out[i] = values[places[i]]
-
-
-@kernel
-def scatter(out: np.ndarray, otherwise: np.ndarray, places: np.ndarray, scores: np.ndarray) -> None:
-    values, defaults = out.ravel(), otherwise.ravel()
-    for i in range(len(values)):
-        values[i] = defaults[i]
-    for i in range(len(scores)):
-        values[places[i]] = scores[i]

@@ -1,8 +1,10 @@
 """Between a frame's size and the size at which a detector works, in integers so that exports agree exactly."""
 
 import cv2
+import numba
 import numpy as np
 
+from gpvision.gp.kernels.machine import pointer_to
 from gpvision.jit import kernel
 
 
@@ -14,6 +16,9 @@ class Resampler:
 
     def __call__(self, frame: np.ndarray) -> np.ndarray:
         """The next call overwrites the result."""
+        height, width = self._bands.shape[1:]
+        if frame.shape[0] <= height and frame.shape[1] < width:
+            frame = _enlarged(frame, height, width)
         if frame.shape[:2] != self._unscaled.shape[1:]:
             self._unscaled = np.empty((3, *frame.shape[:2]), np.uint8)
         cv2.split(frame, list(self._unscaled))
@@ -30,6 +35,25 @@ def at_size(frame: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
 
 
 @kernel
+def _enlarged(frame: np.ndarray, height: int, width: int) -> np.ndarray:
+    """What `resample` gives where every block is one pixel. A pixel is moved as one word, with a byte to spare."""
+    out = np.empty((height, width, 3), np.uint8)
+    columns = np.arange(width) * frame.shape[1] // width
+    # The spare byte of a row's last pixel may lie beyond the array.
+    safe = np.count_nonzero(columns[:-1] < frame.shape[1] - 1)
+    for y in range(height):
+        row = frame[y * len(frame) // height]
+        source, target = np.int64(row.ctypes.data), np.int64(out[y].ctypes.data)
+        for x in range(safe):
+            word = numba.carray(pointer_to(source + 3 * columns[x]), 1, np.uint32)[0]
+            numba.carray(pointer_to(target + 3 * x), 1, np.uint32)[0] = word
+        for x in range(safe, width):
+            for band in range(3):
+                out[y, x, band] = row[columns[x], band]
+    return out
+
+
+@kernel
 def resample(out: np.ndarray, band: np.ndarray) -> None:
     """Each pixel is the mean of its block, (sum + count // 2) // count.
 
@@ -42,10 +66,6 @@ def resample(out: np.ndarray, band: np.ndarray) -> None:
     for y in range(rows):
         top = y * height // rows
         lines = max((y + 1) * height // rows - top, 1)
-        if lines == 1 and width <= columns:
-            for x in range(columns):
-                out[y, x] = band[top, edges[x]]
-            continue
         sums[:] = 0
         for line in range(top, top + lines):
             for x in range(width):
