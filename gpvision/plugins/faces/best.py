@@ -1,0 +1,111 @@
+"""Evolved stages reject nearly every window, a small network most of the rest, and a larger one decides."""
+
+from typing import Annotated, Any, Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from pydantic import Field
+
+from gpvision.gp.options import PopulationSize
+from gpvision.learn.convolution import Convolution, ConvolutionalNetwork
+from gpvision.learn.pyramid import Pyramid
+from gpvision.learn.scanner import Found, Judge, Scanner
+from gpvision.plugins.faces.evolved import EvolvedCascade, Recall, Stages, threshold_for_recall
+from gpvision.plugins.faces.examples import Examples, Miner, Variation, decoys
+from gpvision.plugins.faces.networks import train_network
+from gpvision.plugins.faces.regions import SIDE, CascadeJudge, standardised
+from gpvision.settings import Count, Natural, NonNegative
+
+# The sieve reads the scanner's own 20×20 window. The verifier reads 24×24, from a finer level if there is one.
+SIEVE = (Convolution(20, 8, 4), Convolution(48, 4), Convolution(1, 1))
+VERIFIER = (
+    Convolution(24, 4, 2),
+    Convolution(48, 3, 2),
+    Convolution(64, 3),
+    Convolution(96, 3),
+    Convolution(1, 1),
+)
+# A window votes for a face by as much as the verifier's log-odds exceed this.
+LEAST_ODDS = -2.0
+# The verifier's non-faces are mined with the sieve's threshold this much lower, or there would be too few.
+MINING_SLACK = 1.5
+_CUTOUTS_AT_ONCE = 4096
+
+
+class VerifiedCascade(EvolvedCascade):
+    """A cascade of evolved region programs ahead of two small convolutional networks."""
+
+    scanner = Scanner(SIDE, stride=2, margin=3)
+    framing = 1.0
+    usual_threshold = 5.0
+    # The shifts and zooms are what lies between one window of the scan and the next.
+    variation_of_faces = Variation(
+        mirror=True, turn=8, shift=0.055, zoom=0.12, stretch=0.06, light=1, sketch=0.03
+    )
+
+    false_positives_per_megapixel: NonNegative = 0.7
+    """How many the chosen threshold may let through on the validation photos."""
+    stages: Stages = 4
+    """Teams that a window must pass before the networks."""
+    stage_recall: Recall = 0.975
+    """The share of the face windows that reach a stage and pass it."""
+    sieve_recall: Recall = 0.99
+    """The same for the first network."""
+    non_faces: Annotated[int, Field(ge=1, le=500_000)] = 100_000
+    """The most that are mined for each network."""
+    population: PopulationSize = 300
+    """Trees in each generation."""
+    generations: Natural = 120
+    """Generations for each tree."""
+    steps: Count = 3000
+    """Batches that each network learns from."""
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {
+            "sieve": self._sieve.state(),
+            "sieve_threshold": self._sieve_threshold,
+            "verifier": self._verifier.state(),
+        }
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self._sieve = ConvolutionalNetwork.from_state(state["sieve"])
+        self._sieve_threshold = float(state["sieve_threshold"])
+        self._verifier = ConvolutionalNetwork.from_state(state["verifier"])
+        return super().restore(state)
+
+    def _learn(self, examples: Examples, random: np.random.Generator) -> None:
+        super()._learn(examples, random)
+        miner, variation = Miner(examples.scenery, self.scanner, random), self.variation_of_faces
+        # Some are any windows at all, so that the networks know those too and never lack non-faces.
+        easy = self._mine(miner, [], 1 + self.non_faces // 20)
+        harder = np.concatenate((self._mine(miner, self._stages, self.non_faces), easy))
+        self._sieve = train_network(SIEVE, examples.faces, harder, variation, self.steps, random)
+        faces = self._face_windows(examples, self._stages, self.stage_cases, random)
+        self._sieve_threshold = threshold_for_recall(self._sieve(faces), self.sieve_recall)
+        lenient = self._sieving(self._sieve_threshold - MINING_SLACK)
+        hardest = miner.mine(lenient, self.framing, self.non_faces, 4 * self.mining_megapixels)
+        non_faces = np.concatenate((hardest, harder[::5], decoys(examples.faces)))
+        self._verifier = train_network(VERIFIER, examples.faces, non_faces, variation, self.steps, random)
+
+    def _judge(self) -> Judge:
+        return self._sieving(self._sieve_threshold)
+
+    def _sieving(self, threshold: float) -> Judge:
+        cascade = CascadeJudge(self._stages)
+
+        def judge(tile: np.ndarray, stride: int) -> np.ndarray:
+            grid = cascade(tile, stride)
+            rows, columns = np.divmod(np.flatnonzero(grid > 0), grid.shape[1])
+            if len(rows):
+                windows = sliding_window_view(tile, (SIDE, SIDE))[rows * stride, columns * stride]
+                grid[rows, columns] = self._sieve(standardised(windows.astype(np.float32))) - threshold
+            return grid
+
+        return judge
+
+    def _boxes(self, pyramid: Pyramid, first_level: int) -> Found:
+        squares = super()._boxes(pyramid, first_level).squares
+        parts = np.array_split(squares, 1 + len(squares) // _CUTOUTS_AT_ONCE)
+        odds = [self._verifier(standardised(pyramid.cut(part, self._verifier.side))) for part in parts]
+        votes = np.concatenate(odds) - LEAST_ODDS
+        return Found(squares, votes).take(votes > 0)

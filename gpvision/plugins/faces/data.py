@@ -1,0 +1,130 @@
+"""Reading faces to learn from, pictures without faces, and labelled photos to score on."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from gpvision.data.labels.core import box_pixels
+from gpvision.data.pictures import read_picture, resized
+from gpvision.errors import InputError, unknown
+from gpvision.harness.contracts import Dataset
+from gpvision.harness.paths import DataPath
+from gpvision.learn.pyramid import Pyramid
+from gpvision.plugins.faces.examples import Examples, cut_examples
+from gpvision.plugins.faces.geometry import EXAMPLE_BOX, EXAMPLE_SIDE, TIGHT, squares_of
+from gpvision.plugins.faces.labels import Photo, labels_in, pictures_in, read_landmarks, read_photos
+
+# Larger scenery is shrunk to this many pixels, as all of it stays in memory.
+SCENERY_PIXELS = 1_000_000
+
+_CALTECH_CROP = re.compile(r"caltech_web_crop_([0-9]+)")
+
+
+class FaceData(NamedTuple):
+    examples: Examples
+    validation: list[Photo]
+    test: list[Photo]
+
+
+class FaceFolders(Dataset):
+    """Labelled photos to test on, and folders to learn from."""
+
+    path: DataPath
+    """The test photos, with a landmarks.txt or boxes.csv."""
+    faces: tuple[DataPath, ...]
+    """Folders of labelled photos, or of crops with one face each."""
+    scenery: tuple[DataPath, ...] = ()
+    """Folders of pictures without any face. By default, the photos under `faces` with their faces blanked."""
+    tight_faces: tuple[DataPath, ...] = ()
+    """Folders of crops from the brows to below the mouth, such as CBCL's. `best` has no use for them."""
+    validation: DataPath | None = None
+    """Labelled photos on which each method's threshold is chosen."""
+    only: tuple[str, ...] = ()
+    """The names of the test photos that count; by default all."""
+
+    def check(self) -> None:
+        if not self.faces:
+            raise ValueError("faces needs at least one folder")
+        if self.path in (self.validation, *self.faces, *self.scenery):
+            raise ValueError("the test photos are also named for training or validation; use other photos")
+
+    def load(self) -> FaceData:
+        test = read_photos(self.path)
+        names = {photo.path.name for photo in test}
+        for name in sorted(set(self.only) - names)[:1]:
+            raise unknown("picture under only", name, names)
+        return FaceData(
+            read_examples([(folder, None) for folder in self.faces], self.scenery, self.tight_faces),
+            read_photos(self.validation) if self.validation else [],
+            [photo for photo in test if photo.path.name in (self.only or names)],
+        )
+
+
+def read_examples(
+    faces: Iterable[tuple[Path, Path | None]], scenery: Iterable[Path], tight_faces: Iterable[Path] = ()
+) -> Examples:
+    """`faces` pairs each folder with its labels, where they are not within it."""
+    backgrounds = [_shrunk(read_picture(path, grey=True)) for each in scenery for path in pictures_in(each)]
+    cutouts: list[np.ndarray] = []
+    photos: list[Photo] = []
+    for source, named_labels in faces:
+        pictures, labels = pictures_in(source), named_labels or labels_in(source)
+        if labels is None:
+            cutouts += (_crop(path, 1.0) for path in pictures)
+        elif all(_CALTECH_CROP.fullmatch(path.stem) for path in pictures):
+            cutouts += _caltech_faces(pictures, labels)
+        else:
+            photos += read_photos(source, labels)
+    cutouts += (_aligned(photo.pixels(), photo.faces) for photo in photos if len(photo.faces))
+    if not (backgrounds or photos):
+        raise InputError("crops of faces need pictures without faces too; give --background, or `scenery`")
+    return Examples(
+        _stack(cutouts),
+        _stack(_crop(path, TIGHT) for folder in tight_faces for path in pictures_in(folder)),
+        backgrounds or [_shrunk(_without_faces(photo)) for photo in photos],
+    )
+
+
+def _stack(parts: Iterable[np.ndarray]) -> np.ndarray:
+    return np.concatenate([np.empty((0, EXAMPLE_SIDE, EXAMPLE_SIDE), np.uint8), *parts])
+
+
+def _without_faces(photo: Photo) -> np.ndarray:
+    pixels = photo.pixels()
+    grey = pixels.mean()
+    for x, y, side in squares_of(photo.faces)[0]:
+        pixels[box_pixels((x - side / 2, y - side / 2, side, side))] = grey
+    return pixels
+
+
+def _crop(path: Path, framing: float) -> np.ndarray:
+    """A picture of one face, whose shorter side is that share of the box."""
+    pixels = read_picture(path, grey=True)
+    height, width = pixels.shape
+    box = np.array([[width / 2, height / 2, min(width, height) / framing]])
+    return cut_examples(Pyramid(pixels, EXAMPLE_BOX), box)
+
+
+def _aligned(pixels: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    return cut_examples(Pyramid(pixels, EXAMPLE_SIDE), *squares_of(faces))
+
+
+def _caltech_faces(crops: list[Path], labels: Path) -> Iterator[np.ndarray]:
+    """A crop's number is a line of the labels. It is centred on that line's points, and 3 times their extent."""
+    lines = [points for _, _, points in read_landmarks(labels, 4)]
+    for path in crops:
+        number = int(_CALTECH_CROP.findall(path.stem)[0])
+        if not 1 <= number <= len(lines):
+            raise InputError(f"{labels}: has no line {number}, which {path.name} needs; use the whole file")
+        pixels, points = read_picture(path, grey=True), lines[number - 1]
+        shares = 0.5 + (points - points.mean(axis=0)) / (3 * np.ptp(points, axis=0).max())
+        yield _aligned(pixels, shares[np.newaxis, [0, 1, 2, 3, 3, 3]] * pixels.shape[::-1])
+
+
+def _shrunk(pixels: np.ndarray) -> np.ndarray:
+    zoom = min(1.0, (SCENERY_PIXELS / pixels.size) ** 0.5)
+    height, width = (max(1, round(side * zoom)) for side in pixels.shape)
+    return resized(pixels, (height, width))

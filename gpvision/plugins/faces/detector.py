@@ -1,0 +1,84 @@
+"""What all face detectors share: a scan of the pyramid, merging, and a threshold on the merged score."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterable
+from functools import cache
+from typing import Annotated, Any, ClassVar, Self
+
+import cv2
+import numpy as np
+from pydantic import Field
+from threadpoolctl import ThreadpoolController
+
+from gpvision.data.pictures import as_bgr
+from gpvision.harness.contracts import Method
+from gpvision.learn.pyramid import RATIO, Pyramid
+from gpvision.learn.scanner import Found, Judge, Scanner, merge
+from gpvision.plugins.faces.examples import Examples
+from gpvision.settings import NonNegative
+
+_thread_pools = cache(ThreadpoolController)
+
+
+class Detector(Method):
+    adjustable = ("threshold", "sensitivity")
+    scanner: ClassVar[Scanner]
+    # The window's side as a share of the box's.
+    framing: ClassVar[float]
+    # For a model that had no validation photos.
+    usual_threshold: ClassVar[float]
+
+    threshold: NonNegative | None = None
+    """The score that a face must exceed. By default it is chosen on the validation photos, if there are any."""
+    false_positives_per_megapixel: NonNegative = 12.0
+    """How many the chosen threshold may let through on the validation photos."""
+    sensitivity: Annotated[float, Field(gt=0, le=1)] = 0.5
+    """Multiplies the threshold by (1 − sensitivity) / sensitivity, so higher values find more."""
+
+    def fit(self, examples: Examples) -> Self:  # type: ignore[override]
+        with _one_blas_thread():
+            self._learn(examples, np.random.default_rng(self.random_state))
+        return self
+
+    def predict(self, pictures: Iterable[np.ndarray]) -> list[Found]:
+        return [self.detect(picture) for picture in pictures]
+
+    def detect(self, picture: np.ndarray, least_side: float = 0) -> Found:
+        """The faces in a grey or BGR picture, strongest first. A `least_side` for the boxes saves time."""
+        found = self.candidates(picture, least_side)
+        return found.take((found.scores > self.cutoff) & (found.squares[:, 2] >= least_side))
+
+    def candidates(self, picture: np.ndarray, least_side: float = 0) -> Found:
+        """The merged boxes, whatever their score."""
+        if picture.ndim != 2 or picture.dtype != np.uint8 or not picture.size:
+            picture = cv2.cvtColor(as_bgr(picture), cv2.COLOR_BGR2GRAY)
+        # A face also answers on the levels just below its own.
+        first_level = int(math.log(max(1, least_side * self.framing / self.scanner.side / RATIO), RATIO))
+        with _one_blas_thread():
+            return merge(self._boxes(self.scanner.pyramid(picture), first_level))
+
+    @property
+    def cutoff(self) -> float:
+        """The threshold in force."""
+        threshold = self.usual_threshold if self.threshold is None else self.threshold
+        return threshold * (1 - self.sensitivity) / self.sensitivity
+
+    def training_measures(self) -> dict[str, float]:
+        """What the last `fit` took."""
+        return {}
+
+    @abstractmethod
+    def _learn(self, examples: Examples, random: np.random.Generator) -> None: ...
+
+    @abstractmethod
+    def _judge(self) -> Judge: ...
+
+    def _boxes(self, pyramid: Pyramid, first_level: int) -> Found:
+        """The box of each window that answers."""
+        return self.scanner.scan(pyramid, self._judge(), first_level).scaled(1 / self.framing)
+
+
+def _one_blas_thread() -> Any:
+    """BLAS sums in an order that depends on its number of threads."""
+    return _thread_pools().limit(limits=1, user_api="blas")

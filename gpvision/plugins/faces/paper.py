@@ -1,0 +1,103 @@
+"""The published detector: a network of 883 weights on equalised windows, taught by its own false positives."""
+
+import time
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field
+
+from gpvision.harness.progress import stage
+from gpvision.learn.network import Layer, Network, Trainer, TrainingSettings, blocks, train
+from gpvision.learn.scanner import Judge, Scanner
+from gpvision.plugins.faces.detector import Detector
+from gpvision.plugins.faces.equalising import SIDE, hidden_sums, links_of, preprocessed
+from gpvision.plugins.faces.examples import Examples, Miner, Variation, plain_windows, shuffled_rows
+from gpvision.plugins.faces.geometry import TIGHT
+from gpvision.settings import Count, NonNegative, Positive
+
+Samples = Annotated[int, Field(ge=1, le=200_000)]
+
+# Squares of each side tile the window, and each square is one hidden unit's field.
+FIELD_SIDES = (4, 5)
+VARIATION = Variation(mirror=True, turn=5, shift=0.03, zoom=0.09)
+
+
+class PaperNetwork(Detector, TrainingSettings):
+    """The paper's network of 41 local hidden units, with active learning of non-faces."""
+
+    scanner = Scanner(SIDE)
+    framing = TIGHT
+    usual_threshold = 3.0
+
+    faces: Samples = 3000
+    """Training faces, drawn from the examples and slightly varied."""
+    non_faces: Samples = 5200
+    """Non-faces in the end."""
+    active: bool = True
+    """Whether non-faces are the network's false positives, rather than random windows."""
+    first_non_faces: Samples = 400
+    """Random ones, with which active learning starts."""
+    added_non_faces: Samples = 600
+    """False positives that each round adds."""
+    mining_megapixels: Positive = 8.0
+    """The most scenery that one round scans."""
+    trainer: Trainer = "backpropagation"
+    """backpropagation or quickprop, as in the paper; or adam."""
+    target_error: NonNegative = 0.05
+    """Each round trains until the mean squared error is this low."""
+    epochs: Count = 30
+    """The most passes in each round."""
+
+    def state(self) -> dict[str, Any]:
+        return {"network": self.network_.state()}
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.network_ = Network.from_state(state["network"])
+        return self
+
+    def training_measures(self) -> dict[str, float]:
+        return self._measures
+
+    def _learn(self, examples: Examples, random: np.random.Generator) -> None:
+        fields = np.hstack([blocks((SIDE, SIDE), side) for side in FIELD_SIDES])
+        layers = [Layer(fields.shape[1], "tanh", fields), Layer(1, "tanh")]
+        self.network_ = Network.random(SIDE * SIDE, layers, random)
+        self._measures = {"epochs": 0.0, "seconds": 0.0}
+        pool = examples.faces_for(self.framing)
+        rows = shuffled_rows(pool, self.faces, random)
+        faces = preprocessed(VARIATION.windows(pool, rows, SIDE, self.framing, random))
+        # Neighbouring windows are much alike, so mining skips most of them.
+        miner = Miner(examples.scenery, Scanner(SIDE, stride=3), random)
+        first = min(self.first_non_faces, self.non_faces) if self.active else self.non_faces
+        non_faces = miner.any_windows(self.framing, first)
+        self._train(faces, non_faces, random)
+        with stage("active learning", -((first - self.non_faces) // self.added_non_faces)) as advance:
+            while self.active and (room := self.non_faces - len(non_faces)):
+                count = min(room, self.added_non_faces)
+                mistakes = miner.mine(self._judge(), self.framing, count, self.mining_megapixels)
+                if not len(mistakes):
+                    break
+                non_faces = np.concatenate((non_faces, mistakes))
+                self._train(faces, non_faces, random)
+                advance()
+
+    def _train(self, faces: np.ndarray, non_faces: np.ndarray, random: np.random.Generator) -> None:
+        windows = np.concatenate((faces, preprocessed(plain_windows(non_faces, SIDE, self.framing))))
+        targets = np.repeat((1, -1), (len(faces), len(non_faces)))
+        started = time.process_time()
+        # The classes count alike, or the growing non-faces would push the network to say no.
+        balance = np.where(targets > 0, len(non_faces), len(faces))
+        errors = train(self.network_, windows, targets, self, weights=balance, seed=random)
+        self._measures["seconds"] += time.process_time() - started
+        self._measures["epochs"] += len(errors) - 1
+        self._measures |= {"error": errors[-1], "non_faces": len(non_faces)}
+
+    def _judge(self) -> Judge:
+        (hidden, output), (hidden_bias, output_bias) = self.network_.matrices, self.network_.biases
+        links = links_of(hidden)
+
+        def judge(tile: np.ndarray, stride: int) -> np.ndarray:
+            sums = hidden_sums(tile, stride, links, hidden_bias)
+            return np.tanh(output[:, 0] @ np.tanh(sums, out=sums) + output_bias)
+
+        return judge

@@ -1,0 +1,78 @@
+"""The faces task's figures and its parts of the report."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from gpvision.data.drawing import FALSE_ALARM, HIT, MISS, contact_sheet, draw_boxes
+from gpvision.harness.contracts import Section
+from gpvision.harness.figures import literal, new_figure
+from gpvision.harness.store import Run
+from gpvision.learn.scanner import Found
+from gpvision.plugins.faces.geometry import squares_of
+from gpvision.plugins.faces.labels import Photo
+from gpvision.plugins.faces.protocol import Survey
+from gpvision.plugins.faces.scoring import Ranking, match
+
+LEGEND = "blue: hit, yellow: miss, red: false positive"
+MOST_PHOTOS = 12
+MOST_FALSE_POSITIVES = 1000
+
+
+def marked_errors(photo: Photo, boxes: np.ndarray) -> np.ndarray:
+    """In the colours of LEGEND."""
+    matches = match(boxes, photo.faces)
+    missed = squares_of(np.delete(photo.faces, matches[matches >= 0], axis=0))[0]
+    picture = draw_boxes(photo.pixels(), boxes[matches >= 0], colour=HIT)
+    picture = draw_boxes(picture, boxes[matches < 0], colour=FALSE_ALARM)
+    return draw_boxes(picture, Found(missed, np.zeros(len(missed))).boxes, colour=MISS)
+
+
+def sheet_of_errors(photos: Sequence[Photo], survey: Survey, threshold: float) -> np.ndarray:
+    shown = list(zip(photos, survey.found, survey.boxes, strict=True))[:: -(-len(photos) // MOST_PHOTOS)]
+    pictures = [marked_errors(photo, boxes[found.scores > threshold]) for photo, found, boxes in shown]
+    return contact_sheet(pictures, [photo.path.name for photo, _, _ in shown], columns=3)
+
+
+def curve_table(ranking: Ranking) -> pd.DataFrame:
+    rates = ranking.curve()[: MOST_FALSE_POSITIVES + 1]
+    return pd.DataFrame({"false_positives": range(len(rates)), "detection_rate": rates})
+
+
+def sections(run: Run) -> Iterator[Section]:
+    points = run.metrics.pivot_table("value", ["dataset", "method", "seed"], ["split", "metric"], sort=False)
+    for dataset, curves in run.table("curve").groupby("dataset", sort=False):
+        own = points.loc[dataset]
+        swept = own[own.index.get_level_values("method").str.contains("@non_faces=")]
+        if len(swept) and ("training", "non_faces") in swept:
+            yield _by_non_faces(str(dataset), swept.groupby("method").mean())
+        else:
+            yield _curves(str(dataset), curves, own["test"])
+
+
+def _curves(dataset: str, curves: pd.DataFrame, points: pd.DataFrame) -> Section:
+    figure = new_figure()
+    axis = figure.subplots()
+    for index, (method, own) in enumerate(curves.groupby("method", sort=False)):
+        colour = f"C{index}"
+        for order, (_, curve) in enumerate(own.groupby("seed")):
+            label = None if order else literal(str(method))
+            axis.step(curve.false_positives, curve.detection_rate, where="post", color=colour, label=label)
+        axis.plot(points.loc[method].false_positives, points.loc[method].detection_rate, "o", color=colour)
+    axis.set_xscale("symlog", linthresh=1, linscale=0.3)
+    axis.xaxis.set_major_formatter("{x:,.0f}")
+    axis.set(xlabel="false positives", ylabel="detection rate", xlim=(0, None), ylim=(0, 1.02))
+    axis.grid(alpha=0.3)
+    figure.legend(loc="outside right upper", fontsize="small")
+    text = "Each line follows the threshold down. The dot is the threshold that was set before the test."
+    return Section(f"Detection rate against false positives: {dataset}", text, figure=figure)
+
+
+def _by_non_faces(dataset: str, points: pd.DataFrame) -> Section:
+    points = points.sort_values(("training", "non_faces"))
+    figure = new_figure(7, 3)
+    for axis, metric in zip(figure.subplots(1, 2), ("false_positives", "detection_rate"), strict=True):
+        axis.plot(points["training", "non_faces"], points["test", metric], "o-")
+        axis.set(xlabel="non-faces learnt", ylabel=metric.replace("_", " "), ylim=(0, None))
+    return Section(f"The number of non-faces: {dataset}", figure=figure)

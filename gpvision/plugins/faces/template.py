@@ -1,0 +1,42 @@
+"""The obvious baseline: correlation with the mean face."""
+
+from typing import Any, Self
+
+import cv2
+import numpy as np
+
+from gpvision.learn.scanner import Judge, Scanner
+from gpvision.plugins.faces.detector import Detector
+from gpvision.plugins.faces.examples import Examples, plain_windows
+from gpvision.plugins.faces.geometry import TIGHT
+from gpvision.plugins.faces.regions import SIDE, standardised
+from gpvision.settings import Fraction
+
+
+class MeanFace(Detector):
+    """Normalised correlation with the mean of the training faces."""
+
+    scanner = Scanner(SIDE)
+    framing = TIGHT
+    usual_threshold = 1.0
+
+    least_correlation: Fraction = 0.55
+    """A window votes for a face by as much as its correlation exceeds this."""
+
+    def state(self) -> dict[str, Any]:
+        return {"template": self.template_}
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.template_ = state["template"]
+        return self
+
+    def _learn(self, examples: Examples, random: np.random.Generator) -> None:
+        faces = examples.faces_for(self.framing)
+        self.template_ = standardised(plain_windows(faces, SIDE, self.framing)).mean(axis=0)
+
+    def _judge(self) -> Judge:
+        def judge(tile: np.ndarray, stride: int) -> np.ndarray:
+            correlations = cv2.matchTemplate(tile.astype(np.float32), self.template_, cv2.TM_CCOEFF_NORMED)
+            return correlations[::stride, ::stride] - self.least_correlation
+
+        return judge

@@ -1,0 +1,111 @@
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+import gpvision
+from gpvision.data.frames import open_clip
+from gpvision.data.pictures import read_picture, write_picture
+from gpvision.data.writers import VideoWriter
+from gpvision.errors import InputError
+from gpvision.harness import registry
+from gpvision.plugins.faces import toy
+from gpvision.plugins.faces.labels import read_photos
+from gpvision.plugins.faces.scoring import match
+from gpvision.plugins.faces.task import FacesTask
+
+BOX = ["x", "y", "width", "height"]
+
+
+def quick(method):
+    known = registry.method_class("faces", method)().settings()
+    return {key: value for key, value in (toy.QUICK | {"steps": 60}).items() if key in known}
+
+
+@pytest.fixture(scope="module")
+def run(folders):
+    dataset = {"path": str(folders / "test"), "validation": str(folders / "validation")}
+    dataset |= {"faces": [str(folders / "training")], "scenery": [str(folders / "scenery")]}
+    methods = {name: quick(name) for name in FacesTask.methods}
+    return gpvision.run({"task": "faces", "datasets": {"toy": dataset}, "methods": methods}, folders / "run")
+
+
+@pytest.fixture(scope="module")
+def best(run):
+    return run.models()["toy/best/0"]
+
+
+@pytest.mark.parametrize("method", FacesTask.methods)
+def test_each_method_finds_the_drawn_faces_and_its_saved_model_scores_the_same(run, folders, method):
+    scores = run.records[f"toy/{method}/0"]["scores"]
+    assert scores["test"]["detection_rate"] >= 0.8
+    assert scores["test"]["false_positives"] <= 3
+    assert scores["evaluation"]["false_positives"] == 0
+    assert gpvision.evaluate(run.models()[f"toy/{method}/0"], folders / "test") == scores["test"]
+
+
+def test_the_report_has_the_curve(run):
+    assert "Detection rate against false positives: toy" in (run.folder / "report.html").read_text("utf-8")
+
+
+def test_apply_writes_boxes_that_serve_as_labels(best, folders, tmp_path):
+    gpvision.apply(best, folders / "test", csv=tmp_path / "boxes.csv", pictures=tmp_path / "marked")
+    scores = gpvision.evaluate(best, folders / "test", tmp_path / "boxes.csv")
+    assert scores == {"detection_rate": 1, "false_positives": 0, "precision": 1}
+    assert set(pd.read_csv(tmp_path / "boxes.csv").frame) == {1, 2, 3, 4, 5}
+    assert len(list((tmp_path / "marked").iterdir())) == 5
+
+
+def test_a_large_photo_is_turned_upright_by_its_exif_tag(best, folders, tmp_path):
+    photo, exif = read_photos(folders / "test")[0], Image.Exif()
+    exif[0x0112] = 6
+    sideways = Image.fromarray(np.rot90(photo.pixels())).resize((512, 512)).convert("RGB")
+    sideways.save(tmp_path / "phone.jpg", exif=exif)
+    gpvision.apply(best, tmp_path / "phone.jpg", csv=tmp_path / "boxes.csv", min_size=80**2)
+    assert sorted(match(pd.read_csv(tmp_path / "boxes.csv")[BOX].to_numpy(), 4 * photo.faces)) == [0, 1]
+
+
+def test_apply_marks_a_video(best, folders, tmp_path):
+    with VideoWriter(tmp_path / "in.mp4", 10) as video:
+        for photo in read_photos(folders / "test")[:3]:
+            video.write(photo.pixels())
+    gpvision.apply(best, tmp_path / "in.mp4", csv=tmp_path / "boxes.csv", video=tmp_path / "out.mp4")
+    assert set(pd.read_csv(tmp_path / "boxes.csv").time) == {0, 0.1, 0.2}
+    assert len(list(open_clip(tmp_path / "out.mp4"))) == 3
+
+
+@pytest.mark.parametrize("method", FacesTask.methods)
+@pytest.mark.parametrize("shape", [(1, 1), (15, 300), (60, 60, 3)])
+def test_blank_and_tiny_pictures_have_no_faces(run, method, shape):
+    model = gpvision.load(run.models()[f"toy/{method}/0"])
+    assert model.detect(np.full(shape, 99, np.uint8)).boxes.shape == (0, 4)
+
+
+def test_a_low_sensitivity_finds_less(best, folders):
+    scores = gpvision.evaluate(best, folders / "test", overrides={"threshold": 1, "sensitivity": 1e-4})
+    assert scores["detection_rate"] == 0
+
+
+def test_training_on_crops(folders, tmp_path):
+    for index, face in enumerate(toy.examples(np.random.default_rng(5)).faces):
+        write_picture(tmp_path / "crops" / f"{index}.png", face[6:-6, 6:-6])
+    options = {"task": "faces", "background": folders / "scenery", "overrides": quick("best")}
+    gpvision.train(tmp_path / "crops", tmp_path / "model.gpv", **options)
+    assert gpvision.evaluate(tmp_path / "model.gpv", folders / "test")["detection_rate"] >= 0.7
+
+
+def test_blank_scenery_is_refused(folders, tmp_path):
+    write_picture(tmp_path / "wall.png", read_picture(folders / "scenery" / "0.png") * 0)
+    with pytest.raises(InputError, match="blank or tiny"):
+        gpvision.train(folders / "test", tmp_path / "m.gpv", task="faces", background=tmp_path / "wall.png")
+
+
+def test_regions_that_cannot_be_scanned_are_refused():
+    with pytest.raises(InputError, match="without MAX and MIN"):
+        registry.method_class("faces", "gp").parse({"primitives": ["add", "MAX"]})
+
+
+def test_specimens_are_what_the_stage_tells_apart(best, folders):
+    task, model = FacesTask(), gpvision.load(best)
+    specimens = task.specimens(model, task.data_to_explore(model, folders / "test", None), "stages.0")
+    assert ((model.state()["stages"][0](specimens.cases)[:, 0] > 0) == specimens.targets).mean() > 0.7
