@@ -110,6 +110,11 @@ class PrototypesTask(Task):
             (values[:120], labels[:120]), values[120:], {"population": 20, "generations": 2, "team_size": 2}
         )
 
+    def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> Rows | None:
+        if source is None:
+            return None
+        return labelled_rows(_table_for(model, source), str(labels) if labels else None, _columns_of(model))
+
     def specimens(self, model: Any, data: Rows, team: str) -> Specimens:
         rows = data.take(slice(None, None, 1 + len(data.labels) // MOST_SPECIMENS))
         cases, classes = model.cases_of(rows.values[_columns_of(model)]), tuple(map(str, model.classes_))
