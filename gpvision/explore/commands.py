@@ -36,7 +36,7 @@ def explorer(
     subjects = subjects_in(*_located(source, on, labels))
     name = "MODEL" if isinstance(source, Method) else str(source)
     command = shlex.join(["gpvision", "export", name])
-    write_whole(Path(out), page_html(subjects, Path(name).resolve().name, command))
+    write_whole(Path(out), page_html(subjects, name, command))
 
 
 def export(

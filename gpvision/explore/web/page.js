@@ -19,8 +19,9 @@ function openModel(model) {
 function openTeam(team) {
   const { model } = shown;
   shown.team = team;
+  const whose = model.teams.length > 1 ? `this one of its ${model.teams.length} teams has ` : "";
   const error = team.labelled ? `${errorText(team, team.error)} on` : "shown without labels on";
-  fill(byId("summary"), `${model.task}, ${model.method} · ${counted(team.members.length, "tree")}, ${counted(team.size, "node")}`,
+  fill(byId("summary"), `${model.task}, ${model.method} · ${whose}${counted(team.members.length, "tree")}, ${counted(team.size, "node")}`,
     team.cases && ` · ${error} ${counted(team.cases, "case")} of ${model.origin}`);
   fill(byId("frames"), framesPanel(team));
   fill(byId("worst"), worstPanel(team));

@@ -93,7 +93,7 @@ function usagePanel(team, nodes, whose) {
 
 function worstPanel({ worst, labelled }) {
   if (!labelled) return [];
-  const title = heading("What the model gets most wrong");
+  const title = heading("The worst mistakes");
   if (!worst.length) return [title, quiet("It gets none of these cases wrong.")];
   const figure = ({ picture, truth, answer }) => html("figure", {},
     html("img", { src: DATA.pictures[picture], alt: "" }), html("figcaption", {}, html("b", {}, truth), ` as ${answer}`));
@@ -111,7 +111,7 @@ function formulasPanel(team, program) {
   return [heading("Formula"), html("div", { class: "columns" },
     block(`As evolved, ${before}`, program.formulas[0]),
     block(`Simplified, ${after}`, program.formulas[1]),
-    team.sums.length > 0 && block("The model's sum of its trees", team.sums))];
+    team.sums.length > 0 && block("The team's sum of its trees", team.sums))];
 }
 
 function takePanel(model, program, isOwn) {

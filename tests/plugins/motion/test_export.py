@@ -85,7 +85,7 @@ def test_with_odd_sides_another_frame_rate_and_a_stage_without_a_team(tmp_path):
 def test_every_operation_to_the_last_bit(tmp_path):
     """The mask is a low bit of a sum over all the planes, so that any other rounding would change it."""
     graph, shape = Graph(), (37, 53)
-    graph.channel("now", -29, -150, 179)
+    graph.channel("now", -21, -106, 127)
     graph.state("before", 0, "after")
     graph.map("after", "(now + before) / 7")
     filtered = [graph.apply(operation, "before") for operation in ("avg", "max", "min", *NEIGHBOURS, "mean")]
