@@ -53,6 +53,20 @@ def apply_to_clips(model: Detector, clips: list[Clip], request: ApplyRequest) ->
                 watch.finish()
 
 
+class EventFinder:
+    """The tracker, with this task's defaults."""
+
+    def __init__(
+        self, shape: tuple[int, int], duration: float | None = None, area: float | None = None
+    ) -> None:
+        self.tracker = EventTracker(DEFAULT_DURATION if duration is None else duration, EVENT_GAP)
+        self._least_area = EVENT_AREA * shape[0] * shape[1] if area is None else area
+
+    def update(self, frame: Frame, blobs: list[Blob]) -> list[Event]:
+        large = [blob for blob in blobs if blob.area >= self._least_area]
+        return self.tracker.update(frame.number, frame.time, large, frame.clock)
+
+
 class _Watch:
     """One clip on its way through the detector."""
 
@@ -67,9 +81,8 @@ class _Watch:
     ) -> None:
         self.clip, self.request, self.ignored, self.boxes, self.events = clip, request, ignored, boxes, events
         self.stream, self.frames = model.stream(clip.fps), 0
-        duration = DEFAULT_DURATION if request.min_duration is None else request.min_duration
-        self.tracker = EventTracker(duration, EVENT_GAP) if events or request.clips else None
-        self.event_area = EVENT_AREA * clip.shape[0] * clip.shape[1] if request.min_size is None else 0
+        wanted = events or request.clips
+        self.finder = EventFinder(clip.shape, request.min_duration, request.min_size) if wanted else None
 
     def open_files(self, files: ExitStack, name: str) -> None:
         """With several inputs, each has its `name` in its folders and in its video's name."""
@@ -91,7 +104,7 @@ class _Watch:
             mask[self.ignored] = 0
         if self.request.min_size:
             mask = _without_specks(mask, self.request.min_size)
-        blobs = self._blobs(mask) if self.boxes or self.tracker or self.request.classify else []
+        blobs = self._blobs(mask) if self.boxes or self.finder or self.request.classify else []
         labels = self._labels(mask, blobs)
         if self.masks:
             self.masks.write(frame.number, mask)
@@ -99,15 +112,14 @@ class _Watch:
             self._write_boxes(self.boxes, frame, blobs, labels)
         if self.video or self.pictures:
             self._write_marked(frame, mask, blobs, labels)
-        if self.tracker:
-            large = [blob for blob in blobs if blob.area >= self.event_area]
-            self._write_events(self.tracker.update(frame.number, frame.time, large, frame.clock))
+        if self.finder:
+            self._write_events(self.finder.update(frame, blobs))
             if self.clips:
-                self.clips.write(frame, self.tracker.under_way, self.tracker.confirmed)
+                self.clips.write(frame, self.finder.tracker.under_way, self.finder.tracker.confirmed)
 
     def finish(self) -> None:
-        if self.tracker:
-            self._write_events(self.tracker.finish())
+        if self.finder:
+            self._write_events(self.finder.tracker.finish())
         dropped = f", and {self.clip.dropped} dropped" if hasattr(self.clip, "dropped") else ""
         log.info("%s: %d frames%s", self.clip.name, self.frames, dropped)
 

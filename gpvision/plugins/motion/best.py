@@ -16,7 +16,7 @@ from gpvision.gp.boosting import TeamSize
 from gpvision.gp.linear import expit
 from gpvision.gp.options import Depth, PopulationSize, Size
 from gpvision.harness.progress import stage as progress_stage
-from gpvision.plugins.motion.cues import HABITS, VERDICT, T, cue_graph
+from gpvision.plugins.motion.cues import HABITS, VERDICT, cue_graph
 from gpvision.plugins.motion.detector import Detector, Stream
 from gpvision.plugins.motion.footage import Footage, evenly
 from gpvision.plugins.motion.moments import Moment
@@ -103,11 +103,7 @@ class PixelDetector(Detector):
                 met = outlined(met, self.graph, settings)
                 moments += met
                 if efforts is FINAL:
-                    moments += [
-                        varied(moment, met[rng.integers(len(met))], rng)
-                        for moment in met
-                        for _ in range(T.get("aug", 1))
-                    ]
+                    moments += [varied(moment, met[rng.integers(len(met))], rng) for moment in met]
             self._learn_stages(moments, efforts, rng)
         self.start: States = starts[0]
         return self
@@ -135,9 +131,7 @@ class PixelDetector(Detector):
                 teams=self.teams,
                 memory=False,
             )
-            pixels = pixels_of(
-                runtime, stage, moments, round(T.get("most", STAGE_PIXELS) * min(1, effort * 1.5)), rng
-            )
+            pixels = pixels_of(runtime, stage, moments, round(STAGE_PIXELS * min(1, effort * 1.5)), rng)
             if len(pixels.truth):
                 self.teams[stage] = self.learn(stage, pixels, effort, rng)
 
@@ -164,8 +158,8 @@ class Best(PixelDetector, TeamSettings):
     team_size: TeamSize = 10
     """Trees in the main team. The scout has half as many, and the last team four fifths."""
     population: PopulationSize = 200
-    generations: Natural = 25
-    max_size: Size = 15
+    generations: Natural = 70
+    max_size: Size = 21
     initial_depth: tuple[Depth, Depth] = (0, 3)
     parsimony: NonNegative = 1e-4
     round_cases: Count | None = 4096

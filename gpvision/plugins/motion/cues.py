@@ -21,14 +21,17 @@ COLOURS = {"grey": "back_grey", "blue": "back_blue", "red": "back_red"}
 # For some cues, the state that holds their usual size at each pixel.
 HABITS = {"differs": "usual_grey", "hue": "usual_hue", "change": "usual_change", "texture": "usual_texture"}
 
-T: dict = {}
+# The cues that show an object as a whole, and those that are only worth a close look.
+_BROAD = ("odd", "odd_grey", "odd_hue", "odd_motion", "odd_texture", "hue", "sudden", "beyond", "new_edges")
+_CLOSE = ("brighter", "differs", "ratio", "bluer", "redder", "motion", "edges", "lit", "blueness", "redness")
 
 
 def cue_graph() -> Graph:
     graph = Graph()
     _declare_memory(graph)
     _declare_light(graph)
-    _declare_decisions(graph, *_declare_cues(graph))
+    _declare_cues(graph)
+    _declare_decisions(graph)
     _declare_updates(graph)
     return graph
 
@@ -46,7 +49,7 @@ def _declare_memory(graph: Graph) -> None:
     graph.state("last_lit", HALF, "lit")
     graph.state("last_motion", HALF, "motion")
     graph.state("last_gain", SCALAR, "gain")
-    for name in ("started", "youth", "lost", "last_slow_gain", "recent_gain"):
+    for name in ("started", "youth", "lost", "last_slow_gain", "recent_gain", "familiar"):
         graph.state(name, SCALAR)
 
 
@@ -63,17 +66,22 @@ def _declare_light(graph: Graph) -> None:
     graph.map("trust", f"(1.01 - {graph.apply('halve halve', 'busy')}) / (1 + {miss} * {miss}) * {exposed}")
     gain = f"{mean('trusted_now', f'trust * ({now} + 1)')} / {mean('trusted_back', f'trust * ({back} + 1)')}"
 
-    now, back = (f"({name} - {graph.apply('mean', name)})" for name in (now, back))
-    spreads = f"({mean('now_now', f'{now} * {now}')} + 4) * ({mean('back_back', f'{back} * {back}')} + 4)"
-    graph.map("likeness", f"({mean('now_back', f'{now} * {back}')} + 4) / sqrt({spreads})")
-    graph.map("restart", "(1 if lost > 50 else 0) if started > 0 else (1 if likeness < 0.7 else 0)")
+    # Each cell votes on whether it stands out from its surroundings in the same way, so no object outvotes the rest.
+    graph.map("alike", " * ".join(f"({name} - {graph.apply('avg avg', name)})" for name in (now, back)))
+    votes, voters = mean("vote", "alike / (abs(alike) + 4)"), mean("voter", "abs(alike) / (abs(alike) + 4)")
+    graph.map("likeness", f"({votes} + 0.005) / ({voters} + 0.005)")
+    graph.map("restart", "(1 if lost > 50 else 0) if started > 0 else (1 if likeness < familiar else 0)")
     graph.map("gain", f"1 if restart > 0 else clip({gain}, 0.1, 10)")
     graph.map("slow_gain", "last_slow_gain if started > restart else gain")
     graph.map("per_gain", "(1 - restart) / gain")
+    # A change of white balance adds colour in proportion to brightness.
+    for colour in ("blue", "red"):
+        now, back = (graph.apply("halve halve", name) for name in (colour, COLOURS[colour]))
+        excess = mean(f"trusted_{colour}", f"trust * ({now} - {back} * gain)")
+        graph.map(f"{colour}_cast", f"{excess} / trusted_now_mean * (1 - restart)")
 
 
-def _declare_cues(graph: Graph) -> tuple[list[str], list[str]]:
-    """Returns the cues that show an object as a whole, and those that are only worth a closer look."""
+def _declare_cues(graph: Graph) -> None:
     # The sky may stay as it was while the ground darkens, so any light between the last and the present will do.
     dimmest, brightest = (f"min(back_grey * {limit}(gain, slow_gain), 255)" for limit in ("min", "max"))
     graph.map("full_brighter", f"(grey - clip(grey, {dimmest}, {brightest})) * (per_gain / 32)")
@@ -84,17 +92,19 @@ def _declare_cues(graph: Graph) -> tuple[list[str], list[str]]:
     graph.map("ratio", "clip(brighter * 64 / (back_grey_halve + 16), -2, 2)")
     graph.map("sudden", _unlike("recent", "recent_gain"))
 
-    graph.map("bluer", "(blue - back_blue * gain) * (per_gain / 8)")
-    graph.map("redder", "(red - back_red * gain) * (per_gain / 8)")
+    for colour, difference in (("blue", "bluer"), ("red", "redder")):
+        graph.map(f"true_{colour}", f"{colour} - {colour}_cast * grey_halve")
+        graph.map(difference, f"(true_{colour} - back_{colour} * gain) * (per_gain / 8)")
     # A shadow scales the background's colour, so this is the part of the difference that none explains.
     shade = "((grey_halve + 8) / (back_grey_halve + 8))"
-    graph.map("hue", f"(abs(blue - back_blue * {shade}) + abs(red - back_red * {shade})) * (per_gain / 8)")
-    graph.map("blueness", "blue / (gain * 20)")
-    graph.map("redness", "red / (gain * 20)")
+    unexplained = f"abs(true_blue - back_blue * {shade}) + abs(true_red - back_red * {shade})"
+    graph.map("hue", f"({unexplained}) * (per_gain / 8)")
+    graph.map("blueness", "true_blue / (gain * 20)")
+    graph.map("redness", "true_red / (gain * 20)")
 
     # The paper's M, with weights that halve with age, so that it needs one frame of memory.
     graph.map("change", _unlike("last_lit", "last_gain"))
-    graph.map("motion", "0.5 * (last_motion + change)")
+    graph.map("motion", "0.5 * (last_motion + change) if started > 0 else 0.7 * change")
 
     # These two ignore light that changes smoothly across the picture.
     graph.map("texture", f"abs(brighter - {graph.apply('avg', 'brighter')}) * 4")
@@ -116,106 +126,79 @@ def _declare_cues(graph: Graph) -> tuple[list[str], list[str]]:
     ):
         graph.map(name, f"{cue} / ({cue} + 3 * {habit} + 0.1) * 2")
     graph.map("odd", "max(odd_grey, odd_hue)")
-    broad = [
-        "odd",
-        "odd_grey",
-        "odd_hue",
-        "odd_motion",
-        "odd_texture",
-        "hue",
-        "sudden",
-        "beyond",
-        "new_edges",
-    ]
-    close = [
-        "brighter",
-        "differs",
-        "ratio",
-        "bluer",
-        "redder",
-        "motion",
-        "edges",
-        "lit",
-        "blueness",
-        "redness",
-    ]
-    close += ["usual_grey"]
-    return [c for c in broad if c not in T.get("drop", [])], [c for c in close if c not in T.get("drop", [])]
+    usual, odd_hue = (graph.apply("double", name) for name in ("usual_grey", "odd_hue"))
+    graph.map("full_odd", f"max(full_differs / (full_differs + 3 * {usual} + 0.1) * 2, {odd_hue})")
 
 
 def _unlike(earlier: str, earlier_gain: str) -> str:
     """The change since an earlier plane, whether or not this pixel shared in the change of light."""
-    return (
-        f"min(abs(lit - {earlier}), abs(lit * (gain / max({earlier_gain}, 0.1)) - {earlier})) * (4 * started)"
-    )
+    least = f"min(abs(lit - {earlier}), abs(lit * (gain / max({earlier_gain}, 0.1)) - {earlier}))"
+    # Before the first frame came the background, so that objects in view from the start are seen to arrive.
+    return f"{least} * 4 if started > restart else abs(brighter)"
 
 
-def _declare_decisions(graph: Graph, broad: list[str], close: list[str]) -> None:
+def _declare_decisions(graph: Graph) -> None:
     def around(planes: Iterable[str], *contexts: str) -> list[str]:
         return [graph.apply(context, plane) for plane in planes for context in contexts]
 
     wide = around(
-        broad, "halve", "halve avg", "halve max", "halve min", "halve halve avg", "halve halve halve avg"
+        _BROAD, "halve", "halve avg", "halve max", "halve min", "halve halve avg", "halve halve halve avg"
     )
     wide += around(["ratio", "edges", "usual_grey"], "halve", "halve halve avg")
-    near = [*broad, *close, *around([*broad, "ratio"], "avg", "max", "min")]
+    near = [*_BROAD, *_CLOSE, "usual_grey", *around([*_BROAD, "ratio"], "avg", "max", "min")]
     graph.map("everywhere", "busy_halve + 1")
     graph.decide("scout", "everywhere", "everywhere", wide)
 
     # Scores are log-odds, and the maps that later teams see are a quarter of them, clipped.
     graph.map("scouted", "clip(scout / 4, -1, 1)")
-    graph.map("promising", f"{graph.apply('max', 'scouted')} + {T.get('promise', 0.6)}")
+    graph.map("promising", f"{graph.apply('max', 'scouted')} + 0.6")
     graph.apply("double", "scouted", "hint")
     hints = ["hint", *around(["scouted"], "avg", "max", "min", "avg double", "halve avg", "halve max")]
     hints += around(["scouted"], "halve halve avg", "max max min min")
-    if T.get("sides", 1):
-        hints += around(["scouted_avg", "scouted_halve_avg"], *NEIGHBOURS)
+    hints += around(["scouted_avg", "scouted_halve_avg"], *NEIGHBOURS)
     graph.decide("coarse", "promising", graph.map("unpromising", "min(hint * 4, -2)"), [*hints, *near, *wide])
 
     graph.map("found", "clip(coarse / 4, -1, 1)")
     highest, lowest = around(["found"], "max", "min")
-    graph.map("doubtful", f"min({highest} + {T.get('doubt', 0.3)}, {T.get('sure', 0.6)} - {lowest})")
+    graph.map("doubtful", f"min({highest} + 0.3, 0.6 - {lowest})")
     graph.apply("double", "found", "guess")
     guesses = ["guess", *around(["found"], "avg", "max", "min", "avg avg", "max min", "min max")]
     guesses += around(["found"], "halve avg", "halve avg avg", "halve halve avg")
-    if T.get("sides", 1):
-        guesses += around(["found_halve_avg"], *NEIGHBOURS)
-    sharp = ["full_brighter", "full_differs", *around(["full_differs"], "avg")]
-    graph.decide("fine", "doubtful", "guess", [*guesses, *sharp, *near, *(wide if T.get("wide") else [])])
+    guesses += around(["found_halve_avg"], *NEIGHBOURS)
+    sharp = ["full_brighter", "full_differs", "full_odd", *around(["full_differs"], "avg")]
+    graph.decide("fine", "doubtful", "guess", [*guesses, *sharp, *near])
     graph.map(VERDICT, f"{graph.apply('avg', 'fine')} + leniency")
 
 
 def _declare_updates(graph: Graph) -> None:
     """What is learnt where nothing was found, or where something has stood for too long."""
     graph.map("next_started", "max(started, 1)")
-    graph.map("next_lost", "(lost + pace) * (1 - restart) if likeness < 0.6 else 0")
+    # The least likeness with which a first frame counts as the training scene. Training sets it.
+    graph.map("next_familiar", "familiar")
+    graph.map("next_lost", "(lost + pace) * (1 - restart) if likeness < 0.25 else 0")
     # After a restart, everything is learnt at a rate that falls with the frames seen.
     graph.map("next_youth", "1 if restart > 0 else youth / (1 + 0.25 * youth * pace)")
-    graph.map("next_last_slow_gain", f"slow_gain + (gain - slow_gain) * min({T.get('lag', 0.05)} * pace, 1)")
+    graph.map("next_last_slow_gain", "slow_gain + (gain - slow_gain) * min(0.05 * pace, 1)")
     graph.map(
         "next_recent_gain",
         "recent_gain + (gain - recent_gain) * min(0.2 * pace, 1) if started > restart else gain",
     )
     graph.map("next_busy", "1 if found_max > 0 else 0")
     graph.map("next_waited", "waited + pace if busy > 0 else waited * 0.9")
-    rate = f"(0.2 if waited > patience else (1 - max(busy, next_busy)) * {T.get('rate', 0.05)})"
+    rate = "(0.2 if waited > patience else (1 - max(busy, next_busy)) * 0.05)"
     graph.map("learning", f"min({rate} * pace + (next_youth if next_youth > 0.03 else 0), 1)")
-    hurry = f"min(({T.get('qb', 0.02)} if next_busy > 0 else {T.get('qf', 0.2)}) * pace, 1)"
-    graph.map("next_recent", f"recent + (lit - recent) * {hurry} if started > restart else lit")
+    hurry = "min((0.02 if next_busy > 0 else 0.2) * pace, 1)"
+    graph.map(
+        "next_recent", f"recent + (lit - recent) * {hurry} if started > restart else lit - brighter / 4"
+    )
 
     # Steps are limited, so that a background follows the median rather than the mean.
     graph.apply("double", "learning", "full_learning")
     for colour, step in (
-        (
-            "grey",
-            f"full_learning * clip((grey - min(back_grey * gain, 255)) * per_gain, -{T.get('step', 24)}, {T.get('step', 24)})",
-        ),
+        ("grey", "full_learning * clip((grey - min(back_grey * gain, 255)) * per_gain, -24, 24)"),
         ("blue", "learning * 8 * clip(bluer, -0.5, 0.5)"),
         ("red", "learning * 8 * clip(redder, -0.5, 0.5)"),
     ):
         graph.map(f"next_{COLOURS[colour]}", f"{colour} if restart > 0 else {COLOURS[colour]} + {step}")
     for cue, habit in HABITS.items():
-        graph.map(
-            f"next_{habit}",
-            f"{habit} + learning * {T.get('habit', 0.3)} * (min({cue}, 3 * {habit} + 0.1) - {habit})",
-        )
+        graph.map(f"next_{habit}", f"{habit} + learning * 0.3 * (min({cue}, 3 * {habit} + 0.1) - {habit})")

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from gpvision.data.blobs import Box
 from gpvision.data.frames import Clip
 from gpvision.data.pictures import as_bgr
 from gpvision.harness.contracts import Method
-from gpvision.plugins.motion.footage import Footage
 
 
 class Stream(ABC):
@@ -35,10 +33,6 @@ class Detector(Method):
     @abstractmethod
     def stream(self, fps: float | None = None) -> Stream:
         """A fresh stream for one clip. `fps` is the clip's, if it differs from the training clip's."""
-
-    def refit(self, footage: Sequence[Footage]) -> Self:
-        """Learn again after `fit`, from the same clips with more of their labels."""
-        return self.fit(footage)
 
     def check_clip(self, clip: Clip) -> None:
         """Raise InputError if this detector cannot work on the clip."""

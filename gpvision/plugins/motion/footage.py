@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Callable, Hashable
-from functools import cached_property
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -70,8 +70,9 @@ def evenly(numbers: Any, count: int) -> list[int]:
 
 
 class MotionDataset(Dataset):
-    protocol: Literal["few-labels", "cutouts"] = "few-labels"
-    """few-labels scores every pixel of the later frames; cutouts is the paper's measure."""
+    protocol: Literal["few-labels", "cutouts", "events"] = "few-labels"
+    """few-labels scores every pixel of the later frames; cutouts is the paper's measure; events counts
+    objects and false events on a long generated scene."""
     labelled_frames: Count = 25
     """Under few-labels, how many labelled frames a method gets."""
     boxes_only: bool = False

@@ -1,4 +1,4 @@
-"""From boxes to outlines. Most of a box is its object, and the rest looks like the background."""
+"""From boxes to outlines: within a box, the object is what differs from the background more than its surroundings do."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,15 +7,20 @@ import cv2
 import numpy as np
 
 from gpvision.data.labels.core import box_pixels
-from gpvision.plugins.motion.cues import T
 from gpvision.plugins.motion.moments import Moment, Truth
 from gpvision.plugins.motion.planes.graph import Graph
 from gpvision.plugins.motion.planes.runtime import Runtime
 
+SURROUNDINGS = 8
+# From 0 for the surroundings to 1 for the strong part of the box: where doubt begins, and where it ends.
+POSSIBLE, SURE = 0.42, 0.58
+# How much less likely a box's edge is than its centre, in units of the evidence.
+CENTRE_BIAS = 0.2
+
 
 def outlined(moments: list[Moment], graph: Graph, settings: Mapping[str, float]) -> list[Moment]:
     """The moments, with each box's filling replaced by a guess at its object. What stays doubtful is unknown."""
-    runtime = Runtime(graph, ["odd"], moments[0].frame.shape[:2], settings=settings, memory=False)
+    runtime = Runtime(graph, ["full_odd"], moments[0].frame.shape[:2], settings=settings, memory=False)
 
     def outline(moment: Moment) -> Moment:
         truth = moment.truth
@@ -23,33 +28,31 @@ def outlined(moments: list[Moment], graph: Graph, settings: Mapping[str, float])
             return moment
         runtime.set_states(moment.states)
         runtime.feed(moment.frame)
-        evidence = cv2.resize(
-            cv2.GaussianBlur(runtime["odd"], (0, 0), T.get("sigma", 0.7)), runtime.shape[::-1]
-        )
-        moving, doubtful = np.zeros(runtime.shape, bool), np.zeros(runtime.shape, bool)
-        for place in map(box_pixels, truth.boxes):
-            if evidence[place].size:
-                sure, possible = _object_in(evidence[place])
-                moving[place] |= sure
-                doubtful[place] |= possible
-        known = np.where(doubtful & ~moving, 0, truth.known).astype(np.float32)
-        return replace(moment, truth=Truth(moving * known, known))
+        evidence = cv2.GaussianBlur(runtime["full_odd"], (0, 0), 1)
+        likeness = np.zeros(runtime.shape, np.float32)
+        for box in truth.boxes:
+            inside, around = box_pixels(box), box_pixels(box, SURROUNDINGS)
+            if evidence[inside].size:
+                guess = _likeness(evidence[inside], evidence[around][truth.moving[around] == 0])
+                likeness[inside] = np.maximum(likeness[inside], guess)
+        sure = likeness >= SURE
+        known = np.where((likeness >= POSSIBLE) & ~sure, 0, truth.known).astype(np.float32)
+        return replace(moment, truth=Truth(sure * known, known))
 
     return [outline(moment) for moment in moments]
 
 
-def _object_in(evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The pixels of a box that surely, and that possibly, belong to its object."""
+def _likeness(evidence: np.ndarray, surroundings: np.ndarray) -> np.ndarray:
+    """How much each pixel of a box looks like its object."""
     down, across = (np.abs(np.linspace(-1, 1, side)) for side in evidence.shape)
     from_centre = np.hypot(down[:, np.newaxis], across)
-    # An object fills a good part of its box, however faint it is.
-    level = min(T.get("level", 0.95), np.quantile(evidence, T.get("fill", 0.55)))
-    strong = evidence - T.get("prior", 0.25) * (from_centre - 0.7) >= level
-    between = [
-        np.maximum.accumulate(strong, k) & np.flip(np.maximum.accumulate(np.flip(strong, k), k), k)
-        for k in (0, 1)
+    low, high = np.quantile(surroundings, 0.7) if surroundings.size else 0, np.quantile(evidence, 0.75)
+    likeness = (evidence - CENTRE_BIAS * (from_centre - 0.7) - min(low, high - 0.05)) / max(high - low, 0.05)
+    # A central part with the object on all four sides is taken for a patch of it that has the background's colour.
+    sure = likeness >= SURE
+    sides = [
+        np.flip(np.maximum.accumulate(np.flip(sure, flip), axis), flip)
+        for axis in (0, 1)
+        for flip in ((), axis)
     ]
-    enclosed = between[0] & between[1]
-    return strong | (enclosed & (from_centre < T.get("core", 0.8))), enclosed | (
-        evidence >= T.get("weak", 0.85) * level
-    )
+    return np.where(np.all(sides, axis=0) & (from_centre < 0.7), np.maximum(likeness, SURE), likeness)

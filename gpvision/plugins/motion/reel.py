@@ -77,14 +77,14 @@ class Reel:
     def rehearse(
         self, graph: Graph, start: States, settings: Mapping[str, float], teams: Mapping[str, Decider]
     ) -> tuple[list[Moment], States]:
-        """The labelled moments, and the habits at the end.
+        """The labelled moments, and what was learnt to be usual.
 
         Backgrounds learn only where nothing was found. Without teams, the nearest labels say where that is.
         """
         states = [plane.name for plane in graph.planes.values() if plane.operation == "state"]
         runtime = Runtime(graph, states, self.shape, settings=settings, teams=teams)
         runtime.set_states(start)
-        labelled, moments = np.array(list(self.truths)), []
+        labelled, moments, likenesses = np.array(list(self.truths)), [], []
         covered = [
             shrunk(widened(truth.moving, 9), runtime["busy"].shape) > 0 for truth in self.truths.values()
         ]
@@ -95,7 +95,9 @@ class Reel:
             if number in self.truths:
                 moments.append(Moment(frame, runtime.states(), self.truths[number]))
             runtime.feed(frame)
-        return moments, {name: plane for name, plane in runtime.states().items() if name in HABITS.values()}
+            likenesses.append(runtime["likeness"].item())
+        habits = {name: plane for name, plane in runtime.states().items() if name in HABITS.values()}
+        return moments, habits | {"familiar": np.float32([max(0.25, 0.75 * np.quantile(likenesses, 0.1))])}
 
 
 def _weighted_median(values: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -37,7 +37,7 @@ def sections(run: Run) -> Iterator[Section]:
         yield Section("Transfer", text, summary(main[elsewhere | (main.split == "test")], "split"))
     if len(flagged := metrics[metrics.metric.str.endswith("_flagged")]):
         text = "A sighting is flagged when the mask covers half of it, and an individual when five sightings are."
-        yield Section("Vehicles and pedestrians on the generated street", text, summary(flagged))
+        yield Section("Objects of the generated scenes", text, summary(flagged))
     yield from _sweeps(run, f_measures)
 
 

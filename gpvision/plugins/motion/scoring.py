@@ -11,7 +11,7 @@ from gpvision.data.blobs import find_blobs
 from gpvision.data.drawing import ERROR_LEGEND, contact_sheet, mark_errors
 from gpvision.data.frames import Clip, Frame
 from gpvision.data.labels import IGNORED, MOVING
-from gpvision.data.scenes import Scene
+from gpvision.data.scenes import Scene, SceneObject
 from gpvision.harness.contracts import Scores
 from gpvision.harness.progress import track
 from gpvision.metrics import Confusion
@@ -23,7 +23,7 @@ LIGHTS = {"darker": 0.6, "brighter": 1.4}
 # Frames that a detector sees before one that is looked at, where it does not run through the whole clip.
 LEAD = 100
 LEAST_OVERLAP = 0.5
-# An individual counts as flagged once this many of its sightings are.
+# An individual is flagged once this many of its sightings are, and is counted if it has twice as many.
 LEAST_SIGHTINGS = 5
 
 
@@ -98,32 +98,42 @@ def tally(model: Detector, footage: Footage, numbers: Iterable[int]) -> Tally:
     return total
 
 
-def objects_flagged(model: Detector, footage: Footage, numbers: Sequence[int]) -> Scores:
-    """On a generated street, the shares of each kind's sightings, and of its individuals, that are flagged.
+class Census:
+    """Which objects of a generated scene are flagged. A sighting is when the mask covers half of its visible pixels."""
 
-    A sighting is flagged when the mask covers half of its visible pixels.
-    """
-    scene = footage.clip
-    if not isinstance(scene, Scene) or scene.name != "vehicles":
-        return {}
-    seen, flagged = Counter[tuple[str, int]](), Counter[tuple[str, int]]()
-    sightings = footage.remembered(
-        ("sightings", tuple(numbers)),
-        lambda: {
-            n: [((o.kind, o.identity), np.flatnonzero(o.mask)) for o in scene.objects(n)] for n in numbers
-        },
-    )
-    for answer in answers(model, scene, numbers, LEAD):
-        for individual, pixels in sightings[answer.frame.number]:
-            seen[individual] += 1
-            flagged[individual] += 2 * np.count_nonzero(answer.mask.ravel()[pixels]) >= len(pixels)
-    scores = {}
-    for kind in sorted({kind for kind, _ in seen}):
-        counts = np.array([(seen[each], flagged[each]) for each in seen if each[0] == kind])
-        scores[f"{kind}_sightings_flagged"] = counts[:, 1].sum() / counts[:, 0].sum()
-        if len(lasting := counts[counts[:, 0] >= LEAST_SIGHTINGS]):
-            scores[f"{kind}s_flagged"] = np.mean(lasting[:, 1] >= LEAST_SIGHTINGS)
-    return scores
+    def __init__(self) -> None:
+        self._seen, self._flagged = Counter[tuple[str, int]](), Counter[tuple[str, int]]()
+
+    def add(self, objects: Iterable[SceneObject], mask: np.ndarray) -> None:
+        for each in objects:
+            covered = mask[each.mask]
+            self._seen[each.kind, each.identity] += 1
+            self._flagged[each.kind, each.identity] += 2 * np.count_nonzero(covered) >= len(covered)
+
+    def scores(self) -> Scores:
+        """For each kind, the shares of its sightings and of its individuals that are flagged."""
+        scores = {}
+        for kind in sorted({kind for kind, _ in self._seen}):
+            counts = np.array(
+                [(seen, self._flagged[each]) for each, seen in self._seen.items() if each[0] == kind]
+            )
+            name, lasting = kind.replace(" ", "_"), counts[counts[:, 0] >= 2 * LEAST_SIGHTINGS]
+            scores[f"{name}_sightings_flagged"] = counts[:, 1].sum() / counts[:, 0].sum()
+            if len(lasting):
+                scores |= {
+                    f"{name}s": len(lasting),
+                    f"{name}s_flagged": np.mean(lasting[:, 1] >= LEAST_SIGHTINGS),
+                }
+        return scores
+
+
+def objects_flagged(model: Detector, footage: Footage, numbers: Sequence[int]) -> Scores:
+    """The census of those frames, if they are of a generated street."""
+    scene, census = footage.clip, Census()
+    if isinstance(scene, Scene) and scene.name == "vehicles":
+        for answer in answers(model, scene, numbers, LEAD):
+            census.add(scene.objects(answer.frame.number), answer.mask)
+    return census.scores()
 
 
 def marked(answer: Answer, footage: Footage) -> np.ndarray:

@@ -17,6 +17,8 @@ from gpvision.plugins.motion.planes.runtime import Runtime
 
 # In units of one half-size plane: calling any kernel, and fetching a plane's values for a team.
 _CALL_COST, _FETCH_COST = 0.2, 0.6
+# A false alarm away from any object starts an event, so it counts for more than one on an object's edge.
+STRAY_WEIGHT, STRAY_DISTANCE = 3, 6
 
 
 class Pixels(NamedTuple):
@@ -52,7 +54,13 @@ def pixels_of(
         rows = np.flatnonzero((known > 0) & (rng.random(len(places)) < odds))
         tables.append(sample.columns.take(rows, axis=1))
         truths.append(moving[rows] / known[rows])
-        weights.append(known[rows] / odds[rows])
+        stray = (
+            widened(shrunk(moment.truth.moving, grid), 1 + (2 * STRAY_DISTANCE >> plane.level)).ravel()[
+                places[rows]
+            ]
+            == 0
+        )
+        weights.append(known[rows] / odds[rows] * np.where(stray, STRAY_WEIGHT, 1))
     return Pixels(Cases.of(np.hstack(tables).T), np.concatenate(truths), np.concatenate(weights))
 
 

@@ -50,10 +50,15 @@ def _shares(outputs: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.nd
 
 @kernel
 def _majority(shares: np.ndarray, row_edges: np.ndarray, column_edges: np.ndarray) -> np.ndarray:
-    mask = np.zeros((row_edges[-1], column_edges[-1]), np.uint8)
-    for i, j in np.ndindex(shares.shape):
-        if shares[i, j] > 0.5:
-            mask[row_edges[i] : row_edges[i + 1], column_edges[j] : column_edges[j + 1]] = 255
+    mask, row = np.empty((row_edges[-1], column_edges[-1]), np.uint8), np.empty(column_edges[-1], np.uint8)
+    for i in range(len(shares)):
+        row[:] = 0
+        for j in range(shares.shape[1]):
+            if shares[i, j] > 0.5:
+                row[column_edges[j] : column_edges[j + 1]] = 255
+        for y in range(row_edges[i], row_edges[i + 1]):
+            for x in range(len(row)):
+                mask[y, x] = row[x]
     return mask
 
 

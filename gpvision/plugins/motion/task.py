@@ -50,9 +50,11 @@ methods:
 
     def run(self, job: Job) -> Outcome:
         from gpvision.plugins.motion.cutout_protocol import run_cutouts
+        from gpvision.plugins.motion.event_protocol import run_events
         from gpvision.plugins.motion.few_labels import run_few_labels
 
-        return run_cutouts(job) if job.dataset.protocol == "cutouts" else run_few_labels(job)
+        protocols = {"few-labels": run_few_labels, "cutouts": run_cutouts, "events": run_events}
+        return protocols[job.dataset.protocol](job)
 
     def toy(self) -> Toy:
         from gpvision.data.scenes import Scene

@@ -44,14 +44,13 @@ def train_detector(new_method: Callable[[], Detector], request: TrainRequest) ->
     log.info("look at %s to check the labels and the results (%s)", sheet_path, ERROR_LEGEND)
     if not any(held_out):
         log.warning("too few labelled frames show an object to hold any out, so there is no score")
-        return model, {}
-    return model.refit([*footage, *empty]), scores
+    return model, scores if any(held_out) else {}
 
 
 def _held_out(footage: Footage) -> set[int]:
     """Every fifth labelled frame or so, unless that would leave nothing to find on either side."""
     labels = footage.labelled
-    held = evenly(labels.numbers, min(MOST_HELD_OUT, round(HELD_OUT_SHARE * len(labels.numbers))))
+    held = evenly(labels.numbers, min(MOST_HELD_OUT, int(HELD_OUT_SHARE * len(labels.numbers))))
     sides = held, [number for number in labels.numbers if number not in held]
     return set(held) if all(any(len(labels.boxes(number)) for number in side) for side in sides) else set()
 

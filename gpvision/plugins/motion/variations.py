@@ -5,27 +5,29 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from gpvision.plugins.motion.cues import BLUE, COLOURS, RED, T
+from gpvision.plugins.motion.cues import BLUE, COLOURS, RED
 from gpvision.plugins.motion.moments import Moment, shrunk, widened
 from gpvision.plugins.motion.motion_value import GREY
 
+HAUNTED_SHARE, REPAINTED_SHARE = 0.5, 0.7
+# The greatest standard deviation of the logarithm of the light's change.
+LIGHT_CHANGE = 0.2
 _GREY = np.array(GREY, np.float32) / 256
 
 
 def varied(moment: Moment, other: Moment, rng: np.random.Generator) -> Moment:
     """`other` is another moment of the same clip."""
-    if T.get("light", 0.2):
-        moment = _in_stale_light(moment, rng)
-    if T.get("ghost", 0):
+    moment = _in_stale_light(moment, rng)
+    if rng.random() < HAUNTED_SHARE:
         moment = _haunted(moment, other)
-    if rng.random() < T.get("paint", 0):
+    if rng.random() < REPAINTED_SHARE:
         moment = _repainted(moment, rng)
     return moment
 
 
 def _in_stale_light(moment: Moment, rng: np.random.Generator) -> Moment:
     """The light has changed unevenly, by place and by tone, and the slow background has not caught up."""
-    states, strength = dict(moment.states), T.get("light", 0.2) * rng.random()
+    states, strength = dict(moment.states), LIGHT_CHANGE * rng.random()
     grey = states["back_grey"]
 
     def smooth_noise(cells: int, shape: tuple[int, ...]) -> np.ndarray:

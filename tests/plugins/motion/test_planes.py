@@ -35,7 +35,9 @@ def halved(plane):
 def doubled(plane, shape):
     for axis, side in enumerate(shape):
         places = (np.arange(side) - 0.5) / 2
-        plane = np.apply_along_axis(lambda line, p=places: np.interp(p, np.arange(len(line)), line), axis, plane)
+        plane = np.apply_along_axis(
+            lambda line, p=places: np.interp(p, np.arange(len(line)), line), axis, plane
+        )
     return plane
 
 
@@ -62,7 +64,9 @@ def test_each_operation_matches_its_obvious_twin(shape):
     runtime = Runtime(graph, names.values(), shape)
     runtime.feed(frame)
     for operations, name in names.items():
-        np.testing.assert_allclose(runtime[name], OBVIOUS[operations](grey_of(frame)), rtol=1e-6, err_msg=name)
+        np.testing.assert_allclose(
+            runtime[name], OBVIOUS[operations](grey_of(frame)), rtol=1e-6, err_msg=name
+        )
 
 
 @given(source=SHAPES, target=SHAPES, halving=st.booleans())
@@ -90,7 +94,9 @@ def test_the_motion_value_follows_the_paper(n):
     for t, frame in enumerate(frames):
         runtime.feed(frame)
         x = [grey_of(frames[max(t - i, 0)]) for i in range(n + 1)]
-        np.testing.assert_allclose(runtime[MOTION], sum(abs(x[i] - x[i + 1]) * (n - i) / n for i in range(n)), 1e-6)
+        np.testing.assert_allclose(
+            runtime[MOTION], sum(abs(x[i] - x[i + 1]) * (n - i) / n for i in range(n)), 1e-6
+        )
 
 
 def test_a_team_decides_only_where_asked_and_only_its_planes_are_computed():
@@ -115,7 +121,13 @@ def test_a_team_decides_only_where_asked_and_only_its_planes_are_computed():
 def test_a_stored_graph_is_checked():
     planes = cue_graph().as_json()
     assert Graph.from_json(planes).planes == cue_graph().planes
-    halving, formula = (next(k for k, p in enumerate(planes) if p["operation"] == op) for op in ("halve", "map"))
-    for index, change in [(halving, {"level": 0}), (halving, {"operation": "run"}), (formula, {"formula": "exit()"})]:
+    halving, formula = (
+        next(k for k, p in enumerate(planes) if p["operation"] == op) for op in ("halve", "map")
+    )
+    for index, change in [
+        (halving, {"level": 0}),
+        (halving, {"operation": "run"}),
+        (formula, {"formula": "exit()"}),
+    ]:
         with pytest.raises(InputError):
             Graph.from_json([*planes[:index], planes[index] | change, *planes[index + 1 :]])

@@ -17,7 +17,7 @@ def storage_types(planes: Sequence[Plane], outputs: Iterable[str]) -> dict[str, 
     """Bytes where they hold the values exactly and every reader takes them, since memory traffic sets the speed."""
     narrow: dict[str, type] = {}
     for plane in planes:
-        if plane.operation == "channel" and min(plane.weights) >= 0 or plane.whole:
+        if (plane.operation == "channel" and min(plane.weights) >= 0) or plane.whole:
             narrow[plane.name] = np.uint8
         elif plane.operation == "channel" and sum(plane.weights) == 0 and max(map(abs, plane.weights)) < 128:
             narrow[plane.name] = np.int8

@@ -1,0 +1,71 @@
+import subprocess
+import sys
+
+import av
+import pandas as pd
+import pytest
+
+from gpvision.cli import main
+from gpvision.harness import registry
+from gpvision.harness.bench import Comparison
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    """Run a command line in an empty folder, and return its status, output and messages."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        with pytest.raises(SystemExit) as stopped:
+            main(line.split())
+        return stopped.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys, gpvision.cli; print({'numpy', 'pandas', 'numba', 'pydantic'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_init_writes_a_config_that_runs_and_never_overwrites(command):
+    assert command("init")[0] == 0
+    status, jobs, _ = command("run experiment.yaml --dry-run --set seeds=1")
+    assert (status, jobs.split()) == (
+        0,
+        ["street/best/0", *(f"street/paper@population={n}/0" for n in (30, 100))],
+    )
+    assert command("init") == (2, "", "error: experiment.yaml exists; name another file\n")
+
+
+@pytest.mark.parametrize(
+    "line", ["run gone.yaml", "apply gone.gpv a.mp4 --csv c", "train gone.mp4 --out m", "list moton"]
+)
+def test_a_mistake_is_status_2_and_one_line(command, line):
+    status, output, messages = command(line)
+    assert (status, output, messages.count("\n")) == (2, "", 1)
+    assert line.split()[1] in messages
+
+
+def test_list_shows_parameters_with_their_defaults_and_meanings(command):
+    assert "population = 30  Trees in each generation." in command("list motion")[1]
+    assert "cannot be imported" not in command("list")[1]
+
+
+def toy_benchmark():
+    yield Comparison("gp toy", "peer", 1, 6, 2, "frames/s")
+
+
+def test_bench_writes_ratios(command, monkeypatch):
+    monkeypatch.setitem(registry.installed("benchmarks"), "toy", "tests.cli.test_cli:toy_benchmark")
+    assert "3.00×" in command("bench toy --csv speed.csv")[1]
+    assert pd.read_csv("speed.csv").to_numpy().tolist() == [["gp toy", "peer", 1, 6, 2, "frames/s", 3]]
+
+
+def test_demo_ends_with_a_marked_video_and_a_report(command, tmp_path):
+    assert command("demo")[0] == 0
+    scores = pd.read_csv("demo/metrics.csv").query("metric == 'f_measure'").set_index("method").value
+    assert scores.best > 0.9 > scores.threshold
+    assert "data:image/png" in (tmp_path / "demo/report.html").read_text()
+    with av.open("demo/marked.mp4") as video:
+        assert video.streams.video[0].frames == 600

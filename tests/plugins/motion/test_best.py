@@ -1,0 +1,143 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+import gpvision
+from gpvision.data.frames import ArrayClip
+from gpvision.data.labels import MOVING, Labels
+from gpvision.data.scenes import Scene
+from gpvision.errors import InputError
+from gpvision.metrics import Confusion
+from gpvision.plugins.motion.best import Best
+from gpvision.plugins.motion.few_labels import training_part
+from gpvision.plugins.motion.footage import Footage
+from gpvision.plugins.motion.scoring import box_counts
+
+LATER = range(240, 330)
+
+
+def f_measure(model, scene, numbers=LATER, change=lambda pixels: pixels, fps=None, settling=0):
+    stream, counts = model.stream(fps), Confusion()
+    for index, frame in enumerate(scene.read(numbers)):
+        mask = cv2.resize(
+            stream.apply(change(frame.pixels)), scene.shape[::-1], interpolation=cv2.INTER_NEAREST
+        )
+        if index >= settling:
+            counts = counts.plus(Confusion.of(scene.labels.mask(frame.number) == MOVING, mask))
+    return counts.f_measure
+
+
+CHANGES = {
+    "none": lambda pixels: pixels,
+    "darker": lambda pixels: cv2.convertScaleAbs(pixels, alpha=0.5),
+    "warmer": lambda pixels: cv2.multiply(pixels, (0.8, 0.95, 1.15, 1)),
+    "larger": lambda pixels: cv2.resize(pixels, (401, 299)),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_works_on_later_footage(trained, street, change):
+    assert f_measure(trained.model, street, change=CHANGES[change]) > 0.85
+
+
+def test_works_at_half_the_frame_rate_and_from_the_first_frame(trained, street):
+    assert f_measure(trained.model, street, LATER[::2], fps=12.5) > 0.85
+    assert f_measure(trained.model, street, [max(LATER, key=lambda n: street.labels.mask(n).sum())]) > 0.7
+
+
+def test_rebuilds_its_background_on_another_scene(trained):
+    room = Scene("ball", length=120, shape=(120, 160))
+    stream = trained.model.stream()
+    flagged = [
+        stream.apply(frame.pixels)[room.labels.mask(frame.number) != MOVING].mean() / 255 for frame in room
+    ]
+    assert max(flagged[40:]) < 0.02
+    assert (
+        f_measure(
+            trained.model,
+            Scene("vehicles", seed=5, length=200, shape=(120, 160)),
+            range(1, 201),
+            settling=100,
+        )
+        > 0.75
+    )
+
+
+def test_boxes_are_nearly_as_good_as_masks(trained, street):
+    model = Best().fit([Footage(street, street.labels.subset(range(10, 220, 14)).as_boxes())])
+    assert f_measure(model, street) > f_measure(trained.model, street) - 0.08
+
+
+def parking(stop, length):
+    """A patterned square drives into a noisy scene and stops at frame `stop`."""
+    rng = np.random.default_rng(0)
+    scene, square = (
+        cv2.blur(rng.integers(60, 140, (48, 96, 3), np.uint8), (3, 3)),
+        rng.integers(160, 255, (14, 14, 3)),
+    )
+    frames, masks = [], {}
+    for number in range(1, length + 1):
+        frames.append(scene + rng.integers(0, 5, scene.shape, np.uint8))
+        masks[number], left = np.zeros((48, 96), np.uint8), 2 * min(number, stop)
+        frames[-1][20:34, left : left + 14], masks[number][20:34, left : left + 14] = square, MOVING
+    return ArrayClip(frames), Labels.from_masks(masks)
+
+
+def test_a_stopped_object_stays_until_it_is_to_be_absorbed():
+    clip, labels = parking(stop=30, length=140)
+    model = Best(team_size=4).fit([Footage(clip, labels.subset(range(5, 90, 6)))])
+    hasty = replace(model, absorb_after=2).restore(model.state())
+    areas = [[np.count_nonzero(mask) for mask in each.predict(clip)] for each in (model, hasty)]
+    assert min(areas[0][-1], areas[1][60]) > 150
+    assert areas[1][-1] == 0
+
+
+def test_sensitivity_only_ever_adds_pixels(trained, street):
+    frame = next(street.read([250])).pixels
+    low, high = (
+        replace(trained.model, sensitivity=s).restore(trained.model.state()).apply(frame) for s in (0.2, 0.8)
+    )
+    assert (low <= high).all()
+    assert low.sum() < high.sum()
+
+
+def test_a_background_clip_cures_its_false_alarm():
+    clip, labels = parking(stop=38, length=38)
+    footage = Footage(clip, labels.subset(range(3, 38, 3)))
+    # The same square in red, which is of no interest.
+    nuisance = ArrayClip(
+        np.where(labels.mask(each.number)[..., None], each.pixels // np.uint8([4, 4, 1]), each.pixels)
+        for each in clip
+    )
+    before, after = (Best(team_size=4).fit(each) for each in ([footage], [footage, Footage(nuisance)]))
+    alarms = [sum(np.count_nonzero(mask) for mask in each.predict(nuisance)) for each in (before, after)]
+    assert alarms[0] > 1000
+    assert alarms[1] < alarms[0] / 20
+
+
+def test_the_protocol_hides_later_frames_and_other_labels(street):
+    given = training_part(Footage(street, street.labels, ([20, 50], range(100, 200))))
+    assert (list(given.labels.numbers), given.clip.numbers()[-1]) == ([20, 50], 50)
+    assert list(given.clip.read([51])) == []
+    with pytest.raises(InputError):
+        given.labels.mask(21)
+
+
+def test_boxes_match_one_to_one():
+    mask = np.zeros((40, 40), np.uint8)
+    mask[:10, :10] = mask[20:24, 20:24] = 255
+    assert box_counts(mask, np.array([[0, 0, 10, 12], [0, 0, 11, 10], [20, 20, 9, 9]], float))[:3] == (
+        1,
+        1,
+        2,
+    )
+
+
+def test_events_on_a_generated_scene(tmp_path):
+    water = {"kind": "scene", "scene": "boats", "protocol": "events", "length": 1400}
+    run = gpvision.run({"task": "motion", "datasets": {"water": water}, "methods": {"best": {}}}, tmp_path)
+    scores = run.metrics.set_index("metric").value
+    assert (scores.boats_flagged, scores.moored_boats_flagged, scores.false_events) == (1, 0, 0)
+    assert scores.events >= 1
