@@ -18,7 +18,7 @@ from gpvision.plugins.anomaly.footage import small_grey
 from gpvision.plugins.anomaly.paper import SparseCombinations
 from gpvision.plugins.anomaly.walkway import Walkway
 
-PUBLISHED = "Lu et al. report 143.6 frames/s, in MATLAB on a PC of 2013"
+PUBLISHED = "Lu et al. report 143.6 frames/s on Ped1, in MATLAB and on other hardware"
 
 
 def compare() -> Iterator[Comparison]:
@@ -33,10 +33,12 @@ def compare() -> Iterator[Comparison]:
             lambda: _mog2(frames),
             rounds=5,
         )
-    rates = [len(frames) / each for each in seconds]
+    paper_rate, numpy_rate, best_rate, mog2_rate = (len(frames) / each for each in seconds)
     detail = f"{len(paper.dictionary_.bases)} combinations; {PUBLISHED}"
-    yield Comparison(f"paper {name}", "numpy", 1, *rates[:2], "frames/s", detail)
-    yield Comparison(f"best {name}", "mog2", 1, *rates[2:], "frames/s", "both from the same BGR frames")
+    yield Comparison(f"paper {name}", "numpy", 1, paper_rate, numpy_rate, "frames/s", detail)
+    yield Comparison(
+        f"best {name}", "mog2", 1, best_rate, mog2_rate, "frames/s", "both from the same BGR frames"
+    )
 
 
 def plain_scores(model: SparseCombinations, frames: list[Frame]) -> list[float]:

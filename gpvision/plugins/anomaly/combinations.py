@@ -25,7 +25,8 @@ def learn_combinations(
 
     Returns at most `most` bases of `size` rows each, and how many samples each removed.
     """
-    bases, counts = [], []
+    bases: list[np.ndarray] = []
+    counts = []
     while len(samples) >= size and len(bases) < most:
         basis = _fit(samples[rng.permutation(len(samples))[:_MOST_SAMPLES]], size, tolerance, rng)
         fitted = _best(_errors(samples, basis), tolerance, size)
@@ -100,7 +101,7 @@ def reconstruction_errors(samples: np.ndarray, bases: np.ndarray, tolerance: flo
 
 
 @summing_kernel
-def _squared_length(vector: np.ndarray) -> float:
+def _squared_length(vector: np.ndarray) -> np.float32:
     total = np.float32(0)
     for index in range(len(vector)):
         total += vector[index] * vector[index]

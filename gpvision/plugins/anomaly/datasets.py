@@ -82,7 +82,7 @@ class Ucsd(Dataset):
 
 def open_clips(sources: Sequence[str]) -> list[Clip]:
     """Each source is a clip, or a folder of clips."""
-    return [open_clip(each) for source in sources for each in _clips_in(source) or [source]]
+    return [open_clip(each) for source in sources for each in [*map(str, _clips_in(source))] or [source]]
 
 
 def labelled_clips(

@@ -49,7 +49,8 @@ def make_examples(
     takes: int,
     rng: np.random.Generator,
 ) -> Examples:
-    normal, abnormal = [], []
+    normal: list[np.ndarray] = []
+    abnormal: list[np.ndarray] = []
     for greys, usual in excerpts:
         cells = np.hstack([features for _, features in map(new_observer(usual), greys)]).T
         normal.append(cells[rng.permutation(len(cells))[:_MOST_NORMAL_CELLS]])

@@ -45,7 +45,9 @@ def score_clips(model: Detector, clips: Sequence[LabelledClip]) -> tuple[Scores,
     return measures(frames) | {"fps": stopwatch.frames / stopwatch.seconds}, frames
 
 
-def pixel_measures(verdict: Verdict, mask: np.ndarray, abnormal: bool, threshold: float) -> tuple[float, ...]:
+def pixel_measures(
+    verdict: Verdict, mask: np.ndarray, abnormal: bool, threshold: float
+) -> tuple[float, float, float]:
     """The highest threshold at which the frame counts as flagged, and the pixels flagged rightly and wrongly."""
     heat = verdict.full_heat()
     inside = heat[mask == MOVING]
@@ -55,7 +57,7 @@ def pixel_measures(verdict: Verdict, mask: np.ndarray, abnormal: bool, threshold
         score = float(np.sort(inside)[-math.ceil(FOUND_SHARE * len(inside))])
     else:  # Listed as abnormal, but with a blank mask.
         score = np.nan
-    return score, np.count_nonzero(inside > threshold), np.count_nonzero(heat[mask == STATIC] > threshold)
+    return score, int(np.sum(inside > threshold)), int(np.sum(heat[mask == STATIC] > threshold))
 
 
 def measures(frames: pd.DataFrame) -> Scores:

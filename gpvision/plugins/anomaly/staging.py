@@ -112,8 +112,8 @@ class Stage:
         """Follow a random region of the foreground by its overlap from frame to frame."""
         masks: list[np.ndarray] = []
         for grey in greys:
-            foreground = (cv2.absdiff(grey, self._background) > _LEAST_CONTRAST).view(np.uint8)
-            foreground = cv2.morphologyEx(foreground, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+            differing = (cv2.absdiff(grey, self._background) > _LEAST_CONTRAST).view(np.uint8)
+            foreground = cv2.morphologyEx(differing, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
             _, labels, stats, _ = cv2.connectedComponentsWithStats(foreground)
             if masks:
                 claims = np.bincount(labels[masks[-1]], minlength=len(stats)).astype(float)

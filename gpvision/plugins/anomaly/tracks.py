@@ -73,11 +73,11 @@ class Tracker:
         cells, measures = _measure(grid, change)
         return Motion(cells, *measures)
 
-    def _follow(self, previous: np.ndarray, grey: np.ndarray) -> tuple[np.ndarray, ...]:
+    def _follow(self, previous: np.ndarray, grey: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each point's new place, whether it was found, and the mean difference that is left."""
         places = self._points[:, _X : _Y + 1].copy()
         expected = places + self._points[:, _VX : _VY + 1]
-        places, found, errors = cv2.calcOpticalFlowPyrLK(
+        reached, found, errors = cv2.calcOpticalFlowPyrLK(
             previous,
             grey,
             places,
@@ -87,7 +87,7 @@ class Tracker:
             criteria=_CONVERGED,
             flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
         )
-        return places, found.ravel(), errors.ravel()
+        return reached, found.ravel(), errors.ravel()
 
 
 @kernel

@@ -13,6 +13,7 @@ from gpvision.data.labels import Labels
 _FIGURE_HEIGHT = 28
 _PIXELS_A_WALKER = 4000
 _RUNNING_SPEED = 3.0
+_FRACTION_BITS = 4
 
 
 class _Figure(NamedTuple):
@@ -76,5 +77,5 @@ def _draw(picture: np.ndarray, figure: _Figure, number: int, line_type: int) -> 
         *((hip, (x + foot, figure.ground), 2) for foot in (stride, -stride)),
     ]
     for start, end, thickness in limbs:
-        sixteenths = np.rint(np.multiply((start, end), 16)).astype(int).tolist()
-        cv2.line(picture, *sixteenths, figure.coat, thickness, line_type, shift=4)
+        first, last = np.rint(np.multiply((start, end), 2**_FRACTION_BITS)).astype(int).tolist()
+        cv2.line(picture, first, last, figure.coat, thickness, line_type, _FRACTION_BITS)
