@@ -39,7 +39,7 @@ def export(
         str, Option(metavar="ID", help="As the explorer shows it, such as tree1/size17.")
     ] = "",
     prune: Annotated[
-        float | None, Option(metavar="TOLERANCE", help="Drop what adds at most this to the error rate.")
+        float | None, Option(metavar="TOLERANCE", help="Drop what costs at most this; try 0.001.")
     ] = None,
     on: Annotated[str | None, Option(metavar="INPUT", help="The validation data to prune by.")] = None,
     labels: Labels = None,

@@ -7,7 +7,7 @@ program of N nodes on that tree's Pareto front.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gpvision.errors import unknown
+from gpvision.errors import InputError
 from gpvision.explore.subjects import Subject
 from gpvision.gp import Team
 
@@ -46,6 +46,8 @@ def find_choice(subject: Subject, program_id: str) -> Choice | None:
         if name in known:
             return known[name]
     if program_id:
-        examples = [name for name in known if name.rpartition("tree")[2].partition("/")[0] == "1"]
-        raise unknown("program", program_id, known if len(known) <= 40 else examples)
+        examples = ", ".join(dict.fromkeys([*list(known)[:2], list(known)[-1]]))
+        raise InputError(
+            f"unknown program {program_id!r}; `gpvision explore` shows the IDs, such as {examples}"
+        )
     return None

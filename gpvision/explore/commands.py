@@ -78,11 +78,14 @@ def export(
 
 
 def _smaller(team: Team, subject: Subject, place: str, tolerance: float | None) -> Team:
-    if tolerance is None:
+    if tolerance is None or not (specimens := subject.specimens(subject.own_data, place)):
         return simplify_team(team)
-    specimens = subject.specimens(subject.own_data, place)
-    smaller = pruned(team, specimens.cases, specimens.targets, tolerance, measure_for(specimens))
-    log.info("pruned %d nodes to %d on %d cases", team.size, smaller.size, len(specimens.cases))
+    if len(team.programs) > 1 and len(team.bias) == 1:
+        # A task may cut this score anywhere or hand it to a later stage, so the score itself must stay close.
+        smaller = pruned(team, specimens.cases, None, tolerance, "unexplained variance")
+    else:
+        smaller = pruned(team, specimens.cases, specimens.targets, tolerance, measure_for(specimens))
+    log.info("%s: pruned %d nodes to %d on %d cases", place, team.size, smaller.size, len(specimens.cases))
     return smaller
 
 

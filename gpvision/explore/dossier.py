@@ -33,7 +33,7 @@ class Dossier:
         self.choices = [list(choices_of(self.team, place, k)) for k in range(len(self.team.programs))]
         self.simplified = cache(lambda text: simplify(Program.parse(text, self.team.language)))
         self.specimens = None if data is None else subject.specimens(data, place)
-        self.exhibits = [] if data is None else list(subject.task.exhibits(subject.model, data, place))
+        self.exhibits = list(subject.task.exhibits(subject.model, data, place)) if self.specimens else []
         self.exhibit = next((exhibit for exhibit in self.exhibits if exhibit.cases is not None), None)
         self.rows = self._affordable_rows()
         self.trial = self._trial(self.specimens) if self.specimens else None

@@ -43,11 +43,20 @@ class Subject:
             return self.task.data_to_explore(self.model, self.on, self.labels)
         return self.run_data() if self.run_data else None
 
-    def specimens(self, data: Any, place: str) -> Specimens:
-        specimens = self.task.specimens(self.model, data, place)
+    def specimens(self, data: Any, place: str) -> Specimens | None:
+        """None, with a warning, if the data has none; only the user's own input is worth an error."""
+        try:
+            specimens = self.task.specimens(self.model, data, place)
+        except InputError as error:
+            if self.on is not None:
+                raise
+            log.warning("%s is shown without cases: %s", place, error)
+            return None
         if not len(specimens.cases):
-            raise InputError(f"{self.on or 'the dataset'} gives this model no cases; try another with --on")
-        return specimens
+            log.warning(
+                "%s gives %s no cases to work on; try another input with --on", self.on or "the data", place
+            )
+        return specimens if len(specimens.cases) else None
 
 
 def measure_for(specimens: Specimens) -> Measure:

@@ -9,8 +9,10 @@ import pytest
 import gpvision
 from gpvision.cli import main
 from gpvision.explore.commands import TARGETS
+from gpvision.gp import Cases, Language, Program, Team
 from gpvision.harness import registry
-from gpvision.harness.models import teams_of
+from gpvision.harness.contracts import Specimens
+from gpvision.harness.models import teams_of, with_teams
 
 BUILT_IN_TASKS = [
     name for name, target in registry.installed("tasks").items() if target.startswith("gpvision.")
@@ -80,10 +82,36 @@ def test_a_run_exports_its_first_model_and_says_so(motion_run, tmp_path, capsys)
     assert (tmp_path / "tree.tex").read_text().startswith(r"\begin{align*}")
 
 
+def test_a_team_that_gets_no_cases_is_still_drawn(model_file, tmp_path, monkeypatch, caplog):
+    nothing = Specimens(Cases.of(np.empty((0, 12, 12))))
+    monkeypatch.setattr(type(registry.task("motion")), "specimens", lambda *_: nothing)
+    gpvision.explorer(model_file, tmp_path / "page.html")
+    (team,) = page_data(tmp_path / "page.html")["models"][0]["teams"]
+    assert "no cases" in caplog.text and "cases" not in team and team["members"][0]["front"]
+
+
 def test_pruning(model_file, clip, tmp_path):
     out = tmp_path / "pruned.gpv"
     gpvision.export(model_file, out, to="gpv", prune=1, on=clip / "frames", labels=clip / "masks")
     assert gpvision.load(out).team.size == 1 < gpvision.load(model_file).team.size
+
+
+def test_pruning_keeps_a_teams_score_and_not_just_its_sign(tmp_path, monkeypatch):
+    toy, task = registry.task("rainfall").toy(), type(registry.task("rainfall"))
+    model = registry.method_class("rainfall", "gp")(population=10, generations=0).fit(*toy.training)
+    language, cases = Language(["mul", "add"], 2), np.random.default_rng(0).normal(size=(200, 2))
+    programs = [
+        Program.parse(text, language) for text in ("mul(Att[0], 2)", "add(Att[0], mul(Att[1], 1e-6))")
+    ]
+    team = Team(programs, [[-99, 99]] * 2, [[1], [1]], [0])
+    monkeypatch.setattr(task, "data_to_explore", lambda *_: cases)
+    monkeypatch.setattr(
+        task, "specimens", lambda *_: Specimens(Cases.of(cases), cases[:, 0] > 0, ("no", "yes"))
+    )
+    model = with_teams(model, dict.fromkeys(teams_of(model), team))
+    gpvision.export(model, tmp_path / "pruned.gpv", to="gpv", prune=0.001, on="cases")
+    (pruned,) = teams_of(gpvision.load(tmp_path / "pruned.gpv")).values()
+    assert str(pruned) == "mul(Att[0], 2.0)\nAtt[0]"
 
 
 @pytest.mark.parametrize(
