@@ -20,7 +20,7 @@ from gpvision.plugins.pictures.datasets import Album, compact, read_album
 if TYPE_CHECKING:
     from gpvision.harness.store import Run
 
-_MISTAKES_SHOWN = 12
+_MISTAKES_SHOWN = 9
 _SPECIMENS = 1000
 
 _STARTER = """\
@@ -152,7 +152,7 @@ def _mistakes(album: Album, predicted: np.ndarray) -> dict[str, Any]:
         return {}
     shown = wrong[:: -(-len(wrong) // _MISTAKES_SHOWN)]
     captions = [f"{album.labels[index]} as {predicted[index]}" for index in shown]
-    sheet = contact_sheet([album.pictures[index] for index in shown], captions, columns=6)
+    sheet = contact_sheet([album.pictures[index] for index in shown], captions, columns=3)
     return {f"{len(shown)} of the {len(wrong)} mistakes": sheet}
 
 

@@ -41,7 +41,7 @@ def person(random: Generator) -> np.ndarray:
             (0.08, shin + 1.4, 0.018),
         ]
         parts += _limb((0, hip, side * 0.04 * build, 0.056 * build), leg, side * between(-0.06, 0.1))
-        arm: float = -side * stride * between(0, 1.2)
+        arm = -side * stride * between(0, 1.2)
         # Now and then a wave or an arm held out.
         arm, spread = (between(0, 3), between(0, 1)) if gesturing else (arm, between(0, 0.25))
         elbow = between(0, 2.2) if random.random() < 0.3 else between(0, 0.5)
@@ -50,8 +50,8 @@ def person(random: Generator) -> np.ndarray:
     if random.random() < 0.2:
         parts.append([*trunk, (0, between(0.25, 0.45), 0, between(0.09, 0.13))])
     if random.random() < 0.3:
-        back, height, side = between(-0.12, 0), between(0.35, 0.7), between(-0.14, 0.14)
-        parts.append([(back, height + rise, side, between(0.04, 0.07)) for rise in (-0.05, 0.05)])
+        back, height, aside = between(-0.12, 0), between(0.35, 0.7), between(-0.14, 0.14)
+        parts.append([(back, height + rise, aside, between(0.04, 0.07)) for rise in (-0.05, 0.05)])
     return _seen(parts, random, steepest=0.6)
 
 

@@ -7,10 +7,10 @@ from gpvision.data.blobs import Box
 from gpvision.data.pictures import resized
 
 LONGEST_SIDE = 96
-# Both are shares of the object's longest side: how far a piece may lie above or below it, and beside it.
-_REACH_DOWN, _REACH_ACROSS = 0.3, 0.04
-# As a share of the largest piece's area.
-_SPECK = 0.02
+# How far a piece may lie beside the object, and above or below it, as shares of the object's longest side.
+_REACH, _REACH_OF_LARGE = (0.04, 0.3), (0.2, 0.6)
+# As shares of the largest piece's area.
+_SPECK, _LARGE = 0.02, 0.2
 
 
 def main_object(mask: np.ndarray) -> tuple[Box, np.ndarray]:
@@ -27,10 +27,11 @@ def main_object(mask: np.ndarray) -> tuple[Box, np.ndarray]:
     starts, areas = stats[1:, :2], stats[1:, cv2.CC_STAT_AREA]
     ends, solid = starts + stats[1:, 2:4], areas >= _SPECK * areas.max()
     joined = np.arange(count - 1) == areas.argmax()
+    reach = np.where(areas[:, None] >= _LARGE * areas.max(), _REACH_OF_LARGE, _REACH)
     while True:
         start, end = starts[joined].min(axis=0), ends[joined].max(axis=0)
         gaps = np.maximum(starts - end, start - ends) / (end - start).max()
-        near = solid & (gaps <= (_REACH_ACROSS, _REACH_DOWN)).all(axis=1)
+        near = solid & (gaps <= reach).all(axis=1)
         if not (near & ~joined).any():
             break
         joined |= near

@@ -29,6 +29,8 @@ def worn(shape: np.ndarray, random: Generator) -> np.ndarray:
         cover = cv2.blur(cover, (3, 3)) + _noise(cover.shape, random) * random.uniform(0.05, 0.25)
     if random.random() < 0.3:
         cover[_noise(cover.shape, random) > random.uniform(0.2, 1.3)] = 0
+    if random.random() < 0.15:
+        _cut_across(cover if random.random() < 0.65 else cover.T, random)
     mask = cover > 0.5
     if not mask.any() or (mask := main_object(mask)[1]).sum() < _LEAST_LEFT * area:
         return shape
@@ -82,6 +84,13 @@ def _hide_part(cover: np.ndarray, random: Generator) -> None:
         cv2.ellipse(
             cover, (centre, (width * random.uniform(0.4, 1), height * random.uniform(0.4, 1)), 0), 0, -1
         )
+
+
+def _cut_across(cover: np.ndarray, random: Generator) -> None:
+    """A rail or a post in front, or a belt of the background's colour."""
+    length = len(cover) - 2 * _MARGIN
+    start = _MARGIN + round(length * random.uniform(0.1, 0.75))
+    cover[start : start + round(length * random.uniform(0.02, 0.2))] = 0
 
 
 def _noise(shape: tuple[int, ...], random: Generator) -> np.ndarray:

@@ -106,5 +106,11 @@ def test_pieces_of_a_body_join_and_noise_beside_it_does_not():
     assert main_object(broken)[0] == main_object(MASK)[0]
 
 
+def test_an_animal_behind_a_post_stays_whole():
+    animal = np.ones((50, 90), bool)
+    animal[:, 40:48] = False
+    assert main_object(animal)[0] == (0, 0, 90, 50)
+
+
 def test_a_huge_line_drawing_survives_shrinking():
     assert as_shape(np.eye(2000, dtype=bool)).shape == (96, 96)
