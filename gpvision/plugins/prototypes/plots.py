@@ -60,7 +60,7 @@ def sections(run: "Run") -> Iterator[Section]:
             "The mean over the datasets that each method ran on. Kept is the share of the training rows that a "
             "method stores or, for gp and gmdh, is fitted to. The time is one fold's, with the reduction."
         )
-        yield Section("Accuracy, size and time", text, table)
+        yield Section("Accuracy, size and time", text, table.rename_axis(columns=None))
     for dataset, curves in run.table("stream").groupby("dataset", sort=False):
         figure = new_figure(9, 3.5)
         axes = figure.subplots()
