@@ -36,7 +36,7 @@ class Detector(Method):
     sensitivity: Annotated[float, Field(gt=0, le=1)] = 0.5
     """Multiplies the threshold by (1 − sensitivity) / sensitivity, so higher values find more."""
 
-    def fit(self, examples: Examples) -> Self:  # type: ignore[override]
+    def fit(self, examples: Examples) -> Self:
         with _one_blas_thread():
             self._learn(examples, np.random.default_rng(self.random_state))
         return self

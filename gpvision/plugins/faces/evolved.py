@@ -21,7 +21,7 @@ from gpvision.settings import Count, Natural, NonNegative, Positive
 log = logging.getLogger(__name__)
 
 Stages = Annotated[int, Field(ge=1, le=10)]
-Recall = Annotated[float, Field(ge=0.5, le=1)]
+Recall = Annotated[float, Field(ge=0.8, le=1)]
 
 LARGEST_TEAM = 40
 
@@ -31,14 +31,14 @@ class EvolvedCascade(Detector, TeamSettings):
 
     scanner = Scanner(SIDE)
     framing = TIGHT
-    usual_threshold = 8.0
-    variation_of_faces: ClassVar = Variation(mirror=True, turn=5, shift=0.025, zoom=0.08, light=0.5)
+    usual_threshold = 5.0
+    variation_of_faces: ClassVar = Variation(mirror=True, turn=6, shift=0.03, zoom=0.09, light=0.5)
 
-    stages: Stages = 5
+    stages: Stages = 6
     """Teams that a window must pass in turn."""
     team_size: TeamSize = 5
     """Trees in the first stage. Each further one has twice as many, up to 40."""
-    stage_recall: Recall = 0.95
+    stage_recall: Recall = 0.98
     """The share of the face windows that reach a stage and pass it."""
     stage_cases: Annotated[int, Field(ge=100, le=200_000)] = 12_000
     """Faces, and at most as many non-faces, that each stage learns from."""

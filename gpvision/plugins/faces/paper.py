@@ -27,7 +27,7 @@ class PaperNetwork(Detector, TrainingSettings):
 
     scanner = Scanner(SIDE)
     framing = TIGHT
-    usual_threshold = 3.0
+    usual_threshold = 2.0
 
     faces: Samples = 3000
     """Training faces, drawn from the examples and slightly varied."""

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 
 from gpvision.data.drawing import FALSE_ALARM, HIT, MISS, contact_sheet, draw_boxes
+from gpvision.harness.config import unswept
 from gpvision.harness.contracts import Section
 from gpvision.harness.figures import literal, new_figure
 from gpvision.harness.store import Run
@@ -44,18 +46,17 @@ def sections(run: Run) -> Iterator[Section]:
     points = run.metrics.pivot_table("value", ["dataset", "method", "seed"], ["split", "metric"], sort=False)
     for dataset, curves in run.table("curve").groupby("dataset", sort=False):
         own = points.loc[dataset]
-        swept = own[own.index.get_level_values("method").str.contains("@non_faces=")]
+        yield _curves(str(dataset), curves, own["test"])
+        swept = own.filter(like="@non_faces=", axis=0)
         if len(swept) and ("training", "non_faces") in swept:
             yield _by_non_faces(str(dataset), swept.groupby("method").mean())
-        else:
-            yield _curves(str(dataset), curves, own["test"])
 
 
 def _curves(dataset: str, curves: pd.DataFrame, points: pd.DataFrame) -> Section:
     figure = new_figure()
     axis = figure.subplots()
     for index, (method, own) in enumerate(curves.groupby("method", sort=False)):
-        colour = f"C{index}"
+        colour = colormaps["tab20"]((2 * index + index // 10) % 20)
         for order, (_, curve) in enumerate(own.groupby("seed")):
             label = None if order else literal(str(method))
             axis.step(curve.false_positives, curve.detection_rate, where="post", color=colour, label=label)
@@ -71,8 +72,10 @@ def _curves(dataset: str, curves: pd.DataFrame, points: pd.DataFrame) -> Section
 
 def _by_non_faces(dataset: str, points: pd.DataFrame) -> Section:
     points = points.sort_values(("training", "non_faces"))
-    figure = new_figure(7, 3)
+    figure = new_figure(8, 3)
     for axis, metric in zip(figure.subplots(1, 2), ("false_positives", "detection_rate"), strict=True):
-        axis.plot(points["training", "non_faces"], points["test", metric], "o-")
+        for method, own in points.groupby(unswept):
+            axis.plot(own["training", "non_faces"], own["test", metric], "o-", label=literal(str(method)))
         axis.set(xlabel="non-faces learnt", ylabel=metric.replace("_", " "), ylim=(0, None))
+    axis.legend(fontsize="small")
     return Section(f"The number of non-faces: {dataset}", figure=figure)

@@ -5,6 +5,7 @@ integral picture here, and the engine does the arithmetic on a table of those me
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from deap import gp
@@ -124,7 +125,7 @@ def _planes(tile: np.ndarray, stride: int) -> tuple[np.ndarray, np.ndarray, np.n
     pixels, sums, squares = np.zeros(shape, np.uint8), np.zeros(shape, np.uint32), np.zeros(shape, np.uint32)
     above, above_squared = np.zeros(width + 1, np.uint32), np.zeros(width + 1, np.uint32)
     for y in range(height):
-        total = total_squared = 0
+        total = total_squared = np.int64(0)
         for x in range(width):
             pixel = np.int64(tile[y, x])
             total += pixel
@@ -231,7 +232,7 @@ def _from_corner(planes: np.ndarray, x: int, y: int) -> np.ndarray:
 
 
 @kernel
-def _keep_passing(windows: _Windows, scores: np.ndarray, count: int, threshold: np.float32) -> int:
+def _keep_passing(windows: _Windows, scores: np.ndarray, count: int, threshold: np.float32) -> Any:
     """Move the windows that pass to the front, turn their scores into margins, and count them."""
     places, means, gains = windows
     kept = np.uint64(0)
