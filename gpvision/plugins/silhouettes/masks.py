@@ -120,7 +120,7 @@ def _are_objects(values: np.ndarray, ids: list[int]) -> bool:
     """Whether the values are small numbers or flat colours, as opposed to shadows and soft edges."""
     if max(ids) < _IDS:
         # 255 is a border around numbered objects, unless it outweighs them and they are its noise.
-        return 2 * np.count_nonzero(values == _VOID) < np.count_nonzero(values)
+        return bool(2 * np.count_nonzero(values == _VOID) < np.count_nonzero(values))
     if len(ids) >= _IDS or max(ids) <= _VOID:
         return False
     survey = Survey()
