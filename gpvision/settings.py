@@ -63,7 +63,7 @@ class Settings:
     def _explain(cls, errors: list[ErrorDetails], where: str) -> Iterator[str]:
         misspelt = [error for error in errors if error["type"] == "unexpected_keyword_argument"]
         for error in misspelt or errors[:1]:
-            keys = [where, *map(str, error["loc"])] if where else [*map(str, error["loc"])]
+            keys = [*([where] if where else []), *map(str, error["loc"])]
             if misspelt and len(error["loc"]) == 1:
                 problem = unknown("key", keys[-1], (field.name for field in fields(cls)))
                 yield f"{where}: {problem}" if where else str(problem)

@@ -40,7 +40,7 @@ def train(
     values: dict[str, Any] = {}
     for key, value in parse_overrides(overrides).items():
         set_key(values, key, value)
-    unfitted = parse_method(task, method or hooks.recommended, values, "--set")
+    unfitted = parse_method(task, method or hooks.recommended, values, method or hooks.recommended)
     request = TrainRequest(
         _texts(inputs), Path(out), tuple(map(Path, _texts(labels))), tuple(classes), _texts(background)
     )
@@ -115,7 +115,7 @@ def _fitted(model: Location | Method, overrides: Overrides = ()) -> Method:
         if key not in fitted.adjustable:
             allowed = ", ".join(fitted.adjustable) or "nothing"
             raise InputError(f"{key} cannot be set on this model after training; it allows {allowed}")
-    return fitted.parse(fitted.settings() | changes, "--set").restore(fitted.state()) if changes else fitted
+    return fitted.parse(fitted.settings() | changes).restore(fitted.state()) if changes else fitted
 
 
 def _texts(locations: Location | Iterable[Location]) -> tuple[str, ...]:

@@ -91,7 +91,7 @@ class Outcome:
 
     scores: dict[str, Scores]
     model: Method | None = None
-    figures: dict[str, "Figure | np.ndarray"] = field(default_factory=dict)
+    figures: Mapping[str, "Figure | np.ndarray"] = field(default_factory=dict)
     tables: dict[str, "pd.DataFrame"] = field(default_factory=dict)
 
 

@@ -150,8 +150,8 @@ class PixelDetector(Detector):
 class Best(PixelDetector, TeamSettings):
     """Teams of small evolved programs decide each pixel, from a few labelled frames."""
 
-    plane_price: NonNegative = 1e-3
-    """What a tree pays for one more half-size plane, in error for each moving pixel. More gives a faster detector."""
+    plane_price: NonNegative = 2e-3
+    """What a tree pays for one more half-size plane, in error a moving pixel. More gives a faster detector."""
 
     primitives: tuple[str, ...] | None = ("add", "sub", "mul", "min", "max", "abs")
     fitness: str | None = "clipped_mse"

@@ -66,7 +66,7 @@ def _declare_light(graph: Graph) -> None:
     graph.map("trust", f"(1.01 - {graph.apply('halve halve', 'busy')}) / (1 + {miss} * {miss}) * {exposed}")
     gain = f"{mean('trusted_now', f'trust * ({now} + 1)')} / {mean('trusted_back', f'trust * ({back} + 1)')}"
 
-    # Each cell votes on whether it stands out from its surroundings in the same way, so no object outvotes the rest.
+    # Each cell votes on whether it stands out from its surroundings in the same way, so no object prevails.
     graph.map("alike", " * ".join(f"({name} - {graph.apply('avg avg', name)})" for name in (now, back)))
     votes, voters = mean("vote", "alike / (abs(alike) + 4)"), mean("voter", "abs(alike) / (abs(alike) + 4)")
     graph.map("likeness", f"({votes} + 0.005) / ({voters} + 0.005)")
@@ -85,22 +85,22 @@ def _declare_cues(graph: Graph) -> None:
     # The sky may stay as it was while the ground darkens, so any light between the last and the present will do.
     dimmest, brightest = (f"min(back_grey * {limit}(gain, slow_gain), 255)" for limit in ("min", "max"))
     graph.map("full_brighter", f"(grey - clip(grey, {dimmest}, {brightest})) * (per_gain / 32)")
-    graph.map("full_differs", "abs(full_brighter)")
     graph.apply("halve", "full_brighter", "brighter")
+    graph.map("full_differs", "abs(full_brighter)")
     graph.apply("halve", "full_differs", "differs")
     graph.map("lit", "grey_halve / (gain * 128)")
     graph.map("ratio", "clip(brighter * 64 / (back_grey_halve + 16), -2, 2)")
     graph.map("sudden", _unlike("recent", "recent_gain"))
 
-    for colour, difference in (("blue", "bluer"), ("red", "redder")):
-        graph.map(f"true_{colour}", f"{colour} - {colour}_cast * grey_halve")
-        graph.map(difference, f"(true_{colour} - back_{colour} * gain) * (per_gain / 8)")
+    blue, red = (f"({colour} - {colour}_cast * grey_halve)" for colour in ("blue", "red"))
+    graph.map("bluer", f"({blue} - back_blue * gain) * (per_gain / 8)")
+    graph.map("redder", f"({red} - back_red * gain) * (per_gain / 8)")
     # A shadow scales the background's colour, so this is the part of the difference that none explains.
     shade = "((grey_halve + 8) / (back_grey_halve + 8))"
-    unexplained = f"abs(true_blue - back_blue * {shade}) + abs(true_red - back_red * {shade})"
+    unexplained = f"abs({blue} - back_blue * {shade}) + abs({red} - back_red * {shade})"
     graph.map("hue", f"({unexplained}) * (per_gain / 8)")
-    graph.map("blueness", "true_blue / (gain * 20)")
-    graph.map("redness", "true_red / (gain * 20)")
+    graph.map("blueness", f"{blue} / (gain * 20)")
+    graph.map("redness", f"{red} / (gain * 20)")
 
     # The paper's M, with weights that halve with age, so that it needs one frame of memory.
     graph.map("change", _unlike("last_lit", "last_gain"))
@@ -186,8 +186,10 @@ def _declare_updates(graph: Graph) -> None:
     graph.map("next_busy", "1 if found_max > 0 else 0")
     graph.map("next_waited", "waited + pace if busy > 0 else waited * 0.9")
     rate = "(0.2 if waited > patience else (1 - max(busy, next_busy)) * 0.05)"
-    graph.map("learning", f"min({rate} * pace + (next_youth if next_youth > 0.03 else 0), 1)")
-    hurry = "min((0.02 if next_busy > 0 else 0.2) * pace, 1)"
+    graph.map(
+        "learning", f"min({rate} * pace + (next_youth * (1 - 0.6 * busy) if next_youth > 0.03 else 0), 1)"
+    )
+    hurry = "min((0.04 if next_busy > 0 else 0.2) * pace, 1)"
     graph.map(
         "next_recent", f"recent + (lit - recent) * {hurry} if started > restart else lit - brighter / 4"
     )
@@ -201,4 +203,7 @@ def _declare_updates(graph: Graph) -> None:
     ):
         graph.map(f"next_{COLOURS[colour]}", f"{colour} if restart > 0 else {COLOURS[colour]} + {step}")
     for cue, habit in HABITS.items():
-        graph.map(f"next_{habit}", f"{habit} + learning * 0.3 * (min({cue}, 3 * {habit} + 0.1) - {habit})")
+        graph.map(
+            f"next_{habit}",
+            f"{habit} + min(learning, 0.1) * 0.4 * (min({cue}, 2 * {habit} + 0.05) - {habit})",
+        )

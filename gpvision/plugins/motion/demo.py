@@ -12,9 +12,9 @@ CONFIG = {
     "task": "motion",
     "title": "Vehicles on a generated street",
     "notes": (
-        "Each method learns from 25 labelled frames of the first half, and is scored on every pixel of the second. "
-        "Vehicles count; swaying trees, shadows and pedestrians do not. `paper` is the published method, `threshold` "
-        "plain frame differencing, and `best` the detector that marked the video."
+        "Each method learns from 25 labelled frames of the first half, and is scored on every pixel of the "
+        "second. Vehicles count; swaying trees, shadows and pedestrians do not. best is the detector that "
+        "marked the video, paper the published method, and threshold plain frame differencing."
     ),
     "datasets": {"street": {"kind": "scene", "scene": "vehicles"}},
     "methods": {"best": {}, "paper": {}, "threshold": {}},

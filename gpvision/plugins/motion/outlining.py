@@ -1,4 +1,4 @@
-"""From boxes to outlines: within a box, the object is what differs from the background more than its surroundings do."""
+"""From boxes to outlines: a box's object is what differs from the background more than its surroundings do."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -82,7 +82,7 @@ class Reel:
         Backgrounds learn only where nothing was found. Without teams, the nearest labels say where that is.
         """
         states = [plane.name for plane in graph.planes.values() if plane.operation == "state"]
-        runtime = Runtime(graph, states, self.shape, settings=settings, teams=teams)
+        runtime = Runtime(graph, [*states, "likeness"], self.shape, settings=settings, teams=teams)
         runtime.set_states(start)
         labelled, moments, likenesses = np.array(list(self.truths)), [], []
         covered = [
@@ -90,14 +90,16 @@ class Reel:
         ]
         for number, frame in track(self.frames.items(), "rehearsing", len(self.frames)):
             if not teams:
-                following = labelled.searchsorted(number)
+                following = int(labelled.searchsorted(number))
                 runtime.set_states({"busy": np.any(covered[max(following - 1, 0) : following + 1], axis=0)})
             if number in self.truths:
                 moments.append(Moment(frame, runtime.states(), self.truths[number]))
             runtime.feed(frame)
             likenesses.append(runtime["likeness"].item())
         habits = {name: plane for name, plane in runtime.states().items() if name in HABITS.values()}
-        return moments, habits | {"familiar": np.float32([max(0.25, 0.75 * np.quantile(likenesses, 0.1))])}
+        return moments, habits | {
+            "familiar": np.full(1, max(0.25, 0.75 * float(np.quantile(likenesses, 0.1))))
+        }
 
 
 def _weighted_median(values: np.ndarray, weights: np.ndarray) -> np.ndarray:

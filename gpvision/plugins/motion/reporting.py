@@ -22,7 +22,7 @@ def sections(run: Run) -> Iterator[Section]:
     f_measures = main.query("split == 'test' and metric == 'f_measure'")
     if f_measures.dataset.nunique() > 1 and not f_measures.dataset.str.contains("@").any():
         table = f_measures.pivot_table("value", "method", "dataset", sort=False).rename_axis(columns=None)
-        text = "The hand-made methods, mog2 and knn, do not learn from labels: the same labelled frames only tune them."
+        text = "The hand-made methods, mog2 and knn, do not learn from labels, which only tune them."
         yield Section(
             "F-measure by scene", text, table.assign(mean=table.mean(axis=1, skipna=False)).reset_index()
         )
@@ -31,7 +31,7 @@ def sections(run: Run) -> Iterator[Section]:
     elsewhere = main.split.isin(list(LIGHTS)) | main.split.str.startswith("on-")
     if elsewhere.any():
         text = (
-            "Each detector, without retraining, on its own test part, on that part under 60% and 140% of the light, "
+            "Each detector, as it is, on its own test part, on that part under 60% and 140% of the light, "
             "and on the test parts of other scenes: accuracy on cutouts, or the F-measure on pixels."
         )
         yield Section("Transfer", text, summary(main[elsewhere | (main.split == "test")], "split"))

@@ -99,7 +99,7 @@ def tally(model: Detector, footage: Footage, numbers: Iterable[int]) -> Tally:
 
 
 class Census:
-    """Which objects of a generated scene are flagged. A sighting is when the mask covers half of its visible pixels."""
+    """Which objects of a generated scene are flagged: those of whose visible pixels the mask covers half."""
 
     def __init__(self) -> None:
         self._seen, self._flagged = Counter[tuple[str, int]](), Counter[tuple[str, int]]()
@@ -108,7 +108,7 @@ class Census:
         for each in objects:
             covered = mask[each.mask]
             self._seen[each.kind, each.identity] += 1
-            self._flagged[each.kind, each.identity] += 2 * np.count_nonzero(covered) >= len(covered)
+            self._flagged[each.kind, each.identity] += bool(2 * np.count_nonzero(covered) >= len(covered))
 
     def scores(self) -> Scores:
         """For each kind, the shares of its sightings and of its individuals that are flagged."""

@@ -11,7 +11,9 @@ from gpvision.plugins.motion.motion_value import GREY
 
 HAUNTED_SHARE, REPAINTED_SHARE = 0.5, 0.7
 # The greatest standard deviation of the logarithm of the light's change.
-LIGHT_CHANGE = 0.2
+LIGHT_CHANGE = 0.25
+# In grey levels.
+MOST_NOISE = 4.0
 _GREY = np.array(GREY, np.float32) / 256
 
 
@@ -22,7 +24,8 @@ def varied(moment: Moment, other: Moment, rng: np.random.Generator) -> Moment:
         moment = _haunted(moment, other)
     if rng.random() < REPAINTED_SHARE:
         moment = _repainted(moment, rng)
-    return moment
+    noise = rng.standard_normal(moment.frame.shape, np.float32) * (MOST_NOISE * rng.random() ** 2)
+    return replace(moment, frame=cv2.add(moment.frame, noise, dtype=cv2.CV_8U))
 
 
 def _in_stale_light(moment: Moment, rng: np.random.Generator) -> Moment:
@@ -35,8 +38,9 @@ def _in_stale_light(moment: Moment, rng: np.random.Generator) -> Moment:
         return strength * cv2.resize(noise, shape[::-1], interpolation=cv2.INTER_CUBIC)
 
     by_tone = strength * np.interp(grey, np.linspace(0, 255, 5), rng.standard_normal(5))
-    gain = np.exp(smooth_noise(int(rng.integers(2, 7)), grey.shape) + by_tone).astype(np.float32)
+    gain = np.exp(smooth_noise(int(2 ** rng.uniform(1, 4.5)), grey.shape) + by_tone).astype(np.float32)
     states["back_grey"] = np.minimum(grey * gain, 255)
+    states["recent"] = states["recent"] * shrunk(gain, states["recent"].shape) ** np.float32(0.3)
     for name in ("back_blue", "back_red"):
         states[name] = states[name] * shrunk(gain, states[name].shape) + 8 * smooth_noise(
             3, states[name].shape

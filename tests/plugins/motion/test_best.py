@@ -54,15 +54,8 @@ def test_rebuilds_its_background_on_another_scene(trained):
         stream.apply(frame.pixels)[room.labels.mask(frame.number) != MOVING].mean() / 255 for frame in room
     ]
     assert max(flagged[40:]) < 0.02
-    assert (
-        f_measure(
-            trained.model,
-            Scene("vehicles", seed=5, length=200, shape=(120, 160)),
-            range(1, 201),
-            settling=100,
-        )
-        > 0.75
-    )
+    elsewhere = Scene("vehicles", seed=5, length=300, shape=(120, 160))
+    assert f_measure(trained.model, elsewhere, range(1, 301), settling=150) > 0.75
 
 
 def test_boxes_are_nearly_as_good_as_masks(trained, street):

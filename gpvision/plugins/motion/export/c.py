@@ -1,6 +1,5 @@
 """The plane graph as C99."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,12 +9,16 @@ from gpvision.gp.export.steps import spelt, steps_of
 from gpvision.gp.nodes import Constant, Input
 from gpvision.plugins.motion.export.pipeline import Pipeline, variable
 from gpvision.plugins.motion.planes.graph import NEIGHBOURS, SCALAR, Plane
+from gpvision.plugins.motion.planes.store import buffers
 
 _VALUES_A_LINE = 100
 
 
 def source(pipeline: Pipeline) -> str:
-    slots, levels = _slots(pipeline)
+    slots = buffers(
+        pipeline.planes, [pipeline.output], {plane.name: plane.level for plane in pipeline.planes}
+    )
+    levels = list({slots[plane.name]: plane.level for plane in pipeline.planes}.values())
     states = pipeline.planes_of("state")
     return pipeline.render(
         "detector.c.jinja",
@@ -31,27 +34,6 @@ def source(pipeline: Pipeline) -> str:
         ],
         first_states=[(name, slots[name], _rows(values)) for name, values in pipeline.first_states.items()],
     )
-
-
-def _slots(pipeline: Pipeline) -> tuple[dict[str, int], list[int]]:
-    """Each plane's buffer, and each buffer's level. A plane leaves its buffer to another after its last reader."""
-    lasting = [*pipeline.planes_of("state"), *pipeline.planes_of("setting")]
-    kept = {pipeline.output, *(name for plane in lasting for name in (plane.name, *plane.inputs))}
-    last_reader = {name: plane for plane in pipeline.planes for name in plane.inputs}
-    slots, levels = (
-        {plane.name: slot for slot, plane in enumerate(lasting)},
-        [plane.level for plane in lasting],
-    )
-    free: defaultdict[int, list[int]] = defaultdict(list)
-    for plane in (plane for plane in pipeline.planes if plane not in lasting):
-        if not free[plane.level]:
-            free[plane.level].append(len(levels))
-            levels.append(plane.level)
-        slots[plane.name] = free[plane.level].pop()
-        for name in dict.fromkeys(plane.inputs):
-            if last_reader[name] is plane and name not in kept:
-                free[levels[slots[name]]].append(slots[name])
-    return slots, levels
 
 
 def _statements(plane: Plane, slot: int) -> Iterator[str]:

@@ -17,7 +17,8 @@ from gpvision.plugins.motion.planes.store import Store, plane_at
 class StandIn(Protocol):
     """Takes a team's place, for comparison. It scores a table with one row a pixel."""
 
-    reads: list[str]
+    @property
+    def reads(self) -> list[str]: ...
 
     def __call__(self, table: np.ndarray) -> np.ndarray: ...
 

@@ -19,7 +19,7 @@ All arithmetic is float32 in the order given here, and reads beyond an edge take
 
 import ast
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -131,8 +131,8 @@ class Graph:
     def from_json(cls, planes: list[dict[str, Any]]) -> "Graph":
         """Checks that the planes fit together, since the kernels do not."""
         graph = cls(
-            Plane(**each | {key: tuple(each.get(key, ())) for key in ("inputs", "weights")})
-            for each in planes
+            replace(plane, inputs=tuple(plane.inputs), weights=tuple(plane.weights))
+            for plane in (Plane(**each) for each in planes)
         )
         seen: set[str] = set()
         for plane in graph.planes.values():

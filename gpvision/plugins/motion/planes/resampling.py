@@ -57,7 +57,7 @@ def _enlarged(frame: np.ndarray, height: int, width: int) -> np.ndarray:
 def resample(out: np.ndarray, band: np.ndarray) -> None:
     """Each pixel is the mean of its block, (sum + count // 2) // count.
 
-    Of n pixels made from m, the i-th one's block starts at ⌊i·m/n⌋, ends where the next starts, and is never empty.
+    Of n pixels made from m, the i-th one's block runs from ⌊i·m/n⌋ to the next one's, and is never empty.
     """
     (height, width), (rows, columns) = band.shape, out.shape
     edges = (np.arange(columns + 1) * width // columns).astype(np.uint32)

@@ -14,7 +14,7 @@ States = dict[str, np.ndarray]
 
 
 class Runtime:
-    """Computes only the planes that `outputs` need. `runtime[name]` is a plane of the last frame.
+    """Computes only the planes that `outputs` need. `runtime[name]` is one of those, on the last frame.
 
     Without `memory`, states stay as they are given.
     """

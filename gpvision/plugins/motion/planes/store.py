@@ -1,6 +1,8 @@
 """The planes' memory, as Python and as compiled code see it."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import count
 from typing import Any
 
 import numba
@@ -14,7 +16,7 @@ ADDRESS, HEIGHT, WIDTH = range(3)
 
 
 def storage_types(planes: Sequence[Plane], outputs: Iterable[str]) -> dict[str, type]:
-    """Bytes where they hold the values exactly and every reader takes them, since memory traffic sets the speed."""
+    """Bytes where they hold the values exactly and every reader takes them, as memory traffic sets the speed."""
     narrow: dict[str, type] = {}
     for plane in planes:
         if (plane.operation == "channel" and min(plane.weights) >= 0) or plane.whole:
@@ -37,12 +39,31 @@ def storage_types(planes: Sequence[Plane], outputs: Iterable[str]) -> dict[str, 
     }
 
 
+def buffers(planes: Sequence[Plane], outputs: Iterable[str], kinds: Mapping[str, Hashable]) -> dict[str, int]:
+    """Each plane's buffer. After its last reader, a plane leaves it to the next of its kind, still in the cache."""
+    lasting = [plane for plane in planes if plane.operation in ("state", "setting")]
+    kept = {*outputs, *(name for plane in lasting for name in (plane.name, *plane.inputs))}
+    last_reader = {name: plane for plane in planes for name in plane.inputs}
+    numbers, slots = count(), {}
+    free: defaultdict[Hashable, list[int]] = defaultdict(list)
+    for plane in planes:
+        spare = free[kinds[plane.name]]
+        slots[plane.name] = spare.pop() if spare and plane.name not in kept else next(numbers)
+        for name in dict.fromkeys(plane.inputs):
+            if last_reader[name] is plane and name in slots and name not in kept:
+                free[kinds[name]].append(slots[name])
+    return slots
+
+
 class Store:
     """`table` has one row a plane, so that a kernel can be told of any number of planes at once."""
 
-    def __init__(self, planes: Sequence[Plane], outputs: Iterable[str], shape: tuple[int, int]) -> None:
+    def __init__(self, planes: Sequence[Plane], outputs: Sequence[str], shape: tuple[int, int]) -> None:
         types = storage_types(planes, outputs)
-        arrays = [np.zeros(plane.shape(shape), types[plane.name]) for plane in planes]
+        kinds = {plane.name: (plane.shape(shape), types[plane.name]) for plane in planes}
+        slots = buffers(planes, outputs, kinds)
+        memory: dict[int, np.ndarray] = {slot: np.zeros(*kinds[name]) for name, slot in slots.items()}
+        arrays = [memory[slots[plane.name]] for plane in planes]
         self._arrays = {array.ctypes.data: array for array in arrays}
         self._rows = {plane.name: row for row, plane in enumerate(planes)}
         self.table = np.array([(array.ctypes.data, *array.shape) for array in arrays], np.int64)
