@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field
+from scipy.special import expit
 
 from gpvision.gp.options import PopulationSize
 from gpvision.learn.convolution import Convolution, ConvolutionalNetwork
@@ -29,6 +30,8 @@ VERIFIER = (
 LEAST_ODDS = -2.0
 # The verifier's non-faces are mined with the sieve's threshold this much lower, or there would be too few.
 MINING_SLACK = 1.5
+# The sizes at which the verifier looks again at a merged box.
+SECOND_LOOKS = (0.92, 1.0, 1.08)
 _CUTOUTS_AT_ONCE = 4096
 
 
@@ -37,13 +40,13 @@ class VerifiedCascade(EvolvedCascade):
 
     scanner = Scanner(SIDE, stride=2, margin=3)
     framing = 1.0
-    usual_threshold = 5.0
+    usual_threshold = 4.0
     # The shifts and zooms are what lies between one window of the scan and the next.
     variation_of_faces = Variation(
         mirror=True, turn=8, shift=0.055, zoom=0.12, stretch=0.06, light=1, sketch=0.03
     )
 
-    false_positives_per_megapixel: NonNegative = 0.7
+    false_positives_per_megapixel: NonNegative = 0.3
     """How many the chosen threshold may let through on the validation photos."""
     stages: Stages = 4
     """Teams that a window must pass before the networks."""
@@ -105,7 +108,18 @@ class VerifiedCascade(EvolvedCascade):
 
     def _boxes(self, pyramid: Pyramid, first_level: int) -> Found:
         squares = super()._boxes(pyramid, first_level).squares
-        parts = np.array_split(squares, 1 + len(squares) // _CUTOUTS_AT_ONCE)
-        odds = [self._verifier(standardised(pyramid.cut(part, self._verifier.side))) for part in parts]
-        votes = np.concatenate(odds) - LEAST_ODDS
+        votes = self._odds(pyramid, squares) - LEAST_ODDS
         return Found(squares, votes).take(votes > 0)
+
+    def _merged(self, pyramid: Pyramid, first_level: int) -> Found:
+        """A face is clearest in its merged box, whereas chance likenesses fade there and in the mirror."""
+        found = super()._merged(pyramid, first_level)
+        squares = np.concatenate([found.scaled(zoom).squares for zoom in SECOND_LOOKS])
+        odds = (self._odds(pyramid, squares) + self._odds(pyramid, squares, mirrored=True)) / 2
+        scores = found.scores * expit(odds.reshape(len(SECOND_LOOKS), -1).mean(axis=0))
+        return Found(found.squares, scores).take(np.argsort(-scores, kind="stable"))
+
+    def _odds(self, pyramid: Pyramid, squares: np.ndarray, *, mirrored: bool = False) -> np.ndarray:
+        parts = np.array_split(squares, 1 + len(squares) // _CUTOUTS_AT_ONCE)
+        cutouts = (standardised(pyramid.cut(part, self._verifier.side)) for part in parts)
+        return np.concatenate([self._verifier(each[..., ::-1] if mirrored else each) for each in cutouts])

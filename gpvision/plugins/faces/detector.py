@@ -56,7 +56,7 @@ class Detector(Method):
         # A face also answers on the levels just below its own.
         first_level = int(math.log(max(1, least_side * self.framing / self.scanner.side / RATIO), RATIO))
         with _one_blas_thread():
-            return merge(self._boxes(self.scanner.pyramid(picture), first_level))
+            return self._merged(self.scanner.pyramid(picture), first_level)
 
     @property
     def cutoff(self) -> float:
@@ -73,6 +73,9 @@ class Detector(Method):
 
     @abstractmethod
     def _judge(self) -> Judge: ...
+
+    def _merged(self, pyramid: Pyramid, first_level: int) -> Found:
+        return merge(self._boxes(pyramid, first_level))
 
     def _boxes(self, pyramid: Pyramid, first_level: int) -> Found:
         """The box of each window that answers."""
