@@ -77,4 +77,7 @@ def _rows(number: int, found: Found, pixels: np.ndarray) -> list[dict[str, Any]]
 
 
 def _marked(pixels: np.ndarray, found: Found) -> np.ndarray:
-    return draw_boxes(pixels, found.boxes_within(pixels.shape), [f"{score:.0f}" for score in found.scores])
+    """Small boxes go without their scores, which would hide a crowd's faces."""
+    roomy = found.squares[:, 2] > min(pixels.shape[:2]) / 15
+    scores = [f"{score:.0f}" if shown else "" for score, shown in zip(found.scores, roomy, strict=True)]
+    return draw_boxes(pixels, found.boxes_within(pixels.shape), scores)
