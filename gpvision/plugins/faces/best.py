@@ -112,7 +112,7 @@ class VerifiedCascade(EvolvedCascade):
         return Found(squares, votes).take(votes > 0)
 
     def _merged(self, pyramid: Pyramid, first_level: int) -> Found:
-        """A face is clearest in its merged box, whereas chance likenesses fade there and in the mirror."""
+        """A face is clearest in its merged box, whereas chance likenesses tend to fade there."""
         found = super()._merged(pyramid, first_level)
         squares = np.concatenate([found.scaled(zoom).squares for zoom in SECOND_LOOKS])
         odds = (self._odds(pyramid, squares) + self._odds(pyramid, squares, mirrored=True)) / 2

@@ -77,5 +77,6 @@ def _by_non_faces(dataset: str, points: pd.DataFrame) -> Section:
         for method, own in points.groupby(unswept):
             axis.plot(own["training", "non_faces"], own["test", metric], "o-", label=literal(str(method)))
         axis.set(xlabel="non-faces learnt", ylabel=metric.replace("_", " "), ylim=(0, None))
+    axis.set_ylim(0, 1.05)
     axis.legend(fontsize="small")
     return Section(f"The number of non-faces: {dataset}", figure=figure)
