@@ -1,13 +1,14 @@
 """How every numba kernel is compiled: without the GIL, with IEEE arithmetic, and cached safely.
 
 numba's own cache needs a writable install and goes stale when a callee in another file changes. Ours lives
-in the user's cache folder, under a digest of all the kernel files of the kernel's package. So a kernel
-may call any kernel of its own package, and none of another.
+in the user's cache folder, under a digest of all the kernel files of the kernel's package. Kernel files that those
+import from other packages count too.
 """
 
 import hashlib
 import inspect
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -45,6 +46,14 @@ def cached(
 
 @cache
 def _digest(package: Path) -> str:
-    sources = (path.read_bytes() for path in sorted(package.glob("*.py")))
-    kernel_sources = (source for source in sources if b"gpvision.jit" in source or b"numba" in source)
-    return hashlib.sha256(b"".join(kernel_sources)).hexdigest()[:16]
+    own = _kernel_sources(sorted(package.glob("*.py")))
+    imported = sorted(
+        {name.decode() for source in own for name in re.findall(rb"from gpvision\.(\S+) import", source)}
+    )
+    others = _kernel_sources(Path(__file__).parent / f"{name.replace('.', '/')}.py" for name in imported)
+    return hashlib.sha256(b"".join(own + others)).hexdigest()[:16]
+
+
+def _kernel_sources(paths: Iterable[Path]) -> list[bytes]:
+    sources = (path.read_bytes() for path in paths if path.is_file())
+    return [source for source in sources if b"gpvision.jit" in source or b"numba" in source]

@@ -2,8 +2,7 @@ task: motion
 title: The published motion detector on real video (Tables 4–6)
 notes: >-
   Of the frames that show an object, the first half trains, the next quarter chooses the program, and the last is
-  the test. Unlike the paper's, our ball clip has a moving camera, and its labels are boxes. Under Transfer,
-  on-pedestrians is the accuracy at finding pedestrians, so its tp_rate in metrics.csv is the share of them flagged.
+  the test. Unlike the paper's, our ball clip has a moving camera, and its labels are boxes.
 seeds: 10
 datasets:
   ball: {path: motion/ball, protocol: cutouts, window: 32, relit: true, transfer: [vehicles, boats, pedestrians]}

@@ -1,6 +1,7 @@
 """The command line: argument parsing and printing only. Commands import what they need when they run."""
 
 import logging
+import re
 import sys
 
 import typer
@@ -8,9 +9,11 @@ import typer
 from gpvision.cli import experiments, models, programs
 from gpvision.errors import InputError
 
+# A stream's address may turn up in any message, when it is mistyped or given in the wrong place.
+_PASSWORD = re.compile(r"[^\s/@:]+:(?!/)\S*@")
+
 app = typer.Typer(
     help="Genetic programming for vision.",
-    no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -24,14 +27,17 @@ class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = f"{record.levelname.lower()}: " if record.levelno > logging.INFO else ""
         # Looked up each time, as a progress bar replaces sys.stderr in order to stay below the messages.
-        print(prefix + record.getMessage(), file=sys.stderr)
+        print(prefix + _PASSWORD.sub("", record.getMessage()), file=sys.stderr)
 
 
 def main(arguments: list[str] | None = None) -> None:
     log = logging.getLogger("gpvision")
     log.handlers, log.level = [_Messages()], logging.INFO
     try:
-        app(arguments, prog_name="gpvision")
+        sys.exit(app(arguments, prog_name="gpvision", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        log.error("%s (see --help)", error.format_message())
+        sys.exit(2)
     except InputError as error:
         log.error("%s", error)
         sys.exit(2)

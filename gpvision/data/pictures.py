@@ -106,6 +106,8 @@ def natural_order(path: Path) -> tuple[list[str | int], str]:
 
 def as_bgr(pixels: np.ndarray) -> np.ndarray:
     """A grey or BGR uint8 array as a contiguous BGR one, which is not copied if it is one already."""
+    if not isinstance(pixels, np.ndarray):
+        raise InputError(f"a picture must be a NumPy array, not {type(pixels).__name__}")
     if (
         pixels.dtype != np.uint8
         or not pixels.size

@@ -39,17 +39,20 @@ class Writer:
         self.close()
 
 
+def video_format(path: Path) -> str:
+    if path.suffix.lower() not in _VIDEO_FORMATS:
+        raise InputError(f"{path}: cannot write this kind of video; end the name in .mp4, .mov or .mkv")
+    return _VIDEO_FORMATS[path.suffix.lower()]
+
+
 class VideoWriter(Writer):
     """H.264 video that plays in a browser. It takes the first frame's size, padded to even numbers."""
 
     def __init__(self, path: str | Path, fps: float | None) -> None:
         self.path = Path(path)
-        container_format = _VIDEO_FORMATS.get(self.path.suffix.lower())
-        if container_format is None:
-            raise InputError(f"{path}: cannot write this kind of video; end the name in .mp4, .mov or .mkv")
-        with writing(
-            self.path
-        ):  # FFmpeg opens the file only once the encoder has filled, which is late to learn of a bad path.
+        container_format = video_format(self.path)
+        # FFmpeg opens the file only once the encoder has filled, which is late to learn of a bad path.
+        with writing(self.path):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self.path.touch()
         self._fps = fps or DEFAULT_FPS
@@ -122,15 +125,22 @@ class MaskWriter(Writer):
 class RowWriter(Writer):
     """A UTF-8 CSV whose rows reach the file at once. A missing or None value is left blank."""
 
-    def __init__(self, path: str | Path, columns: Sequence[str]) -> None:
+    def __init__(self, path: str | Path, columns: Sequence[str], *, append: bool = False) -> None:
         self.path = Path(path)
         self.columns = list(columns)
+        if append and self.path.is_file():
+            with self.path.open("rb") as earlier:
+                if earlier.readline().rstrip() not in (b"", ",".join(columns).encode()):
+                    raise InputError(f"{path}: has other columns, so rows cannot be added; name another file")
         with writing(self.path):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             # A file name may hold bytes that are not UTF-8.
-            self._file = self.path.open("w", encoding="utf-8", errors="backslashreplace", newline="")
+            self._file = self.path.open(
+                "a" if append else "w", encoding="utf-8", errors="backslashreplace", newline=""
+            )
         self._csv = csv.writer(self._file)
-        self._write(self.columns)
+        if not (append and self.path.stat().st_size):
+            self._write(self.columns)
 
     def write(self, row: Mapping[str, Any]) -> None:
         """Add the values of `row` that have a column."""

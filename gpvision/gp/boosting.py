@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field
 
 from gpvision.gp.cases import Cases
@@ -90,12 +91,7 @@ def evolve_team(
             penalty=penalty_after(programs, (emphasis * steps**2).sum()) if penalty_after else None,
         )
         outputs = evolution.best(cases, settings.threads)
-        if member.fitness == "clipped_mse":
-            limits[index] = -1, 1
-        else:
-            limits[index] = (
-                _best_limits(outputs[rows], steps, emphasis) if classify else _wide_limits(outputs)
-            )
+        limits[index] = _limits(outputs, rows, steps, emphasis, member, classify)
         features[index] = clipped(outputs[np.newaxis], limits[[index]])
         programs.append(evolution.best)
         evolutions.append(_with_stand_ins(evolution, cases, features[index], member, classify))
@@ -149,12 +145,23 @@ def _with_stand_ins(
     stand_ins = np.empty((len(evolution.front), 4), np.float32)
     front = outputs_of(evolution.front, evolution.best.language, cases.take(rows), threads=1)
     for row, outputs in zip(stand_ins, front, strict=True):
-        if settings.fitness == "clipped_mse":
-            row[:2] = -1, 1
-        else:
-            row[:2] = _best_limits(outputs, wanted, even) if classify else _wide_limits(outputs)
+        row[:2] = _limits(outputs, slice(None), wanted, even, settings, classify)
         (row[3], row[2]), _ = fit_linear(clipped(outputs[np.newaxis], row[np.newaxis, :2]), wanted, even)
     return replace(evolution, stand_ins=stand_ins)
+
+
+def _limits(
+    outputs: np.ndarray,
+    rows: np.ndarray | slice,
+    steps: np.ndarray,
+    emphasis: np.ndarray,
+    settings: EvolutionSettings,
+    classify: bool,
+) -> ArrayLike:
+    """Where a member's outputs are clipped. `steps` and `emphasis` are those of the cases at `rows`."""
+    if settings.fitness == "clipped_mse":
+        return -1, 1
+    return _best_limits(outputs[rows], steps, emphasis) if classify else _wide_limits(outputs)
 
 
 def _wide_limits(outputs: np.ndarray) -> tuple[float, float]:

@@ -47,7 +47,10 @@ class Breeder:
         lowest, highest = (min(depth, settings.max_depth) for depth in settings.initial_depth)
         ramped_half_and_half(*population, lowest, highest, self.grammar, self.state)
         for row, text in enumerate(settings.seed_trees):
-            seed = Program.parse(text, self.language)
+            try:
+                seed = Program.parse(text, self.language)
+            except InputError as error:
+                raise InputError(f"seed tree {row + 1}: {error}") from None
             if len(seed) > settings.max_size or seed.height > settings.max_depth:
                 raise InputError(
                     f"seed tree {row + 1} has {len(seed)} nodes and depth {seed.height}, "

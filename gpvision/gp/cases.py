@@ -1,6 +1,7 @@
 """Fitness cases: the rows of a table, a stack of cutouts, or windows on a picture."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,6 +9,11 @@ from numpy.typing import ArrayLike
 from gpvision.errors import InputError
 
 MAX_VALUES = 2**32
+
+
+def floats(values: ArrayLike, order: Literal["C", "F"] = "C") -> np.ndarray:
+    """Contiguous and aligned float32, as the kernels need. It is not copied if it is that already."""
+    return np.require(values, np.float32, [order, "A", "E"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +32,8 @@ class Cases:
     row_stride: int = 0
 
     def __post_init__(self) -> None:
+        if floats(self.values) is not self.values:
+            raise InputError("the values of cases must be a contiguous, aligned float32 array")
         if self.values.size > MAX_VALUES:
             raise InputError(f"the cases hold {self.values.size:,} values; the limit is {MAX_VALUES:,}")
 
@@ -46,7 +54,7 @@ class Cases:
         count, shape = len(array), array.shape[1:]
         inputs = np.arange(np.prod(shape))
         with np.errstate(over="ignore"):
-            values = array.astype(np.float32, order="F" if array.ndim == 2 else "C", copy=False).ravel("K")
+            values = floats(array, "F" if array.ndim == 2 else "C").ravel("K")
         if array.ndim == 2:
             return cls(values, inputs * count, None, count, shape)
         origins = (np.arange(count) * len(inputs)).astype(np.uint32)
@@ -60,7 +68,7 @@ class Cases:
 
         A contiguous float32 picture is not copied, so the cases follow later changes to it.
         """
-        picture, tops, lefts = np.ascontiguousarray(picture, np.float32), np.ravel(tops), np.ravel(lefts)
+        picture, tops, lefts = floats(picture), np.ravel(tops), np.ravel(lefts)
         (height, width), shape = picture.shape[-2:], (*picture.shape[:-2], *window)
         if np.any((tops < 0) | (lefts < 0) | (tops > height - window[0]) | (lefts > width - window[1])):
             raise InputError(f"a window of {window[1]}×{window[0]} leaves the picture of {width}×{height}")

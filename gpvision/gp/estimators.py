@@ -27,6 +27,8 @@ from gpvision.gp.team import Team
 _ARRAYS: dict[str, Any] = {"dtype": np.float32, "allow_nd": True}
 # A lone tree's output is no log-odds. Limiting it keeps its sign, and keeps `predict_proba` short of 0 and 1.
 _LONE_TREE_LIMIT = 16.0
+# Targets whose mean is this many times their range, such as timestamps, would be lost in float32.
+_LARGEST_OFFSET = 1000
 
 
 class _GPEstimator(BaseEstimator, TeamSettings):
@@ -161,7 +163,8 @@ class GPRegressor(RegressorMixin, _GPEstimator):
     """Regress with evolved trees. The parameters are the fields of `TeamSettings`.
 
     By default a tree only has to find the shape, and least squares gives its scale and offset. With
-    `team_size=1` and a fitness such as `mse`, the prediction is the tree's own output.
+    `team_size=1` and a fitness such as `mse`, the prediction is the tree's own output. `offset_` is added
+    in float64; it is 0 unless the targets' mean dwarfs their range.
     """
 
     def fit(
@@ -171,6 +174,9 @@ class GPRegressor(RegressorMixin, _GPEstimator):
         settings = TeamSettings.taken_from(self)
         array, targets = validate_data(self, X, y, y_numeric=True, **_ARRAYS)
         cases, targets, options = self._training_set(array, targets, sample_weight, names)
+        mean = float(np.average(targets, weights=options["weights"]))
+        self.offset_ = mean if abs(mean) > _LARGEST_OFFSET * np.ptp(targets) else 0.0
+        targets = targets - self.offset_
         if settings.team_size == 1 and settings.fitness and not FITNESSES[settings.fitness].scaled:
             evolution = evolve(cases, targets, settings, **options)
             self.team_ = Team.alone(evolution.best, evolution)
@@ -179,4 +185,11 @@ class GPRegressor(RegressorMixin, _GPEstimator):
         return self
 
     def predict(self, X: ArrayLike | Cases) -> np.ndarray:
-        return self._scores(X)[:, 0]
+        return self._scores(X)[:, 0] + self.offset_
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"offset": self.offset_}
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.offset_ = state["offset"]
+        return super().restore(state)

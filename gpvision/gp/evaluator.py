@@ -11,7 +11,7 @@ import numba
 import numpy as np
 
 from gpvision.errors import InputError
-from gpvision.gp.cases import Cases
+from gpvision.gp.cases import Cases, floats
 from gpvision.gp.kernels import blocks, machine
 from gpvision.gp.kernels import genes as g
 from gpvision.gp.kernels.scheduling import Schedule, Shelf, Wiring, schedule
@@ -125,7 +125,7 @@ class Evaluator:
         self, tally: machine.BlockFunction, targets: np.ndarray, weights: np.ndarray
     ) -> Callable[[Graph, np.ndarray], np.ndarray]:
         """A function from distinct roots to their sums, which never stores the outputs."""
-        columns = [np.ascontiguousarray(column, np.float32) for column in (targets, weights)]
+        columns = [floats(column) for column in (targets, weights)]
         sink = _instruction(tally, machine.TALLY, *columns)
 
         def run(graph: Graph, roots: np.ndarray, _keep_alive: object = columns) -> np.ndarray:

@@ -5,10 +5,11 @@ from typing import Annotated
 from pydantic import Field
 
 from gpvision.gp.parser import MAX_DEPTH
-from gpvision.settings import Count, Fraction, Natural, NonNegative, Settings
+from gpvision.settings import Count, Fraction, NonNegative, Settings
 
 Depth = Annotated[int, Field(ge=0, le=MAX_DEPTH)]
 Size = Annotated[int, Field(ge=1, le=4096)]
+Generations = Annotated[int, Field(ge=0, le=10_000_000)]
 PopulationSize = Annotated[int, Field(ge=2, le=1_000_000)]
 
 DEFAULT_VARIATION = {"crossover": 0.5, "subtree": 0.15, "insert": 0.1, "point": 0.1, "constant": 0.15}
@@ -27,7 +28,7 @@ class EvolutionSettings(Settings):
     """accuracy, balanced_accuracy, f_measure, mae, mse, scaled_mse, clipped_mse, or a registered one."""
     population: PopulationSize = 300
     """Trees in each generation."""
-    generations: Natural = 100
+    generations: Generations = 100
     """Generations bred after the first, random one."""
     initial_depth: tuple[Depth, Depth] = (1, 4)
     """The least and the greatest depth of ramped half-and-half. A lone leaf has depth 0."""

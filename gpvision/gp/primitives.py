@@ -56,7 +56,10 @@ class Primitive:
         if is_jitted(self.function):
             loop = blocks.elementwise(self.function, len(self.arguments), self.name)
             return machine.compile_block_function(loop, cache=False)
-        version = zlib.crc32(self.function.__code__.co_code + repr(self.function.__code__.co_names).encode())
+        version = zlib.crc32(
+            self.function.__code__.co_code
+            + repr((self.function.__code__.co_names, self.function.__code__.co_consts)).encode()
+        )
         loop = blocks.elementwise(self.function, len(self.arguments), f"{self.name}_{version:x}")
         return machine.compile_block_function(loop)
 

@@ -1,5 +1,7 @@
 """Training, applying and evaluating a model, for any task."""
 
+import glob
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +12,7 @@ from gpvision.harness import registry
 from gpvision.harness.config import parse_method
 from gpvision.harness.contracts import Method, Scores, ShapeClassifier
 from gpvision.harness.documents import parse_overrides, set_key
-from gpvision.harness.models import load_model, save_model
+from gpvision.harness.models import load_model, require_saved, save_model
 from gpvision.harness.requests import OUTPUTS, ApplyRequest, TrainRequest, refuse_unsupported
 
 DEFAULT_TASK = "motion"
@@ -42,14 +44,14 @@ def train(
         set_key(values, key, value)
     unfitted = parse_method(task, method or hooks.recommended, values, method or hooks.recommended)
     request = TrainRequest(
-        _texts(inputs), Path(out), tuple(map(Path, _texts(labels))), tuple(classes), _texts(background)
+        _texts(inputs), Path(out), tuple(map(Path, _texts(labels))), _texts(classes), _texts(background)
     )
     refuse_unsupported(request, task, hooks.options)
     refuse_overwriting([*request.inputs, *request.labels, *request.background], [request.out])
     if request.out.is_dir():
         raise InputError(f"--out {out} is a folder; name a file such as model.gpv")
-    if not unfitted.saved:
-        raise InputError(f"the method {method!r} is there only for comparison, and cannot be saved")
+    require_saved(unfitted)
+    require_writable([request.out])
     model, held_out = hooks.train(lambda: replace(unfitted, random_state=seed), request)
     save_model(model, request.out)
     return Trained(model, held_out)
@@ -69,6 +71,9 @@ def apply(
     }
     models = [each for each in (model, classify) if isinstance(each, str | Path)]
     refuse_overwriting([*_texts(inputs), *models], list(outputs.values()))
+    if "video" in outputs:
+        _check_video(_texts(inputs), outputs["video"])
+    options["ignore"] = _texts(options.get("ignore", ()))
     fitted, classifier = _fitted(model, overrides), None if classify is None else _fitted(classify)
     if classifier is not None and not isinstance(classifier, ShapeClassifier):
         raise InputError(
@@ -81,6 +86,11 @@ def apply(
     if not outputs:
         offered = ", ".join(f"--{name}" for name in OUTPUTS if name in hooks.options)
         raise InputError(f"there is nothing to write; give at least one of {offered}")
+    if (request.lead is not None and not request.clips) or (
+        request.min_duration is not None and not (request.events or request.clips)
+    ):
+        raise InputError("--lead needs --clips, and --min-duration needs --events or --clips")
+    require_writable(outputs.values())
     hooks.apply(fitted, request)
 
 
@@ -95,7 +105,7 @@ def evaluate(
     """The task's measures for a model on a user's labelled files."""
     fitted = _fitted(model, overrides)
     hooks = registry.task(registry.registration_of(fitted)[0])
-    return hooks.evaluate(fitted, str(source), Path(labels) if labels else None, tuple(classes))
+    return hooks.evaluate(fitted, str(source), Path(labels) if labels else None, _texts(classes))
 
 
 def frames(source: Location, out: Location, count: int = 25) -> list[Path]:
@@ -130,3 +140,24 @@ def refuse_overwriting(inputs: Iterable[Location], outputs: list[Path]) -> None:
                 f"{output} is already an input or an output of this command; choose another path"
             )
         taken.add(output.resolve())
+
+
+def _check_video(inputs: tuple[str, ...], video: Path) -> None:
+    """An input may also be the video of a data set's folder, or have the name that another's output will get."""
+    from gpvision.data.writers import video_format
+
+    video_format(video)
+    video = video.resolve()
+    for source in (Path(each).resolve() for each in inputs):
+        inside = source == video.parent and video.stem == "video" and video.exists()
+        alike = source.parent == video.parent and source.match(f"{glob.escape(video.stem)}-*{video.suffix}")
+        if inside or (alike and len(inputs) > 1):
+            raise InputError(f"--video {video.name} would overwrite the input {source}; choose another path")
+
+
+def require_writable(outputs: Iterable[Path]) -> None:
+    """Find a bad path before any work is done, and before any other output is begun."""
+    for output in outputs:
+        folder = next(parent for parent in output.absolute().parents if parent.exists())
+        if not output.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise InputError(f"{output}: cannot be written, as {folder} is not a folder that takes files")

@@ -132,7 +132,7 @@ class Specimens:
 class Exhibit:
     """A frame for the explorer. `marked` shows the model's answer on it, in the colours that `legend` explains.
 
-    The heat maps come from the first exhibit with `cases`: one for each cell of a `grid` of (rows, columns), row by
+    Heat maps come from the first exhibit with `cases`: one for each cell of a `grid` of (rows, columns), row by
     row, which covers the `box` of x, y, width and height, or else the whole picture.
     """
 
@@ -191,7 +191,7 @@ class Task(ABC):
         return ()
 
     def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> Any:
-        """What `specimens` and `exhibits` take, from `--on` and `--labels`. Without a source, an example or None."""
+        """What `specimens` and `exhibits` take, from `--on` and `--labels`; without them, an example or None."""
         if source is None:
             return None
         if labels is not None:

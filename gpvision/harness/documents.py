@@ -37,7 +37,7 @@ def parse_overrides(overrides: Iterable[str] | Mapping[str, Any]) -> dict[str, A
     if isinstance(overrides, Mapping):
         return dict(overrides)
     parsed = {}
-    for override in overrides:
+    for override in [overrides] if isinstance(overrides, str) else overrides:
         key, equals, value = override.partition("=")
         if not (key and equals):
             raise InputError(f"--set {override}: expected KEY=VALUE")
@@ -77,4 +77,5 @@ def _parse(text: str | bytes, source: str) -> Any:
         mark = getattr(error, "problem_mark", None)
         place = f", line {mark.line + 1}" if mark else ""
         problem = getattr(error, "problem", None) or " ".join(str(error).split())
-        raise InputError(f"{source}{place}: not valid YAML in UTF-8: {problem}") from None
+        hint = "; put a lone * in quotes" if "alias" in str(error) else ""
+        raise InputError(f"{source}{place}: not valid YAML in UTF-8: {problem}{hint}") from None

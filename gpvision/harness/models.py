@@ -25,11 +25,15 @@ MAX_JSON_BYTES = 2**26
 _MANIFEST = "model.json"
 
 
+def require_saved(method: Method) -> None:
+    if not method.saved:
+        raise InputError(f"{type(method).__name__} is there only for comparison, and cannot be saved")
+
+
 def model_bytes(model: Method) -> bytes:
     """The same bytes for the same model."""
     task, name = registry.registration_of(model)
-    if not model.saved:
-        raise InputError(f"the method {name!r} is there only for comparison, and cannot be saved")
+    require_saved(model)
     members: dict[str, bytes] = {}
 
     def packed(value: Any) -> Any:

@@ -44,6 +44,8 @@ def run(
     checksums = {path: "" for entry in resolved.datasets.values() for path in entry.paths}
     checksums = {path: checksum(path) for path in checksums}
     specs = plan_jobs(resolved, checksums)
+    if folder.is_file():
+        raise InputError(f"{folder} is a file, and --out must be a folder")
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / ".lock", timeout=0):

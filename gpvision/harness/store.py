@@ -111,8 +111,10 @@ def start_run(folder: Path, config: Config, checksums: dict[Path, str], specs: l
         _ = Run(folder).manifest
     elif any(not path.name.startswith(".") for path in folder.iterdir()):
         raise InputError(f"{folder} has other files in it and is not a run folder; choose another --out")
-    stale = {spec.name: read_record(folder, spec.name) for spec in specs if not is_finished(folder, spec)}
-    superseded = [_supersede(folder, name, record) for name, record in stale.items() if record]
+    earlier = {spec.name: read_record(folder, spec.name) for spec in specs if not is_finished(folder, spec)}
+    superseded = {name: record for name, record in earlier.items() if record}
+    for name, record in superseded.items():
+        _supersede(folder, name, record)
     if superseded:
         log.warning(
             "%d earlier results had other settings, data or code; they are now in %s",
@@ -140,13 +142,12 @@ def _cell(value: Any) -> Any:
     return json.dumps(value) if isinstance(value, list | dict) else value
 
 
-def _supersede(folder: Path, name: str, record: dict[str, Any]) -> str:
+def _supersede(folder: Path, name: str, record: dict[str, Any]) -> None:
     for path in (*record["files"], f"jobs/{name}.json"):
         if (folder / path).exists() and ".." not in Path(path).parts and not Path(path).is_absolute():
             target = folder / "superseded" / Path(record["key"]).name / path
             target.parent.mkdir(parents=True, exist_ok=True)
             (folder / path).replace(target)
-    return name
 
 
 def keep_result(folder: Path, spec: JobSpec, result: JobResult) -> None:

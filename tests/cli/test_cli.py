@@ -69,3 +69,14 @@ def test_demo_ends_with_a_marked_video_and_a_report(command, tmp_path):
     assert "data:image/png" in (tmp_path / "demo/report.html").read_text()
     with av.open("demo/marked.mp4") as video:
         assert video.streams.video[0].frames == 600
+
+
+@pytest.mark.parametrize(
+    "line", ["apply {} m.gpv --csv c", "frames a {} --out f", "train {} --out m --labels l"]
+)
+@pytest.mark.parametrize("address", ["admin:hunter2@127.0.0.1/live", "./http://admin:hunter2@127.0.0.1/live"])
+def test_a_misplaced_address_keeps_its_password(command, line, address):
+    status, _, messages = command(line.format(address))
+    assert status == 2
+    assert "127.0.0.1" in messages
+    assert "hunter2" not in messages

@@ -50,3 +50,9 @@ def test_our_logistic_fit_agrees_with_scikit_learns():
     coefficients, _ = fit_logistic(features, truth, weights, 0, np.zeros(4))
     theirs = LogisticRegression(C=1e9, tol=1e-9).fit(features.T, truth, weights)
     np.testing.assert_allclose(coefficients, [*theirs.intercept_, *theirs.coef_[0]], atol=0.03)
+
+
+def test_targets_with_a_huge_offset():
+    X = np.random.default_rng(0).random((200, 2))
+    y = 1e9 + X[:, 0] * X[:, 1]
+    assert GPRegressor(**QUICK, random_state=0).fit(X, y).score(X, y) > 0.999

@@ -134,3 +134,9 @@ def test_a_team_and_its_single_tree_agree_exactly():
 def test_cases_of_another_shape_are_refused():
     with pytest.raises(InputError, match=r"shape \(4,\), not \(3,\)"):
         Program.parse("Att[3]", LANGUAGES["table"])(np.zeros((2, 3)))
+
+
+def test_arrays_that_are_not_aligned():
+    table = np.zeros(728, np.uint8)[2:722].view(np.float32).reshape(3, 60).T
+    table[:] = [1, 2, 4]
+    assert (Program.parse("add(Att[0], Att[2])", Language(["add"], 3))(table) == 5).all()

@@ -35,15 +35,33 @@ MOST_WORKING_PIXELS = 4_000_000
 MOST_MOMENTS, REEL_BYTES, STAGE_PIXELS = 100, 500 * 2**20, 60_000
 # A stopped object is kept for this many times the longest labelled stay, and for no less than these seconds.
 PATIENCE_FACTOR, LEAST_PATIENCE = 4, 30.0
+# F is highest where pixels are flagged at odds a little below even.
+LENIENCY = 0.3
 # Of `team_size`, for each stage. The draft only has to keep objects out of the backgrounds.
-DRAFT, FINAL = {"scout": 0.3, "coarse": 0.4}, {"scout": 0.5, "coarse": 1.0, "fine": 0.8}
+DRAFT, FINAL = {"scout": 0.15, "coarse": 0.2}, {"scout": 0.4, "coarse": 1.0, "fine": 0.8}
 
 
 class PixelStream(Stream):
-    def __init__(self, runtime: Runtime) -> None:
-        self.runtime = runtime
+    """Begins with the one of `starts` whose background is most like the first frame."""
+
+    def __init__(self, runtime: Runtime, starts: Sequence[States]) -> None:
+        self.runtime, self._starts = runtime, starts
+
+    def _begin(self, frame: np.ndarray) -> None:
+        probe = Runtime(self.runtime.graph, ["likeness", "gain"], self.runtime.shape, memory=False)
+
+        def fit(start: States) -> float:
+            probe.set_states(start)
+            probe.feed(frame)
+            # Day and dusk may show the same pattern, and then the light decides.
+            return probe["likeness"].item() - 0.1 * abs(math.log(probe["gain"].item()))
+
+        self.runtime.set_states(max(self._starts, key=fit) if len(self._starts) > 1 else self._starts[0])
+        self._starts = ()
 
     def mask_of(self, frame: np.ndarray) -> np.ndarray:
+        if self._starts:
+            self._begin(frame)
         self.runtime.feed(frame)
         self._frame_shape = frame.shape[:2]
         return mask_above_zero(self.runtime[VERDICT], *self._frame_shape)
@@ -66,8 +84,8 @@ class PixelDetector(Detector):
 
     adjustable = ("sensitivity", "absorb_after")
 
-    sensitivity: Annotated[float, Field(gt=0, lt=1)] = 0.5
-    """Above 0.5 finds more, with more false alarms."""
+    sensitivity: Annotated[float, Field(ge=0.05, le=0.95)] = 0.5
+    """From 0.05 to 0.95. Above 0.5 finds more, with more false alarms."""
     absorb_after: Positive | None = None
     """Seconds after which a stopped object becomes background. By default, four times the longest stay in the
     labels, and at least 30."""
@@ -80,6 +98,7 @@ class PixelDetector(Detector):
 
     def fit(self, footage: Sequence[Footage]) -> Self:
         """The backgrounds depend on what is found and the teams on the backgrounds, so this goes round twice."""
+        self.parse(self.settings())
         rng, first = np.random.default_rng(self.random_state), footage[0].clip
         factor = math.ceil(math.sqrt(math.prod(first.shape) / self.working_pixels))
         self.shape = max(1, round(first.shape[0] / factor)), max(1, round(first.shape[1] / factor))
@@ -89,7 +108,8 @@ class PixelDetector(Detector):
             raise InputError(
                 f"{first.name}: the labels have only one class, as no labelled frame shows an object"
             )
-        self.stay = max(reel.longest_stay() for reel in reels) / self.fps
+        rates = [each.clip.fps or self.fps for each in footage]
+        self.stay = max(reel.longest_stay() / fps for reel, fps in zip(reels, rates, strict=True))
         starts = [
             reel.background(self.graph) | dict.fromkeys(HABITS.values(), np.full(1, 0.1)) for reel in reels
         ]
@@ -105,8 +125,14 @@ class PixelDetector(Detector):
                 if efforts is FINAL:
                     moments += [varied(moment, met[rng.integers(len(met))], rng) for moment in met]
             self._learn_stages(moments, efforts, rng)
-        self.start: States = starts[0]
+        self.starts: list[States] = starts
+        self.start_afresh()
         return self
+
+    @property
+    def start(self) -> States:
+        """What was learnt of the first clip's scene."""
+        return self.starts[0]
 
     def _reel(self, footage: Footage, clips: int) -> Reel:
         count = max(5, MOST_MOMENTS // clips)
@@ -131,34 +157,33 @@ class PixelDetector(Detector):
                 teams=self.teams,
                 memory=False,
             )
-            pixels = pixels_of(runtime, stage, moments, round(STAGE_PIXELS * min(1, effort * 1.5)), rng)
+            pixels = pixels_of(runtime, stage, moments, round(STAGE_PIXELS * min(1, 0.3 + effort)), rng)
             if len(pixels.truth):
                 self.teams[stage] = self.learn(stage, pixels, effort, rng)
 
     def scalars(self, fps: float | None = None) -> dict[str, float]:
         """The values of the graph's settings, for a clip of that frame rate."""
         seconds = self.absorb_after or max(LEAST_PATIENCE, PATIENCE_FACTOR * self.stay)
-        leniency = math.log(self.sensitivity / (1 - self.sensitivity))
+        leniency = LENIENCY + math.log(self.sensitivity / (1 - self.sensitivity))
         return {"pace": self.fps / (fps or self.fps), "patience": seconds * self.fps, "leniency": leniency}
 
     def stream(self, fps: float | None = None) -> PixelStream:
         runtime = Runtime(self.graph, [VERDICT], self.shape, settings=self.scalars(fps), teams=self.teams)
-        runtime.set_states(self.start)
-        return PixelStream(runtime)
+        return PixelStream(runtime, self.starts)
 
 
 class Best(PixelDetector, TeamSettings):
     """Teams of small evolved programs decide each pixel, from a few labelled frames."""
 
-    plane_price: NonNegative = 2e-3
-    """What a tree pays for one more half-size plane, in error a moving pixel. More gives a faster detector."""
+    plane_price: NonNegative = 8e-4
+    """What a tree pays for one more plane. More gives a faster detector, and less a more accurate one."""
 
     primitives: tuple[str, ...] | None = ("add", "sub", "mul", "min", "max", "abs")
     fitness: str | None = "clipped_mse"
-    team_size: TeamSize = 10
-    """Trees in the main team. The scout has half as many, and the last team four fifths."""
+    team_size: TeamSize = 18
+    """Trees in the main team. The scout has two fifths as many, and the last team four fifths."""
     population: PopulationSize = 200
-    generations: Natural = 70
+    generations: Natural = 55
     max_size: Size = 21
     initial_depth: tuple[Depth, Depth] = (0, 3)
     parsimony: NonNegative = 1e-4
@@ -183,18 +208,19 @@ class Best(PixelDetector, TeamSettings):
                     self.graph,
                     stage,
                     self.teams,
-                    self.plane_price * self._at_stake * 4.0 ** -self.graph[stage].level,
+                    self.plane_price,
+                    self._at_stake * 4.0 ** -self.graph[stage].level,
                 ),
             )
 
     def state(self) -> dict[str, Any]:
-        learnt = {"teams": self.teams, "start": self.start, "stay": self.stay}
+        learnt = {"teams": self.teams, "starts": self.starts, "stay": self.stay}
         return learnt | {"shape": self.shape, "fps": self.fps, "graph": self.graph.as_json()}
 
     def restore(self, state: dict[str, Any]) -> Self:
-        self.teams, self.start, self.stay, self.fps = (
+        self.teams, self.starts, self.stay, self.fps = (
             state["teams"],
-            state["start"],
+            state["starts"],
             state["stay"],
             state["fps"],
         )
@@ -202,4 +228,5 @@ class Best(PixelDetector, TeamSettings):
         if min(height, width) < 1 or height * width > 2 * MOST_WORKING_PIXELS:
             raise InputError(f"its working size of {width}×{height} is impossible")
         self.shape = int(height), int(width)
+        self.start_afresh()
         return self

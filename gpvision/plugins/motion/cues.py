@@ -13,7 +13,6 @@ from gpvision.plugins.motion.planes.graph import NEIGHBOURS, SCALAR, Graph
 FULL, HALF = 0, 1
 # BT.601's colour differences, in 256ths of blue, green and red.
 BLUE, RED = (127, -84, -43), (-21, -106, 127)
-STAGES = ("scout", "coarse", "fine")
 # Above 0 where something moves.
 VERDICT = "verdict"
 # Brightness, and the blue and red differences from it, with their backgrounds.
@@ -160,8 +159,8 @@ def _declare_decisions(graph: Graph) -> None:
 
     graph.map("found", "clip(coarse / 4, -1, 1)")
     highest, lowest = around(["found"], "max", "min")
-    graph.map("doubtful", f"min({highest} + 0.3, 0.6 - {lowest})")
-    graph.apply("double", "found", "guess")
+    graph.map("doubtful", f"min({highest} + 0.5, 0.8 - {lowest})")
+    graph.apply("double", graph.map("bounded", "clip(coarse, -4, 4)"), "guess")
     guesses = ["guess", *around(["found"], "avg", "max", "min", "avg avg", "max min", "min max")]
     guesses += around(["found"], "halve avg", "halve avg avg", "halve halve avg")
     guesses += around(["found_halve_avg"], *NEIGHBOURS)

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -30,6 +29,9 @@ class Stream(ABC):
 class Detector(Method):
     """`fit` takes a sequence of `Footage`."""
 
+    classes: tuple[str, ...] = ()
+    """A record of `train --classes`; in a config, the dataset chooses the classes."""
+
     @abstractmethod
     def stream(self, fps: float | None = None) -> Stream:
         """A fresh stream for one clip. `fps` is the clip's, if it differs from the training clip's."""
@@ -44,8 +46,13 @@ class Detector(Method):
 
     def apply(self, frame: np.ndarray) -> np.ndarray:
         """The next frame's mask, from a stream that this detector keeps for itself."""
+        if self._own_stream is None:
+            self._own_stream = self.stream()
         return self._own_stream.apply(frame)
 
-    @cached_property
-    def _own_stream(self) -> Stream:
-        return self.stream()
+    def start_afresh(self) -> None:
+        """Make `apply` forget the frames so far. Fitting and restoring do this."""
+        self._own_stream: Stream | None = None
+
+    def __post_init__(self) -> None:
+        self.start_afresh()

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from gpvision.data.blobs import find_blobs
-from gpvision.data.events import Event
+from gpvision.data.events import Event, EventTracker
 from gpvision.data.scenes import Scene
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Job, Outcome
-from gpvision.plugins.motion.applying import EventFinder
+from gpvision.harness.watching import EVENT_GAP
+from gpvision.plugins.motion.applying import EVENT_AREA, LEAST_DURATION
 from gpvision.plugins.motion.footage import Footage, evenly
 from gpvision.plugins.motion.scoring import Census, answers
 from gpvision.plugins.motion.views import View
@@ -33,17 +34,18 @@ def run_events(job: Job) -> Outcome:
     given = scene.labels.subset(evenly(early.with_objects, job.dataset.labelled_frames))
     model = job.new_method().fit([replace(early, labels=given)])
 
-    census, finder, events = Census(), EventFinder(scene.shape), list[Event]()
+    census, tracker, events = Census(), EventTracker(LEAST_DURATION, EVENT_GAP), list[Event]()
     # Rows of frame, x and y: the middle of what was found of a wanted object.
     finds: list[tuple[int, float, float]] = []
     for answer in answers(model, scene, scene.numbers()[TRAINING_FRAMES:]):
-        events += finder.update(answer.frame, find_blobs(answer.mask))
+        blobs = find_blobs(answer.mask, least_area=EVENT_AREA * answer.mask.size)
+        events += tracker.update(answer.frame.number, answer.frame.time, blobs)
         if answer.frame.number % CENSUS_STEP == 0:
             objects = scene.objects(answer.frame.number)
             census.add(objects, answer.mask)
             found = (np.nonzero(each.mask & (answer.mask > 0)) for each in objects if each.wanted)
             finds += [(answer.frame.number, xs.mean(), ys.mean()) for ys, xs in found if len(xs)]
-    events += finder.tracker.finish()
+    events += tracker.finish()
 
     places = np.array(finds).reshape(-1, 3)
     spans = [((e.start_frame, e.x, e.y), (e.end_frame, e.x + e.width, e.y + e.height)) for e in events]

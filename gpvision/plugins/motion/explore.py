@@ -21,8 +21,7 @@ from gpvision.plugins.motion.footage import Footage, GeneratedScene, evenly, has
 from gpvision.plugins.motion.motion_value import MOTION, motion_graph
 from gpvision.plugins.motion.paper import CutoutDetector
 from gpvision.plugins.motion.planes.runtime import Runtime, States
-from gpvision.plugins.motion.scoring import LEAD
-from gpvision.plugins.motion.views import leading_up_to
+from gpvision.plugins.motion.views import LEAD, leading_up_to
 
 FRAMES, CASES_PER_CLASS, HEAT_CELLS = 24, 2048, 20_000
 # Of a clip without labels, only so many frames from its start are looked at.

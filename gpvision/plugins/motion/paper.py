@@ -20,7 +20,7 @@ from gpvision.plugins.motion.cutouts import Cutouts
 from gpvision.plugins.motion.detector import Detector
 from gpvision.plugins.motion.footage import Footage, Window, evenly
 from gpvision.plugins.motion.sweep import Sweep
-from gpvision.settings import Fraction, Natural, NonNegative
+from gpvision.settings import Count, Fraction, Natural, NonNegative
 
 PAPERS_WINDOW = 20
 PAPERS_OVERLAP = 8
@@ -87,11 +87,15 @@ class CutoutDetector(Detector):
 
     def restore(self, state: dict[str, Any]) -> Self:
         self.team: Team = state["team"]
+        self.start_afresh()
         return self
 
 
 class Paper(CutoutDetector, EvolutionSettings):
     """The published method: one evolved tree classifies cutouts of the motion value."""
+
+    runs: Count = 3
+    """Separate evolutions, whose best programs all go to the evaluation set. With 30 trees, one often stalls."""
 
     primitives: tuple[str, ...] | None = (*ARITHMETIC, *CONDITIONS, *REGIONS)
     fitness: str | None = "accuracy"
@@ -101,6 +105,7 @@ class Paper(CutoutDetector, EvolutionSettings):
     max_depth: Depth = 12
     max_size: Size = 100
     constant_share: Fraction = 0.5
+    tournament_size: Count = 8
     variation: dict[str, NonNegative] | None = field(
         default_factory=lambda: {"crossover": 0.85, "subtree": 0.05}
     )
@@ -108,11 +113,15 @@ class Paper(CutoutDetector, EvolutionSettings):
     parsimony: NonNegative = 0.0
 
     def fit_cutouts(self, training: Cutouts, evaluation: Cutouts) -> Self:
-        with stage("evolving", self.generations + 1) as advance:
-            evolution = evolve(*training, self, seed=self.random_state, callback=advance)
-        outputs = outputs_of(evolution.champions, evolution.best.language, evaluation.values, self.threads)
+        rng, candidates = np.random.default_rng(self.random_state), []
+        with stage("evolving", self.runs * (self.generations + 1)) as advance:
+            for _ in range(self.runs):
+                evolution = evolve(*training, self, seed=rng, callback=advance)
+                candidates += [Team.alone(program, evolution) for program in evolution.champions]
+        programs = [candidate.programs[0] for candidate in candidates]
+        outputs = outputs_of(programs, programs[0].language, evaluation.values, self.threads)
         accuracies = [Confusion.of(evaluation.truth, row > 0).accuracy for row in outputs]
-        return self.restore({"team": Team.alone(evolution.champions[np.argmax(accuracies)], evolution)})
+        return self.restore({"team": candidates[np.argmax(accuracies)]})
 
 
 class Threshold(CutoutDetector):

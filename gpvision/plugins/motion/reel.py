@@ -13,10 +13,8 @@ from gpvision.plugins.motion.planes.deciding import Decider
 from gpvision.plugins.motion.planes.graph import Graph
 from gpvision.plugins.motion.planes.resampling import at_size
 from gpvision.plugins.motion.planes.runtime import Runtime, States
-from gpvision.plugins.motion.views import leading_up_to
+from gpvision.plugins.motion.views import LEAD, leading_up_to
 
-# Frames before each labelled one in which the backgrounds settle, if memory allows.
-LEAD = 100
 BACKGROUND_FRAMES, FALLBACK_FRAMES = 25, 9
 
 

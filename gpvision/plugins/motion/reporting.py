@@ -35,6 +35,11 @@ def sections(run: Run) -> Iterator[Section]:
             "and on the test parts of other scenes: accuracy on cutouts, or the F-measure on pixels."
         )
         yield Section("Transfer", text, summary(main[elsewhere | (main.split == "test")], "split"))
+    if len(found := metrics[(metrics.metric == "tp_rate") & metrics.split.str.startswith("on-")]):
+        text = (
+            "The share of each other scene's moving cutouts that are flagged, such as those of pedestrians."
+        )
+        yield Section("Transfer: objects flagged", text, summary(found, "split"))
     if len(flagged := metrics[metrics.metric.str.endswith("_flagged")]):
         text = "A sighting is flagged when the mask covers half of it, and an individual when five sightings are."
         yield Section("Objects of the generated scenes", text, summary(flagged))

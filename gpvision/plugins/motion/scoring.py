@@ -17,11 +17,9 @@ from gpvision.harness.progress import track
 from gpvision.metrics import Confusion
 from gpvision.plugins.motion.detector import Detector
 from gpvision.plugins.motion.footage import Footage, evenly
-from gpvision.plugins.motion.views import leading_up_to
+from gpvision.plugins.motion.views import LEAD, leading_up_to
 
 LIGHTS = {"darker": 0.6, "brighter": 1.4}
-# Frames that a detector sees before one that is looked at, where it does not run through the whole clip.
-LEAD = 100
 LEAST_OVERLAP = 0.5
 # An individual is flagged once this many of its sightings are, and is counted if it has twice as many.
 LEAST_SIGHTINGS = 5

@@ -18,7 +18,7 @@ from gpvision.plugins.motion.planes.runtime import Runtime
 # In units of one half-size plane: calling any kernel, and fetching a plane's values for a team.
 _CALL_COST, _FETCH_COST = 0.2, 0.6
 # A false alarm away from any object starts an event, so it counts for more than one on an object's edge.
-STRAY_WEIGHT, STRAY_DISTANCE = 3, 6
+STRAY_WEIGHT, STRAY_DISTANCE = 2.5, 6
 
 
 class Pixels(NamedTuple):
@@ -65,11 +65,12 @@ def pixels_of(
 
 
 def plane_charge(
-    graph: Graph, stage: str, teams: Mapping[str, Decider], price: float
+    graph: Graph, stage: str, teams: Mapping[str, Decider], price: float, at_stake: float
 ) -> Callable[[list[Program], float], Penalty]:
     """A tree pays for the planes that nothing else needs yet, by the time that they would take.
 
-    `price` is in units of the error, so the less error is left, the less a new plane is worth.
+    `at_stake` is the number of moving pixels. The less error is left beside that, the less a new plane is worth,
+    so an easy scene gets a fast detector and a hard one an elaborate one.
     """
     inputs, reads = graph[stage].inputs[2:], {name: inputs_read(team) for name, team in teams.items()}
     needs = [graph.needed_for([name], reads, memory=False) for name in inputs]
@@ -83,7 +84,11 @@ def plane_charge(
         costs = np.array(
             [sum(_CALL_COST + 4.0 ** (1 - plane.level) for plane in planes) for planes in unpaid]
         )
-        charges = price / max(error_left, 1e-9) * (costs + _FETCH_COST * ~np.isin(inputs, list(named)))
+        charges = (
+            price
+            * (at_stake / max(error_left, 1e-9)) ** 1.5
+            * (costs + _FETCH_COST * ~np.isin(inputs, list(named)))
+        )
 
         def penalty(population: Population) -> np.ndarray:
             genes, lengths = population

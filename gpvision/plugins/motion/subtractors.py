@@ -62,6 +62,7 @@ class Subtractor(Detector):
                 for cleaning, counts in self._trial(each, settings).items():
                     totals[settings, cleaning] = counts.plus(totals.get((settings, cleaning), Confusion()))
         self.chosen, self.cleaning = max(totals, key=lambda choice: totals[choice].f_measure)
+        self.start_afresh()
         return self
 
     def _trial(self, footage: Footage, settings: tuple[int, float]) -> dict[Cleaning, Confusion]:

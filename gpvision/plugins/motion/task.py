@@ -1,5 +1,6 @@
 """The motion task. Each hook imports what it needs, so that no command waits for another's libraries."""
 
+import logging
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -10,6 +11,8 @@ from gpvision.harness.requests import OUTPUTS, ApplyRequest, TrainRequest
 if TYPE_CHECKING:
     from gpvision.harness.store import Run
     from gpvision.plugins.motion.detector import Detector
+
+log = logging.getLogger(__name__)
 
 _PACKAGE = "gpvision.plugins.motion"
 
@@ -92,6 +95,10 @@ methods:
         from gpvision.plugins.motion.footage import open_footage
         from gpvision.plugins.motion.scoring import tally
 
+        if model.classes and not classes:
+            log.warning(
+                "the model was trained with --classes %s, but all classes count here", ",".join(model.classes)
+            )
         footage = open_footage(source, labels, classes)
         model.check_clip(footage.clip)
         return tally(model, footage, footage.labelled.numbers).scores()

@@ -15,10 +15,12 @@ from gpvision.harness.contracts import Scores
 from gpvision.harness.requests import TrainRequest
 from gpvision.plugins.motion.detector import Detector
 from gpvision.plugins.motion.footage import Footage, evenly, open_footage
-from gpvision.plugins.motion.scoring import LEAD, Tally, answers, marked
+from gpvision.plugins.motion.scoring import Tally, answers, marked
+from gpvision.plugins.motion.views import LEAD
 
 log = logging.getLogger(__name__)
 
+POOR = 0.4
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.2, 20
 SHEET_FRAMES, SHEET_WIDTH = 25, 480
 
@@ -37,11 +39,15 @@ def train_detector(new_method: Callable[[], Detector], request: TrainRequest) ->
         replace(each, labels=each.labelled.subset(set(each.labelled.numbers) - held))
         for each, held in zip(footage, held_out, strict=True)
     ]
-    model = new_method().fit([*kept, *empty])
+    model = replace(new_method(), classes=request.classes).fit([*kept, *empty])
     scores, sheet = _review(model, footage, held_out)
     sheet_path = request.out.with_name(f"{request.out.stem}-check.jpg")
     write_picture(sheet_path, sheet)
     log.info("look at %s to check the labels and the results (%s)", sheet_path, ERROR_LEGEND)
+    if any(held_out) and scores["f_measure"] < POOR:
+        log.warning(
+            "the score is poor; the usual causes are misnumbered labels and objects of very few pixels"
+        )
     if not any(held_out):
         log.warning("too few labelled frames show an object to hold any out, so there is no score")
     return model, scores if any(held_out) else {}

@@ -5,15 +5,16 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from gpvision.plugins.motion.cues import BLUE, COLOURS, RED
+from gpvision.plugins.motion.cues import BLUE, COLOURS, HABITS, RED
 from gpvision.plugins.motion.moments import Moment, shrunk, widened
 from gpvision.plugins.motion.motion_value import GREY
 
 HAUNTED_SHARE, REPAINTED_SHARE = 0.5, 0.7
 # The greatest standard deviation of the logarithm of the light's change.
-LIGHT_CHANGE = 0.25
+LIGHT_CHANGE = 0.35
 # In grey levels.
 MOST_NOISE = 4.0
+MOST_HABIT, LEAST_CONTRAST = 2.5, 0.55
 _GREY = np.array(GREY, np.float32) / 256
 
 
@@ -24,8 +25,11 @@ def varied(moment: Moment, other: Moment, rng: np.random.Generator) -> Moment:
         moment = _haunted(moment, other)
     if rng.random() < REPAINTED_SHARE:
         moment = _repainted(moment, rng)
+    moment = _faded(moment, np.float32(LEAST_CONTRAST ** rng.random()))
     noise = rng.standard_normal(moment.frame.shape, np.float32) * (MOST_NOISE * rng.random() ** 2)
-    return replace(moment, frame=cv2.add(moment.frame, noise, dtype=cv2.CV_8U))
+    # In a wind, or after objects that were missed, more counts as usual than did in training.
+    habits = {name: moment.states[name] * np.float32(MOST_HABIT ** rng.random()) for name in HABITS.values()}
+    return Moment(cv2.add(moment.frame, noise, dtype=cv2.CV_8U), moment.states | habits, moment.truth)
 
 
 def _in_stale_light(moment: Moment, rng: np.random.Generator) -> Moment:
@@ -46,6 +50,13 @@ def _in_stale_light(moment: Moment, rng: np.random.Generator) -> Moment:
             3, states[name].shape
         )
     return replace(moment, states=states)
+
+
+def _faded(moment: Moment, contrast: np.float32) -> Moment:
+    """Everything has less contrast than the overall light suggests, as in haze or under a bright sky at dusk."""
+    names = (*COLOURS.values(), *HABITS.values(), "last_lit", "last_motion", "recent")
+    states = moment.states | {name: moment.states[name] * contrast for name in names}
+    return Moment(cv2.convertScaleAbs(moment.frame, alpha=float(contrast)), states, moment.truth)
 
 
 def _haunted(moment: Moment, other: Moment) -> Moment:

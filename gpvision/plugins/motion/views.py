@@ -9,6 +9,9 @@ import numpy as np
 
 from gpvision.data.frames import Clip, Frame
 
+# The frames in which a detector settles before one that is looked at, where it does not see the whole clip.
+LEAD = 100
+
 
 class View(Clip):
     """A clip up to its frame `last`, with its brightness multiplied by `gain`."""

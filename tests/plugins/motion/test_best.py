@@ -90,10 +90,11 @@ def test_a_stopped_object_stays_until_it_is_to_be_absorbed():
 def test_sensitivity_only_ever_adds_pixels(trained, street):
     frame = next(street.read([250])).pixels
     low, high = (
-        replace(trained.model, sensitivity=s).restore(trained.model.state()).apply(frame) for s in (0.2, 0.8)
+        replace(trained.model, sensitivity=s).restore(trained.model.state()).apply(frame)
+        for s in (0.05, 0.95)
     )
     assert (low <= high).all()
-    assert low.sum() < high.sum()
+    assert 0 < low.sum() < high.sum() < 3 * low.sum()
 
 
 def test_a_background_clip_cures_its_false_alarm():
@@ -134,3 +135,14 @@ def test_events_on_a_generated_scene(tmp_path):
     scores = run.metrics.set_index("metric").value
     assert (scores.boats_flagged, scores.moored_boats_flagged, scores.false_events) == (1, 0, 0)
     assert scores.events >= 1
+
+
+def test_each_training_clips_background_is_kept():
+    scenes = [Scene("vehicles", seed=seed, length=120, shape=(60, 80)) for seed in (1, 2)]
+    model = Best(team_size=2, generations=3).fit(
+        [Footage(s, s.labels.subset(range(9, 99, 9))) for s in scenes]
+    )
+    for scene, start in zip(scenes, model.starts, strict=True):
+        stream = model.stream()
+        stream.apply(next(scene.read([110])).pixels)
+        np.testing.assert_allclose(stream.runtime.states()["back_grey"], start["back_grey"], atol=2)

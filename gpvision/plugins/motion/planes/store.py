@@ -40,7 +40,7 @@ def storage_types(planes: Sequence[Plane], outputs: Iterable[str]) -> dict[str, 
 
 
 def buffers(planes: Sequence[Plane], outputs: Iterable[str], kinds: Mapping[str, Hashable]) -> dict[str, int]:
-    """Each plane's buffer. After its last reader, a plane leaves it to the next of its kind, still in the cache."""
+    """Each plane's buffer. After its last reader, a plane leaves it to the next of its kind."""
     lasting = [plane for plane in planes if plane.operation in ("state", "setting")]
     kept = {*outputs, *(name for plane in lasting for name in (plane.name, *plane.inputs))}
     last_reader = {name: plane for plane in planes for name in plane.inputs}

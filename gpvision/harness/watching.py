@@ -1,0 +1,118 @@
+"""What `apply` writes about videos, cameras and streams, for any task that watches them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gpvision.data.events import Blob, Event, EventClipWriter, EventTracker, zone_mask
+from gpvision.data.frames import Clip, Frame
+from gpvision.data.live import stopping_on_signals
+from gpvision.data.pictures import write_picture
+from gpvision.data.writers import MaskWriter, RowWriter, VideoWriter, make_folder, output_names
+from gpvision.errors import InputError
+from gpvision.harness.progress import track
+from gpvision.harness.requests import ApplyRequest
+
+# In seconds.
+DEFAULT_LEAD, EVENT_GAP = 3.0, 1.0
+
+
+class Watch:
+    """One clip's outputs. Each is None unless it was asked for."""
+
+    def __init__(
+        self,
+        clip: Clip,
+        request: ApplyRequest,
+        duration: float,
+        tables: tuple[RowWriter | None, RowWriter | None],
+        ignored: np.ndarray | None,
+    ) -> None:
+        self.clip, self.ignored, self._request = clip, ignored, request
+        self.rows, self._events = tables
+        duration = duration if request.min_duration is None else request.min_duration
+        self.tracker = EventTracker(duration, EVENT_GAP) if request.events or request.clips else None
+
+    @contextmanager
+    def opened(self, name: str) -> Iterator[None]:
+        """With several inputs, each has its `name` in its folders and in its video's name."""
+        request, fps = self._request, self.clip.fps
+        lead = DEFAULT_LEAD if request.lead is None else request.lead
+        with ExitStack() as files, stopping_on_signals(self.clip):
+            self.masks = MaskWriter(request.masks / name) if request.masks else None
+            self._pictures = make_folder(request.pictures / name) if request.pictures else None
+            self._video = request.video and files.enter_context(VideoWriter(_named(request.video, name), fps))
+            self._clips = request.clips and files.enter_context(
+                EventClipWriter(request.clips / name, fps, lead)
+            )
+            self.wants_pictures = bool(self._video or self._pictures)
+            yield
+            self._write_events(self.tracker.finish() if self.tracker else [])
+
+    def frames(self) -> Iterator[Frame]:
+        return track(self.clip, self.clip.name, self.clip.length)
+
+    def write_row(self, frame: Frame, **values: Any) -> None:
+        if self.rows:
+            time = None if frame.time is None else round(frame.time, 4)
+            clock = frame.clock and frame.clock.isoformat(timespec="milliseconds")
+            self.rows.write(
+                {"source": self.clip.name, "frame": frame.number, "time": time, "clock": clock, **values}
+            )
+
+    def write_picture(self, frame: Frame, picture: np.ndarray) -> None:
+        if self._video:
+            self._video.write(picture, frame.time)
+        if self._pictures:
+            write_picture(self._pictures / f"marked{frame.number:06d}.jpg", picture)
+
+    def follow(self, frame: Frame, blobs: Sequence[Blob]) -> None:
+        """Link a frame's blobs into events, and record the clips."""
+        if self.tracker:
+            self._write_events(self.tracker.update(frame.number, frame.time, blobs, frame.clock))
+            if self._clips:
+                self._clips.write(frame, self.tracker.under_way, self.tracker.confirmed)
+
+    def _write_events(self, ended: list[Event]) -> None:
+        for event in ended:
+            if self._events:
+                self._events.write({"source": self.clip.name} | event.row())
+
+
+def watch_clips(
+    clips: Sequence[Clip],
+    request: ApplyRequest,
+    columns: Sequence[str],
+    duration: float,
+    run: Callable[[Watch], None],
+) -> None:
+    """Call `run` with each clip's open outputs in turn.
+
+    `columns` follow source, frame, time and clock in the CSV. `duration` is the task's least for an event.
+    """
+    if any(clip.live for clip in clips[:-1]):
+        raise InputError("only the last input can be a camera or a stream, since it never ends")
+    zones = [zone_mask(clip.shape, request.ignore) if request.ignore else None for clip in clips]
+    names = output_names(clips) if len(clips) > 1 else [""]
+    with ExitStack() as tables:
+        # A camera's rows cannot be made again, so a restart adds to them.
+        rows, events = (
+            tables.enter_context(RowWriter(path, ("source", *header), append=clips[-1].live))
+            if path
+            else None
+            for path, header in (
+                (request.csv, ("frame", "time", "clock", *columns)),
+                (request.events, Event.COLUMNS),
+            )
+        )
+        for clip, name, ignored in zip(clips, names, zones, strict=True):
+            watch = Watch(clip, request, duration, (rows, events), ignored)
+            with watch.opened(name):
+                run(watch)
+
+
+def _named(path: Path, name: str) -> Path:
+    return path.with_stem(f"{path.stem}-{name}") if name else path
