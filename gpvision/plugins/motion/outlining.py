@@ -13,7 +13,7 @@ from gpvision.plugins.motion.planes.runtime import Runtime
 
 SURROUNDINGS = 8
 # From 0 for the surroundings to 1 for the strong part of the box: where doubt begins, and where it ends.
-POSSIBLE, SURE = 0.42, 0.58
+POSSIBLE, SURE = 0.45, 0.65
 # How much less likely a box's edge is than its centre, in units of the evidence.
 CENTRE_BIAS = 0.2
 
@@ -55,4 +55,4 @@ def _likeness(evidence: np.ndarray, surroundings: np.ndarray) -> np.ndarray:
         for axis in (0, 1)
         for flip in ((), axis)
     ]
-    return np.where(np.all(sides, axis=0) & (from_centre < 0.7), np.maximum(likeness, SURE), likeness)
+    return np.where(np.all(sides, axis=0) & (from_centre < 1), np.maximum(likeness, SURE), likeness)
