@@ -32,15 +32,19 @@ def plain(answer):
     return answer
 
 
-@pytest.mark.parametrize(("task", "name"), list(registered_methods()))
-def test_fits_repeats_and_survives_saving(task, name, tmp_path):
+def fitted_on_toy(task, name):
     kind, toy = registry.method_class(task, name), registry.task(task).toy()
     quick = {field.name: toy.settings[field.name] for field in fields(kind) if field.name in toy.settings}
-    first, second = (kind.parse(quick | {"random_state": 3}).fit(*toy.training) for _ in range(2))
+    return kind.parse(quick | {"random_state": 3}).fit(*toy.training)
+
+
+@pytest.mark.parametrize(("task", "name"), list(registered_methods()))
+def test_fits_repeats_and_survives_saving(task, name, tmp_path):
+    first, second, toy = fitted_on_toy(task, name), fitted_on_toy(task, name), registry.task(task).toy()
     answer = plain(first.predict(toy.inputs))
     assert len(answer) > 0
     np.testing.assert_equal(plain(second.predict(toy.inputs)), answer)
-    if kind.saved:
+    if first.saved:
         save_model(first, tmp_path / "model.gpv")
         loaded = load_model(tmp_path / "model.gpv")
         np.testing.assert_equal(plain(loaded.predict(toy.inputs)), answer)

@@ -1,0 +1,49 @@
+"""Models that a released version wrote must still open and give the same answers on their task's toy data.
+
+Files in `released/` are never rewritten. For a new method or format, add a folder with
+
+    python -m tests.test_released_models tests/released/format-N
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import gpvision
+from gpvision.harness import registry
+from tests.test_every_method import fitted_on_toy, plain
+
+RELEASED = Path(__file__).parent / "released"
+
+
+def flattened(answer):
+    if isinstance(answer, list):
+        return [leaf for each in answer for leaf in flattened(each)]
+    values = np.ravel(answer)
+    return [values.astype(str) if values.dtype == object else values]
+
+
+def answers_of(model, task):
+    return flattened(plain(model.predict(registry.task(task).toy().inputs)))
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("format-*/*.gpv")), ids=lambda path: path.stem)
+def test_a_released_model_gives_its_answers(path):
+    answers = answers_of(gpvision.load(path), path.stem.partition(".")[0])
+    for answer, expected in zip(answers, np.load(path.with_suffix(".npz")).values(), strict=True):
+        if expected.dtype.kind == "f":
+            np.testing.assert_allclose(answer, expected, rtol=1e-3, atol=1e-3)
+        else:
+            # Another OpenCV draws the toy frames a little differently.
+            assert np.count_nonzero(answer != expected) <= 0.01 * expected.size
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    for task in registry.installed("tasks"):
+        for name in {"paper", "gp", "best"} & registry.offered(task, "methods").keys():
+            model = fitted_on_toy(task, name)
+            gpvision.save(model, folder / f"{task}.{name}.gpv")
+            np.savez_compressed(folder / f"{task}.{name}.npz", *answers_of(model, task))
