@@ -32,6 +32,13 @@ class Detector(Method):
     classes: tuple[str, ...] = ()
     """A record of `train --classes`; in a config, the dataset chooses the classes."""
 
+    def __post_init__(self) -> None:
+        self._own_stream: Stream | None = None
+
+    def start_afresh(self) -> None:
+        """Make `apply` forget the frames so far. Fitting and restoring do this."""
+        self._own_stream = None
+
     @abstractmethod
     def stream(self, fps: float | None = None) -> Stream:
         """A fresh stream for one clip. `fps` is the clip's, if it differs from the training clip's."""
@@ -49,10 +56,3 @@ class Detector(Method):
         if self._own_stream is None:
             self._own_stream = self.stream()
         return self._own_stream.apply(frame)
-
-    def start_afresh(self) -> None:
-        """Make `apply` forget the frames so far. Fitting and restoring do this."""
-        self._own_stream: Stream | None = None
-
-    def __post_init__(self) -> None:
-        self.start_afresh()
