@@ -48,6 +48,9 @@ def _likeness(evidence: np.ndarray, surroundings: np.ndarray) -> np.ndarray:
     from_centre = np.hypot(down[:, np.newaxis], across)
     low, high = np.quantile(surroundings, 0.7) if surroundings.size else 0, np.quantile(evidence, 0.75)
     likeness = (evidence - CENTRE_BIAS * (from_centre - 0.7) - min(low, high - 0.05)) / max(high - low, 0.05)
+    # A box that is mostly filled holds a compact object, whose faint parts count. A sparse one holds a thin
+    # object, whose halo does not.
+    likeness += np.clip(2 * (np.mean(likeness >= SURE) - 0.52), -0.15, 0.35)
     # A central part with the object on all four sides is taken for a patch of it that has the background's colour.
     sure = likeness >= SURE
     sides = [
