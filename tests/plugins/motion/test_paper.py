@@ -79,7 +79,7 @@ def test_a_saved_model_scores_what_the_run_reported(tmp_path):
     config = {
         "task": "motion",
         "datasets": {"ball": {"kind": "scene", **dataset}},
-        "methods": {"paper": {"generations": 5}},
+        "methods": {"paper": {"generations": 30}},
     }
     run = gpvision.run(config, tmp_path)
     test = Sampling(12, 5).cutouts(GeneratedScene(**dataset).load(), "test")
