@@ -52,7 +52,10 @@ def bench(
     with ExitStack() as stack:
         rows = stack.enter_context(RowWriter(csv, COLUMNS)) if csv else None
         for each in bench(names or ()):
-            speeds = f"{each.ours:,.4g} against {each.peer}'s {each.theirs:,.4g} {each.unit}"
+            ours, theirs = (
+                f"{rate:,.0f}" if rate >= 1000 else f"{rate:.4g}" for rate in (each.ours, each.theirs)
+            )
+            speeds = f"{ours} against {each.peer}'s {theirs} {each.unit}"
             print(
                 f"{each.case}, {each.threads} thread{'s' * (each.threads > 1)}: {speeds}: {each.ratio:,.2f}×"
             )
