@@ -32,7 +32,7 @@ from gpvision.settings import Count, Natural, NonNegative, Positive
 
 MOST_WORKING_PIXELS = 4_000_000
 # Training memory is bounded by these, however long the clips are.
-MOST_MOMENTS, REEL_BYTES, STAGE_PIXELS = 100, 500 * 2**20, 60_000
+MOST_MOMENTS, REEL_BYTES, STAGE_PIXELS = 100, 350 * 2**20, 60_000
 # A stopped object is kept for this many times the longest labelled stay, and for no less than these seconds.
 PATIENCE_FACTOR, LEAST_PATIENCE = 4, 30.0
 # F is highest where pixels are flagged at odds a little below even.
