@@ -73,14 +73,15 @@ def _learning_curves(run: Run) -> Iterator[Section]:
     histories = run.histories()
     if len(histories):
         text = (
-            "The best tree's loss and the mean size, as the median over seeds with the range shaded. A team's "
-            "trees follow one another, and each starts afresh on the error that is left."
+            "The best tree's loss and the mean size, as the median over seeds with the range shaded. Of a team, "
+            "only the first tree is shown; the explorer has the others."
         )
         yield Section("Learning curves", text, figure=_curves_figure(histories))
 
 
 def _curves_figure(histories: pd.DataFrame) -> "Figure":
-    histories = histories.assign(step=histories.groupby(["dataset", "method", "seed"]).cumcount())
+    # A job's history begins with its first tree's, which is the first row for each generation.
+    histories = histories[histories.member == 0].drop_duplicates(["dataset", "method", "seed", "generation"])
     datasets = list(histories.groupby("dataset", sort=False))[:MOST_CURVES]
     figure = new_figure(10, 0.3 + 2.3 * len(datasets))
     for axes, (dataset, history) in zip(
@@ -88,7 +89,7 @@ def _curves_figure(histories: pd.DataFrame) -> "Figure":
     ):
         for axis, column in zip(axes, ("best_loss", "mean_size"), strict=True):
             for method, curves in list(history.groupby("method", sort=False))[:MOST_CURVES]:
-                spread = curves.groupby("step")[column].agg(["min", "median", "max"])
+                spread = curves.groupby("generation")[column].agg(["min", "median", "max"])
                 axis.plot(spread.index, spread["median"], linewidth=1.2, label=literal(method))
                 axis.fill_between(spread.index, spread["min"], spread["max"], alpha=0.15, linewidth=0)
             axis.set(title=literal(dataset), xlabel="generation", ylabel=column.replace("_", " "))

@@ -50,9 +50,8 @@ def run_few_labels(job: Job) -> Outcome:
     with one_thread():
         test = tally(model, footage, scored)
     frames = len(View(footage.clip, last=scored[-1]).numbers())
-    scores = {
-        "test": test.scores() | {"fps": frames / test.seconds} | objects_flagged(model, footage, scored)
-    }
+    headline = {"f_measure": test.pixels.f_measure, "fps": frames / test.seconds}
+    scores = {"test": headline | test.scores() | objects_flagged(model, footage, scored)}
     for light, gain in LIGHTS.items() if job.dataset.relit else ():
         scores[light] = tally(model, replace(footage, clip=View(footage.clip, gain=gain)), scored).scores()
     for name, other in job.transfer.items():
