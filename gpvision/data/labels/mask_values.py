@@ -22,7 +22,8 @@ _NOISE = 32  # JPEG's ringing on black stays below this.
 
 def read_values(path: Path) -> np.ndarray:
     """One integer a pixel: its grey level or id, or its packed colour, and 0 where it is transparent."""
-    with located(path), Image.open(path) as picture:
+    # Given a path, Pillow maps a raw TIFF into memory and then garbles a rotated one.
+    with located(path), path.open("rb") as file, Image.open(file) as picture:
         if picture.mode.startswith("I"):
             values = np.asarray(picture)
             return values if (values % 257).any() else values // 257  # 8 bits, stretched to 16
