@@ -41,8 +41,8 @@ def run(
     resolved = load_config(config, overrides)
     stem = "run" if isinstance(config, Mapping) else Path(config).stem
     folder = Path(out or Path("results", "runs", f"{resolved.task}-{stem}"))
-    checksums = {path: "" for entry in resolved.datasets.values() for path in entry.paths}
-    checksums = {path: checksum(path) for path in checksums}
+    paths = dict.fromkeys(path for entry in resolved.datasets.values() for path in entry.paths)
+    checksums = {path: checksum(path) for path in paths}
     specs = plan_jobs(resolved, checksums)
     if folder.is_file():
         raise InputError(f"{folder} is a file, and --out must be a folder")

@@ -44,13 +44,14 @@ def train_detector(new_method: Callable[[], Detector], request: TrainRequest) ->
     sheet_path = request.out.with_name(f"{request.out.stem}-check.jpg")
     write_picture(sheet_path, sheet)
     log.info("look at %s to check the labels and the results (%s)", sheet_path, ERROR_LEGEND)
-    if any(held_out) and scores["f_measure"] < POOR:
+    if not any(held_out):
+        log.warning("too few labelled frames show an object to hold any out, so there is no score")
+        return model, {}
+    if scores["f_measure"] < POOR:
         log.warning(
             "the score is poor; the usual causes are misnumbered labels and objects of very few pixels"
         )
-    if not any(held_out):
-        log.warning("too few labelled frames show an object to hold any out, so there is no score")
-    return model, scores if any(held_out) else {}
+    return model, scores
 
 
 def _held_out(footage: Footage) -> set[int]:
