@@ -57,7 +57,7 @@ class Connection:
     def _decode(self, source: str, timeout: float) -> Generator[av.VideoFrame, None, None]:
         av.logging.set_level(None)  # FFmpeg's own messages quote the URL.
         address, device, options = ffmpeg_address(source)
-        with av.open(address, "r", device, options, timeout=timeout, metadata_errors="replace") as container:
+        with av.open(address, "r", device, options, timeout=timeout) as container:
             if not container.streams.video:
                 raise Lost("it holds no video")
             stream = container.streams.video[0]

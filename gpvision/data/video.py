@@ -92,7 +92,7 @@ class VideoClip(Clip):
     @contextmanager
     def _opened(self) -> Iterator[av.VideoStream]:
         try:
-            container = av.open(str(self.path), metadata_errors="replace")
+            container = av.open(str(self.path))
         except av.FFmpegError as error:
             raise self._unreadable(str(error.strerror)) from None
         with container:
