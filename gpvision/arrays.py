@@ -1,8 +1,11 @@
-"""Checking an array that came from a model file, before a kernel indexes it unchecked."""
+"""Checking an array that came from a user or a model file, before a kernel indexes it unchecked."""
 
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from gpvision.errors import InputError
 
 
 def require_array(array: Any, *shape: int | None, kind: type = np.floating) -> None:
@@ -21,3 +24,15 @@ def require_indices(array: Any, length: int, below: int) -> None:
     require_array(array, length, kind=np.signedinteger)
     if np.any((array < 0) | (array >= below)):
         raise ValueError(f"an index lies outside 0 to {below - 1}")
+
+
+def sample_weights(weights: ArrayLike | None, count: int) -> np.ndarray:
+    """scikit-learn's `sample_weight` as float64, one for each of `count` samples."""
+    array = np.asarray(1.0 if weights is None else weights, np.float64)
+    if array.shape not in ((), (count,)):
+        raise InputError(f"sample_weight has shape {array.shape}, but there are {count} samples")
+    if not np.isfinite(array).all() or (array < 0).any():
+        raise InputError("sample weights must be finite and not negative")
+    if not array.any():
+        raise InputError("every sample weight is zero")
+    return np.broadcast_to(array, count).copy()
