@@ -11,7 +11,8 @@ from time import monotonic
 
 import av
 
-from gpvision.data.decoding import decode, drain, format_of, frame_rate
+from gpvision.data.decoding import decode, drain, format_of, frame_rate, open_container
+from gpvision.data.display import Display
 
 _STREAM_OPTIONS = {"rtsp_flags": "prefer_tcp", "analyzeduration": "1000000"}
 # These formats have no timestamps, and FFmpeg makes some up at 25 a second.
@@ -40,6 +41,7 @@ class Connection:
         if first is None:
             raise Lost("it gave no picture")
         self.first = first
+        self.display = Display.of(self._stream, first)
 
     def next_frame(self) -> av.VideoFrame | None:
         """The next frame, or None at the end of the stream."""
@@ -57,10 +59,10 @@ class Connection:
     def _decode(self, source: str, timeout: float) -> Generator[av.VideoFrame, None, None]:
         av.logging.set_level(None)  # FFmpeg's own messages quote the URL.
         address, device, options = ffmpeg_address(source)
-        with av.open(address, "r", device, options, timeout=timeout) as container:
+        with open_container(address, format=device, options=options, timeout=timeout) as container:
             if not container.streams.video:
                 raise Lost("it holds no video")
-            stream = container.streams.video[0]
+            stream = self._stream = container.streams.video[0]
             self.fps = frame_rate(stream)
             self.timed = format_of(stream) not in _UNTIMED_FORMATS
             # Live MP4 comes in fragments and claims the first one's duration, but lists no frames.

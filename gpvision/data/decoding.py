@@ -1,15 +1,19 @@
 """The steps of decoding that video files and live sources share."""
 
 from fractions import Fraction
+from typing import Any, cast
 
 import av
-import cv2
-import numpy as np
-from av.video.reformatter import VideoReformatter
+from av.container import InputContainer
 
 from gpvision.data.frames import DEFAULT_FPS
 
-_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
+# PyAV 18 refuses tags that are not UTF-8 unless it is told otherwise; 19 accepts them, and not the option.
+_LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
+
+
+def open_container(address: str, **options: Any) -> InputContainer:
+    return cast(InputContainer, av.open(address, "r", **options, **_LENIENT_TAGS))
 
 
 def decode(stream: av.VideoStream, packet: av.Packet) -> list[av.VideoFrame]:
@@ -25,14 +29,6 @@ def drain(stream: av.VideoStream) -> list[av.VideoFrame]:
     packet: av.Packet = av.Packet()
     packet.time_base = stream.time_base or Fraction(1)  # Frames take their time base from the packet.
     return decode(stream, packet)
-
-
-def upright_pixels(frame: av.VideoFrame, reformatter: VideoReformatter) -> np.ndarray:
-    """A decoded frame as contiguous BGR, turned as its rotation metadata asks."""
-    # Threads would double the work on a small frame, and decoding has its own.
-    pixels = reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()
-    quarter_turns = round(frame.rotation / 90) % 4
-    return cv2.rotate(pixels, _TURNS[quarter_turns]) if quarter_turns else np.ascontiguousarray(pixels)
 
 
 def format_of(stream: av.VideoStream) -> str:

@@ -4,12 +4,16 @@ import logging
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
+from gpvision.data.levels import Levels, choose_levels, is_deep, moved_to_fit, spread
 from gpvision.data.pictures import (
     PICTURE_SUFFIXES,
     as_bgr,
@@ -54,6 +58,27 @@ class Clip(ABC):
     length: int | None = None
     """An estimate of the number of frames, for progress bars."""
     live: bool = False
+    levels: Levels | None = None
+    """The values of a deep source that become black and white. None if the source has 8 bits."""
+    _typical: np.ndarray | None = None
+    """A deep frame as it is stored, if the levels were chosen from the frames."""
+
+    def with_levels(self, levels: Levels | None) -> Self:
+        """This clip scaled as another was, such as the one that a model learnt from.
+
+        Levels that would leave most of the picture black or white, as after a sensor's drift, are moved.
+        """
+        if levels is None or self.levels is None:
+            return self
+        clip = self if self.live else copy(self)  # A live clip has one connection, and one `stop`.
+        clip.levels = levels = (float(levels[0]), float(levels[1]))
+        if self._typical is not None:
+            clip.levels = moved_to_fit(levels, self._typical)
+        if clip.levels != levels:
+            log.warning(
+                "%s: lies outside the levels %g to %g; using %g to %g", self.name, *levels, *clip.levels
+            )
+        return clip
 
     def numbers(self) -> Sequence[int]:
         """The numbers of all frames. By default, 1 to `length`."""
@@ -77,6 +102,10 @@ class Clip(ABC):
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name!r})"
 
+    def _choose_levels(self, sample: Sequence[np.ndarray], step: float = 1.0) -> None:
+        self.levels = choose_levels(sample, step)
+        self._typical = sample[len(sample) // 2] if self.levels else None
+
     def _chosen(self, numbers: Collection[int] | None) -> Sequence[int]:
         """Those of `numbers` that the clip has, in ascending order."""
         if numbers is None:
@@ -86,7 +115,7 @@ class Clip(ABC):
 
 
 class ArrayClip(Clip):
-    """Grey or BGR uint8 arrays in memory, numbered from 1."""
+    """Grey or BGR arrays in memory, of any depth, numbered from 1."""
 
     def __init__(
         self, frames: Iterable[np.ndarray], fps: float | None = DEFAULT_FPS, name: str = "frames"
@@ -98,11 +127,12 @@ class ArrayClip(Clip):
         self.fps = fps
         self.length = len(self._frames)
         self.shape = as_bgr(self._frames[0]).shape[:2]
+        self._choose_levels(spread(self._frames))
 
     def read(self, numbers: Collection[int] | None = None) -> Iterator[Frame]:
         for number in self._chosen(numbers):
             time = (number - 1) / self.fps if self.fps else None
-            yield Frame(number, time, resized(as_bgr(self._frames[number - 1]), self.shape))
+            yield Frame(number, time, resized(as_bgr(self._frames[number - 1], self.levels), self.shape))
 
 
 class PictureClip(Clip):
@@ -114,7 +144,14 @@ class PictureClip(Clip):
         self._reported: set[str] = set()
         self.name = name
         self.length = len(self._paths)
-        self.shape = self._first_shape()
+        first = self._first()
+        self.shape = first.shape[:2]
+        if is_deep(first):
+            sample = []
+            for path in spread(list(self._paths.values())):
+                with suppress(InputError):
+                    sample.append(read_picture(path, deep=True))
+            self._choose_levels(sample or [first])
 
     def numbers(self) -> Sequence[int]:
         return self._numbers
@@ -125,7 +162,7 @@ class PictureClip(Clip):
     def read(self, numbers: Collection[int] | None = None) -> Iterator[Frame]:
         for number in self._chosen(numbers):
             try:
-                pixels = read_picture(self._paths[number])
+                pixels = as_bgr(read_picture(self._paths[number], deep=True), self.levels)
             except InputError as error:
                 self._report(f"skipping frame {number}: {error}")
                 continue
@@ -133,11 +170,11 @@ class PictureClip(Clip):
                 self._report(f"{self.name}: pictures differ in size; resizing all to that of the first")
             yield Frame(number, None, resized(pixels, self.shape))
 
-    def _first_shape(self) -> tuple[int, int]:
+    def _first(self) -> np.ndarray:
         problems = []
         for path in self._paths.values():
             try:
-                return read_picture(path).shape[:2]
+                return read_picture(path, deep=True)
             except InputError as error:
                 problems.append(error)
         raise problems[0]

@@ -16,9 +16,9 @@ import av
 from av.video.reformatter import VideoReformatter
 
 from gpvision.data.connection import Connection, Lost, safe_name
-from gpvision.data.decoding import upright_pixels
+from gpvision.data.display import deep_pixels
 from gpvision.data.frames import Clip, Frame
-from gpvision.data.pictures import resized
+from gpvision.data.levels import FULL_RANGE
 from gpvision.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -58,7 +58,12 @@ class LiveClip(Clip):
                 f"{self.name}: cannot be opened ({reason}); check the address, any password, and the camera"
             ) from None
         self.fps = connection.fps
-        self.shape = upright_pixels(connection.first, VideoReformatter()).shape[:2]
+        self.display = connection.display
+        self.shape = self.display.shape
+        if self.display.measured:
+            self._choose_levels([deep_pixels(connection.first, VideoReformatter())], self.display.step)
+        elif self.display.bits > 8:
+            self.levels = FULL_RANGE
         self._connection = connection  # Kept for the first reading, as some sources accept only one.
 
     def __getstate__(self) -> dict[str, Any]:
@@ -79,7 +84,7 @@ class LiveClip(Clip):
         with closing(_Receiver(self)) as receiver:
             while arrival := receiver.take():
                 if wanted is None or arrival.number in wanted:
-                    pixels = resized(upright_pixels(arrival.frame, reformatter), self.shape)
+                    pixels = self.display.pixels(arrival.frame, reformatter, self.levels)
                     yield Frame(arrival.number, arrival.time, pixels, arrival.clock)
                 if arrival.number >= last:
                     return

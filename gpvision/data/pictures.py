@@ -11,7 +11,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 from PIL import Image, ImageOps
+from PIL.TiffImagePlugin import BITSPERSAMPLE, TiffImageFile
 
+from gpvision.data.levels import Levels, to_eight_bit
 from gpvision.errors import InputError
 from gpvision.files import write_whole
 
@@ -26,10 +28,10 @@ _JPEG_SIZE_MARKERS = frozenset({0xC0, 0xC1, 0xC2})
 _DIGITS = re.compile(r"([0-9]+)")
 
 
-def read_picture(path: str | Path, *, grey: bool = False) -> np.ndarray:
-    """An upright uint8 picture: H×W×3 in BGR order, or H×W if `grey`.
+def read_picture(path: str | Path, *, grey: bool = False, deep: bool = False) -> np.ndarray:
+    """An upright uint8 picture: H×W×3 in BGR order, or H×W if `grey`. Alpha is dropped.
 
-    Alpha is dropped, 16-bit values keep their high byte, and a GIF or TIFF gives its first page.
+    A deep picture is scaled by its own levels; with `deep` it keeps its values, and stays H×W if it is grey.
     """
     try:
         content = Path(path).read_bytes()
@@ -37,15 +39,52 @@ def read_picture(path: str | Path, *, grey: bool = False) -> np.ndarray:
         raise InputError(f"{path}: cannot be read ({error.strerror}); check the path") from None
     size = _jpeg_or_png_size(content)
     if size is None:
-        pixels = _decode_with_pillow(path, content, grey)
+        with open_with_pillow(path, content) as image:
+            pixels = page_pixels(image, content, grey)
     else:
         _check_size(path, *size)
-        pixels = cv2.imdecode(
-            np.frombuffer(content, np.uint8), cv2.IMREAD_GRAYSCALE if grey else cv2.IMREAD_COLOR
-        )
-    if pixels is None:
-        raise InputError(f"{path}: is damaged or is not a picture; save it again as PNG or JPEG")
-    return pixels
+        is_deep_png = content.startswith(_PNG_START) and content[24:25] == b"\x10"
+        flags = cv2.IMREAD_GRAYSCALE if grey else cv2.IMREAD_ANYCOLOR if is_deep_png else cv2.IMREAD_COLOR
+        decoded = cv2.imdecode(np.frombuffer(content, np.uint8), flags | cv2.IMREAD_ANYDEPTH)
+        if decoded is None:
+            raise _damaged(path)
+        pixels = decoded
+    return pixels if deep else to_eight_bit(pixels) if grey else as_bgr(pixels)
+
+
+@contextmanager
+def open_with_pillow(path: str | Path, content: bytes | None = None) -> Iterator[Image.Image]:
+    """The picture, of which only the header is read yet. Failures within the block name the file."""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Pillow warns of sizes that our own limit covers.
+            image = Image.open(path if content is None else io.BytesIO(content), formats=_PILLOW_FORMATS)
+        with image:
+            _check_size(path, *image.size)
+            yield image
+    except InputError:
+        raise
+    except Image.DecompressionBombError:
+        raise _too_large(path) from None
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError, IndexError, struct.error, cv2.error):
+        raise _damaged(path) from None
+
+
+def page_pixels(image: Image.Image, content: bytes | np.ndarray, grey: bool = False) -> np.ndarray:
+    """The current page of the file that holds `content`, upright and at its own depth."""
+    with warnings.catch_warnings(action="ignore"):  # Of odd tags.
+        if image.mode.startswith("RGB") and (
+            image.format == "PPM" or (isinstance(image, TiffImageFile) and image.tag_v2[BITSPERSAMPLE][0] > 8)
+        ):  # Pillow keeps only 8 bits of colour.
+            flags = cv2.IMREAD_ANYDEPTH | (cv2.IMREAD_GRAYSCALE if grey else cv2.IMREAD_COLOR)
+            pages = image.tell(), image.tell() + 1
+            return cv2.imdecodemulti(np.frombuffer(content, np.uint8), flags, range=pages)[1][0]
+        upright = ImageOps.exif_transpose(image)
+        if upright.mode[0] in "IF":
+            values = np.asarray(upright)
+            return values.astype(np.uint16 if image.format == "PPM" else values.dtype.newbyteorder("="))
+        if grey:
+            return np.array(upright.convert("L"))
+        return cv2.cvtColor(np.asarray(upright.convert("RGB")), cv2.COLOR_RGB2BGR)
 
 
 def write_picture(path: str | Path, pixels: np.ndarray) -> None:
@@ -104,20 +143,24 @@ def natural_order(path: Path) -> tuple[list[str | int], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], path.name
 
 
-def as_bgr(pixels: np.ndarray) -> np.ndarray:
-    """A grey or BGR uint8 array as a contiguous BGR one, which is not copied if it is one already."""
+def as_bgr(pixels: np.ndarray, levels: Levels | None = None) -> np.ndarray:
+    """A grey or BGR array as contiguous uint8 BGR, which is not copied if it is that already.
+
+    A deep array is scaled by `levels`, or else by its own.
+    """
     if not isinstance(pixels, np.ndarray):
         raise InputError(f"a picture must be a NumPy array, not {type(pixels).__name__}")
     if (
-        pixels.dtype != np.uint8
+        pixels.dtype.kind not in "uif"
         or not pixels.size
         or pixels.ndim < 2
         or pixels.shape[2:] not in {(), (1,), (3,)}
     ):
         raise InputError(
-            f"a picture must be uint8 of shape (height, width) or (height, width, 3), "
+            f"a picture must be numbers of shape (height, width) or (height, width, 3), "
             f"not {pixels.dtype} of shape {pixels.shape}"
         )
+    pixels = to_eight_bit(pixels, levels)
     if pixels.shape[2:] == (3,):
         return np.ascontiguousarray(pixels)
     return cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
@@ -153,29 +196,5 @@ def _too_large(path: str | Path) -> InputError:
     return InputError(f"{path}: has more than the limit of {PIXEL_LIMIT:,} pixels; shrink it first")
 
 
-def _decode_with_pillow(path: str | Path, content: bytes, grey: bool) -> np.ndarray | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):  # Pillow warns of sizes that our own limit covers.
-            image: Image.Image = Image.open(io.BytesIO(content), formats=_PILLOW_FORMATS)
-            _check_size(path, *image.size)
-            image = _eight_bit(ImageOps.exif_transpose(image))
-            if grey:
-                return np.array(image.convert("L"))
-            return cv2.cvtColor(np.asarray(image.convert("RGB")), cv2.COLOR_RGB2BGR)
-    except InputError:
-        raise
-    except Image.DecompressionBombError:
-        raise _too_large(path) from None
-    except (OSError, ValueError, SyntaxError, EOFError, TypeError, struct.error):
-        return None
-
-
-def _eight_bit(image: Image.Image) -> Image.Image:
-    """Scale deep grey pictures, which Pillow's own conversion would clip to white."""
-    if image.mode.startswith("I"):
-        return Image.fromarray((np.asarray(image) >> 8).clip(0, 255).astype(np.uint8))
-    if image.mode == "F":
-        values = np.nan_to_num(np.asarray(image))
-        scale = 255 if values.max() <= 1 else 1
-        return Image.fromarray((values * scale).round().clip(0, 255).astype(np.uint8))
-    return image
+def _damaged(path: str | Path) -> InputError:
+    return InputError(f"{path}: is damaged or is not a picture; save it again as PNG or JPEG")

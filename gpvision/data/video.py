@@ -12,9 +12,10 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from gpvision.data.decoding import decode, drain, format_of, frame_rate, upright_pixels
+from gpvision.data.decoding import decode, drain, format_of, frame_rate, open_container
+from gpvision.data.display import Display, deep_pixels
 from gpvision.data.frames import Clip, Frame
-from gpvision.data.pictures import resized
+from gpvision.data.levels import FULL_RANGE, spread
 from gpvision.data.video_index import VideoIndex, index_video, packets_of
 from gpvision.errors import InputError
 from gpvision.threads import worker_share
@@ -24,7 +25,9 @@ log = logging.getLogger(__name__)
 # FFmpeg draws text files as if they were video.
 _TEXT_FORMATS = frozenset({"tty", "bin", "xbin", "adf", "idf"})
 
-_Numbered = Iterator[tuple[int, float, av.VideoFrame]]
+_SAMPLED_WITHOUT_SEEKING = 500
+
+_Numbered = Generator[tuple[int, float, av.VideoFrame], None, None]
 
 
 class VideoClip(Clip):
@@ -43,18 +46,33 @@ class VideoClip(Clip):
             first = next(_decoded(stream), None)
             if first is None:
                 raise self._unreadable("no frame can be decoded")
-            self.shape = upright_pixels(first, VideoReformatter()).shape[:2]
+            self.display = Display.of(stream, first)
+        self.shape = self.display.shape
+        if self.display.measured:
+            self._choose_levels(self._deep_sample(), self.display.step)
+        elif self.display.bits > 8:
+            self.levels = FULL_RANGE
 
     def numbers(self) -> Sequence[int]:
         return range(1, self._index.count + 1)
 
     def read(self, numbers: Collection[int] | None = None) -> Iterator[Frame]:
+        reformatter = VideoReformatter()
+        for number, time, frame in self._frames(numbers):
+            yield Frame(number, time, self.display.pixels(frame, reformatter, self.levels))
+
+    def _deep_sample(self) -> list[np.ndarray]:
+        # Without timestamps to seek by, a sample of the whole would decode the whole.
+        numbers = self.numbers()[: _SAMPLED_WITHOUT_SEEKING if self._index.stamps is None else None]
+        return [deep_pixels(frame, VideoReformatter()) for *_, frame in self._frames(spread(numbers))]
+
+    def _frames(self, numbers: Collection[int] | None) -> _Numbered:
         wanted = self._chosen(numbers)
         done = 0
         if numbers is not None and wanted and self._index.stamps is not None:
             with closing(self._read(wanted, self._index.packets_for(wanted))) as frames:
                 for frame in frames:
-                    if frame.number != wanted[done]:
+                    if frame[0] != wanted[done]:
                         break
                     done += 1
                     yield frame
@@ -67,17 +85,16 @@ class VideoClip(Clip):
         if missing:
             self._report(f"is damaged; {missing} of {len(wanted)} frames cannot be decoded and are left out")
 
-    def _read(self, wanted: Sequence[int], needed: np.ndarray | None = None) -> Generator[Frame, None, None]:
+    def _read(self, wanted: Sequence[int], needed: np.ndarray | None = None) -> _Numbered:
         chosen = wanted if isinstance(wanted, range) else set(wanted)
-        reformatter = VideoReformatter()
         stamps = self._index.stamps
         with self._opened() as stream:
-            stream.thread_type, stream.thread_count = "AUTO", worker_share() or 0
+            stream.codec_context.thread_type, stream.codec_context.thread_count = "AUTO", worker_share() or 0
             frames = _decoded(stream, needed)
             numbered = _by_count(frames, stream) if stamps is None else _by_stamp(frames, stamps)
             for number, time, frame in numbered:
                 if number in chosen:
-                    yield Frame(number, time, resized(upright_pixels(frame, reformatter), self.shape))
+                    yield number, time, frame
                 if number >= wanted[-1]:
                     return
 
@@ -92,7 +109,7 @@ class VideoClip(Clip):
     @contextmanager
     def _opened(self) -> Iterator[av.VideoStream]:
         try:
-            container = av.open(str(self.path))
+            container = open_container(str(self.path))
         except av.FFmpegError as error:
             raise self._unreadable(str(error.strerror)) from None
         with container:

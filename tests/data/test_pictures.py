@@ -132,7 +132,9 @@ def test_numbers_ascend_whatever_the_prefix():
     assert list(number_pictures([Path("a9.png"), Path("b3.png")])) == [3, 9]
 
 
-@pytest.mark.parametrize("pixels", [np.zeros((4, 4)), np.zeros((4, 4, 2), np.uint8), np.zeros(4, np.uint8)])
+@pytest.mark.parametrize(
+    "pixels", [np.zeros((4, 4), bool), np.zeros((4, 4, 2), np.uint8), np.zeros(4, np.uint8)]
+)
 def test_other_arrays_are_not_pictures(pixels):
-    with pytest.raises(InputError, match="must be uint8"):
+    with pytest.raises(InputError, match="must be numbers"):
         as_bgr(pixels)

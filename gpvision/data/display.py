@@ -1,0 +1,85 @@
+"""Decoded frames as a player shows them: upright, with square pixels, and in 8-bit BGR."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import ColorPrimaries, ColorRange, ColorTrc, VideoReformatter
+
+from gpvision.data.levels import FULL_RANGE, Levels
+from gpvision.data.pictures import as_bgr, resized
+
+_HDR = frozenset({ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67})
+_TONE_MAPPING: dict[str, Any] = {"dst_color_trc": ColorTrc.BT709, "dst_color_primaries": ColorPrimaries.BT709}
+_NEARLY_SQUARE = 0.02
+_NEARLY_GREY = 2
+
+
+@dataclass(frozen=True)
+class Display:
+    """How to show the frames of one video, as its first frame and its header say."""
+
+    shape: tuple[int, int]
+    pixel_aspect: float
+    """How many times wider than it is stored a frame is shown, before it is turned."""
+    transposed: bool
+    mirrored: bool
+    upside_down: bool
+    bits: int
+    measured: bool
+    """Whether the frames are deep and may hold a sensor's values, rather than a picture graded for a screen."""
+
+    @classmethod
+    def of(cls, stream: av.VideoStream, first: av.VideoFrame) -> Self:
+        matrix = first.side_data.get("DISPLAYMATRIX")
+        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist() if matrix else (1, 0, 0, 0, 1)
+        transposed = abs(b) > abs(a)
+        across, down = (c, b) if transposed else (a, d)
+        aspect = float(stream.sample_aspect_ratio or 1)
+        aspect = aspect if abs(aspect - 1) > _NEARLY_SQUARE and 1 / 4 <= aspect <= 4 else 1.0
+        height, width = first.height, max(1, round(first.width * aspect))
+        bits = max(component.bits for component in first.format.components)
+        measured = bits > 8 and first.color_trc not in _HDR and not _is_colour_video(first)
+        shape = (width, height) if transposed else (height, width)
+        return cls(shape, aspect, transposed, across < 0, down < 0, bits, measured)
+
+    @property
+    def step(self) -> float:
+        """The least difference between two deep values."""
+        return 2.0 ** max(0, 16 - self.bits)
+
+    def pixels(
+        self, frame: av.VideoFrame, reformatter: VideoReformatter, levels: Levels | None
+    ) -> np.ndarray:
+        if not self.measured or levels == FULL_RANGE:
+            options = _TONE_MAPPING if frame.color_trc in _HDR else {}
+            # Threads would double the work on a small frame, and decoding has its own.
+            pixels = reformatter.reformat(frame, format="bgr24", threads=1, **options).to_ndarray()
+        else:
+            pixels = as_bgr(deep_pixels(frame, reformatter), levels)
+        if self.transposed:
+            pixels = cv2.transpose(pixels)
+        if self.mirrored or self.upside_down:
+            pixels = cv2.flip(pixels, self.mirrored - 2 * (self.mirrored and self.upside_down))
+        return np.ascontiguousarray(resized(pixels, self.shape))
+
+
+def deep_pixels(frame: av.VideoFrame, reformatter: VideoReformatter) -> np.ndarray:
+    """A frame's values as floats if it has those, and otherwise widened to 16 bits."""
+    layout = frame.format
+    bits = layout.components[0].bits
+    if len(layout.components) == 1 and not layout.is_bayer and layout.name[:-2] != "grayf16":
+        return frame.to_ndarray() << 16 - bits if 8 < bits < 16 else frame.to_ndarray()
+    if bits > 16:
+        return reformatter.reformat(frame, format="gbrpf32le", threads=1).to_ndarray()[..., ::-1]
+    return reformatter.reformat(
+        frame, format="bgr48le" if layout.is_rgb else "gray16le", dst_color_range=ColorRange.JPEG, threads=1
+    ).to_ndarray()
+
+
+def _is_colour_video(frame: av.VideoFrame) -> bool:
+    if frame.format.is_rgb or len(frame.format.components) < 3:
+        return False
+    return bool(np.ptp(frame.to_ndarray(format="bgr24")[::4, ::4], axis=2).max() > _NEARLY_GREY)
