@@ -10,7 +10,9 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from gpvision.data.blobs import Blob, Box
-from gpvision.data.frames import DEFAULT_FPS
+from gpvision.data.frames import DEFAULT_FPS, Frame
+
+SPAN_COLUMNS = ("start_frame", "end_frame", "start_time", "end_time", "start_clock", "end_clock")
 
 _MOST_BLOBS = 64
 _MOST_TRACKS = 256
@@ -31,10 +33,7 @@ _ROUNDING = 1e-6
 class Event:
     """The first and last sighting of an object, the box that covers all sightings, and their peak score."""
 
-    COLUMNS: ClassVar[tuple[str, ...]] = (
-        *("start_frame", "end_frame", "start_time", "end_time", "start_clock", "end_clock"),
-        *("x", "y", "width", "height", "score"),
-    )
+    COLUMNS: ClassVar[tuple[str, ...]] = (*SPAN_COLUMNS, "x", "y", "width", "height", "score")
 
     start_frame: int
     end_frame: int
@@ -55,6 +54,12 @@ class Event:
     def row(self) -> dict[str, Any]:
         """The values of `COLUMNS`, as they should stand in a CSV."""
         return {column: _cell(getattr(self, column)) for column in self.COLUMNS}
+
+
+def span_row(first: Frame, last: Frame) -> dict[str, Any]:
+    """The values of `SPAN_COLUMNS`, as they should stand in a CSV."""
+    values = first.number, last.number, first.time, last.time, first.clock, last.clock
+    return dict(zip(SPAN_COLUMNS, map(_cell, values), strict=True))
 
 
 class _Moment(NamedTuple):
