@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from gpvision.cli.common import Overrides, Scheduler, running_jobs, tell
+from gpvision.cli.common import Overrides, Overwrite, Scheduler, running_jobs, tell
 from gpvision.errors import InputError
 
 app = typer.Typer()
@@ -43,12 +43,16 @@ def run(
 def bench(
     names: Annotated[list[str] | None, Argument(metavar="[NAME]...", help="By default all.")] = None,
     csv: Annotated[Path | None, Option(metavar="FILE")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Measure our speed beside a peer's. Run it on an idle machine."""
     from gpvision.data.writers import RowWriter
     from gpvision.harness.bench import COLUMNS, bench
+    from gpvision.harness.outputs import OutputGuard
 
-    with ExitStack() as stack:
+    guard = OutputGuard(overwrite=overwrite)
+    csv = csv and guard.claim(csv)
+    with guard.replacing(), ExitStack() as stack:
         rows = stack.enter_context(RowWriter(csv, COLUMNS)) if csv else None
         for each in bench(names or ()):
             ours, theirs = (
@@ -79,15 +83,15 @@ def list_plugins(
 def init(
     config: Annotated[Path, Argument(metavar="[CONFIG]")] = Path("experiment.yaml"),
     task: Annotated[str, Option(metavar="NAME")] = "motion",
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a starter config."""
     from gpvision.files import write_whole
     from gpvision.harness import registry
+    from gpvision.harness.outputs import OutputGuard
 
     starter = registry.task(task).starter
-    if config.exists() or not starter:
-        raise InputError(
-            f"{config} exists; name another file" if starter else f"{task} has no starter config"
-        )
-    write_whole(config, starter)
+    if not starter:
+        raise InputError(f"{task} has no starter config")
+    write_whole(OutputGuard(overwrite=overwrite).claim(config), starter)
     tell(f"wrote {config}; run it with `gpvision run {config}`")

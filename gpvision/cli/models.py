@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 import gpvision
-from gpvision.cli.common import Overrides, print_scores, progress, tell
+from gpvision.cli.common import Overrides, Overwrite, print_scores, progress, tell
 
 app = typer.Typer()
 
@@ -23,10 +23,10 @@ def _split(classes: str) -> list[str]:
 
 
 @app.command()
-def demo(out: Annotated[Path, Option(metavar="DIR")] = Path("demo")) -> None:
+def demo(out: Annotated[Path, Option(metavar="DIR")] = Path("demo"), overwrite: Overwrite = False) -> None:
     """Evolve a detector on a generated street, and write a marked video and a report."""
     with progress():
-        written = gpvision.demo(out)
+        written = gpvision.demo(out, overwrite=overwrite)
     print(*written, sep="\n")
 
 
@@ -35,10 +35,11 @@ def frames(
     video: Annotated[str, Argument(metavar="VIDEO", help="A video or a folder of frames.")],
     out: Annotated[Path, Option(metavar="DIR")],
     count: Annotated[int, Option(min=1, help="How many frames.")] = 25,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write the frames most worth labelling, as numbered PNGs."""
     with progress():
-        written = gpvision.frames(video, out, count)
+        written = gpvision.frames(video, out, count, overwrite=overwrite)
     tell(f"wrote {len(written)} frames to {out}; keep their names when you label them")
 
 
@@ -53,6 +54,7 @@ def train(
     background: Annotated[list[str] | None, Option(metavar="CLIP", help="Shows nothing of interest.")] = None,
     overrides: Overrides = None,
     seed: Annotated[int, Option(min=0, max=2**32 - 1)] = 0,
+    overwrite: Overwrite = False,
 ) -> None:
     """Train a model on your own files."""
     with progress():
@@ -66,6 +68,7 @@ def train(
             background=background or (),
             overrides=overrides or (),
             seed=seed,
+            overwrite=overwrite,
         )
     tell(f"wrote {out}" + ("; on labels that were held out:" if trained.held_out else ""))
     print_scores(trained.held_out)
@@ -92,6 +95,7 @@ def apply(
         float | None, Option(metavar="SECONDS", help="When a stopped object becomes background.")
     ] = None,
     overrides: Overrides = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Run a model on videos, pictures or tables, or on a camera or a stream."""
     named = {"sensitivity": sensitivity, "absorb_after": absorb_after}
@@ -111,6 +115,7 @@ def apply(
             min_size=min_size,
             min_duration=min_duration,
             lead=lead,
+            overwrite=overwrite,
             overrides=[
                 *(overrides or ()),
                 *(f"{key}={value}" for key, value in named.items() if value is not None),

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 import gpvision
-from gpvision.cli.common import progress, tell
+from gpvision.cli.common import Overwrite, progress, tell
 
 app = typer.Typer()
 
@@ -23,10 +23,11 @@ def explore(
         str | None, Option(metavar="INPUT", help="What to show it on; by default its run's data.")
     ] = None,
     labels: Labels = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a page on which to explore the evolved programs. It works offline."""
     with progress():
-        gpvision.explorer(source, out, on=on, labels=labels)
+        gpvision.explorer(source, out, on=on, labels=labels, overwrite=overwrite)
     tell(f"wrote {out}")
 
 
@@ -43,8 +44,11 @@ def export(
     ] = None,
     on: Annotated[str | None, Option(metavar="INPUT", help="The validation data to prune by.")] = None,
     labels: Labels = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a model, simplified, as code, a formula or a graph, or as a model of its own."""
     with progress():
-        gpvision.export(source, out, to=to, program=program, prune=prune, on=on, labels=labels)
+        gpvision.export(
+            source, out, to=to, program=program, prune=prune, on=on, labels=labels, overwrite=overwrite
+        )
     tell(f"wrote {out}")

@@ -6,6 +6,7 @@ import numpy as np
 
 from gpvision.data.frames import DEFAULT_FPS, Frame
 from gpvision.data.writers import VideoWriter, Writer, make_folder
+from gpvision.files import unused
 
 _LONGEST_VIDEO_SECONDS = 3600
 
@@ -15,6 +16,9 @@ class EventClipWriter(Writer):
 
     Frames wait in at most `memory` bytes. If that is too few, the lead has a lower frame rate.
     """
+
+    NAMES = r"event-[0-9]{6,}\.mp4"
+    """Those of a recording's videos. A camera's also have the time, and are never replaced."""
 
     def __init__(
         self, folder: str | Path, fps: float | None, lead_seconds: float = 3.0, memory: int = 256 << 20
@@ -41,7 +45,7 @@ class EventClipWriter(Writer):
         if self._video is not None:
             self._video.write(frame.pixels, time)
         elif self._period is not None and confirmed:
-            self._video = VideoWriter(self.folder / self._period[1], self._fps)
+            self._video = VideoWriter(unused(self.folder / self._period[1]), self._fps)
             self.count += 1
             for earlier, pixels in zip(self._times, self._waiting, strict=True):
                 self._video.write(pixels, earlier)

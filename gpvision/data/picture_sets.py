@@ -46,6 +46,11 @@ def class_files(inputs: Sequence[str | Path]) -> list[Filed]:
     return files
 
 
+def folders_among(source: str | Path, classes: Sequence[str]) -> tuple[str, ...]:
+    """Those of a model's classes that have a folder in `source`; a test set may lack some."""
+    return tuple(name for name in classes if Path(source, name).is_dir())
+
+
 def input_files(inputs: Sequence[str | Path]) -> list[Path]:
     """Each input that is a file, and the pictures at any depth of each that is a folder."""
     files = []

@@ -2,10 +2,13 @@
 
 import csv
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, count
+from os import SEEK_END
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,8 +19,12 @@ from av.video.reformatter import VideoReformatter
 from gpvision.data.frames import DEFAULT_FPS, Clip
 from gpvision.data.pictures import as_bgr, resized, write_picture, writing
 from gpvision.errors import InputError
+from gpvision.files import is_stream, replacing
 
 _VIDEO_FORMATS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
+# Until it is closed, a video grows by pieces of half a second that each play, so it outlasts a killed process.
+_FRAGMENTED = {"movflags": "+empty_moov+default_base_moof", "frag_duration": "500000", "flush_packets": "1"}
+_CLUSTERED = {"cluster_time_limit": "500", "flush_packets": "1"}
 _TICKS_A_SECOND = 90_000
 _SMPTE_170M = 6  # FFmpeg's name for the BT.601 colours that its conversion gives.
 _SUFFIX = re.compile(r"\.[0-9]?[A-Za-z][A-Za-z0-9]{0,4}$")  # Not the end of an IP address or a date.
@@ -50,15 +57,14 @@ class VideoWriter(Writer):
 
     def __init__(self, path: str | Path, fps: float | None) -> None:
         self.path = Path(path)
-        container_format = video_format(self.path)
+        self._format = video_format(self.path)
         # FFmpeg opens the file only once the encoder has filled, which is late to learn of a bad path.
         with writing(self.path):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self.path.touch()
         self._fps = fps or DEFAULT_FPS
-        self._container = av.open(
-            str(self.path.absolute()), "w", container_format, container_options={"movflags": "+faststart"}
-        )
+        options = _CLUSTERED if self._format == "matroska" else _FRAGMENTED
+        self._container = av.open(str(self.path.absolute()), "w", self._format, container_options=options)
         self._stream: av.VideoStream | None = None
         self._reformatter = VideoReformatter()
         self._shape = (0, 0)
@@ -90,21 +96,42 @@ class VideoWriter(Writer):
         if self._closed:
             return
         self._closed = True
-        with self._container:
+        with writing(self.path), self._container:
             if self._stream is not None:
                 self._mux(self._stream.encode())
+        if is_stream(self.path):
+            return
         if self._stream is None:
             self.path.unlink(missing_ok=True)
+        elif self._format != "matroska":
+            with suppress(
+                OSError, av.FFmpegError
+            ):  # Without room for a copy, the fragments play as they are.
+                self._join_fragments()
+
+    def _join_fragments(self) -> None:
+        """Make an ordinary file with its index at the front, in which any player knows the length and can seek."""
+        with (
+            replacing(self.path.resolve()) as draft,
+            av.open(str(self.path.absolute())) as fragments,
+            av.open(str(draft), "w", self._format, container_options={"movflags": "+faststart"}) as joined,
+        ):
+            stream = joined.add_stream_from_template(fragments.streams.video[0])
+            for packet in fragments.demux():
+                if packet.size:
+                    packet.stream = stream
+                    joined.mux(packet)
 
     def _add_stream(self) -> av.VideoStream:
         rate = Fraction(self._fps).limit_denominator(1001)
         stream = self._container.add_stream("libx264", rate, {"preset": "superfast", "crf": "23", "bf": "0"})
         assert isinstance(stream, av.VideoStream)
-        stream.height, stream.width = (side + side % 2 for side in self._shape)
-        stream.pix_fmt = "yuv420p"
-        stream.thread_type = "FRAME"  # Encodes while the caller works on the next frame.
-        stream.codec_context.time_base = Fraction(1, _TICKS_A_SECOND)
-        stream.codec_context.colorspace = _SMPTE_170M
+        encoder = stream.codec_context
+        encoder.height, encoder.width = (side + side % 2 for side in self._shape)
+        encoder.pix_fmt = "yuv420p"
+        encoder.thread_type = "FRAME"  # Encodes while the caller works on the next frame.
+        encoder.time_base = Fraction(1, _TICKS_A_SECOND)
+        encoder.colorspace = _SMPTE_170M
         return stream
 
     def _mux(self, packets: Iterable[av.Packet]) -> None:
@@ -116,6 +143,8 @@ class VideoWriter(Writer):
 
 class MaskWriter(Writer):
     """One 0/255 PNG a frame, named as CDnet names results: bin000001.png."""
+
+    NAMES = r"bin[0-9]{6,}\.png"
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = make_folder(folder)
@@ -130,26 +159,36 @@ class RowWriter(Writer):
     def __init__(self, path: str | Path, columns: Sequence[str], *, append: bool = False) -> None:
         self.path = Path(path)
         self.columns = list(columns)
-        if append and self.path.is_file():
-            with self.path.open("rb") as earlier:
-                if earlier.readline().rstrip() not in (b"", ",".join(columns).encode()):
-                    raise InputError(f"{path}: has other columns, so rows cannot be added; name another file")
+        stream = is_stream(self.path)
+        earlier = append and not stream and self.path.is_file() and self.path.stat().st_size
+        torn = earlier and self._check_earlier_rows()
         with writing(self.path):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             # A file name may hold bytes that are not UTF-8.
             self._file = self.path.open(
-                "a" if append else "w", encoding="utf-8", errors="backslashreplace", newline=""
+                "a" if append or stream else "w", encoding="utf-8", errors="backslashreplace", newline=""
             )
         self._csv = csv.writer(self._file)
-        if not (append and self.path.stat().st_size):
-            self._write(self.columns)
+        if torn or not earlier:
+            self._write(() if torn else self.columns)
 
     def write(self, row: Mapping[str, Any]) -> None:
         """Add the values of `row` that have a column."""
         self._write(row.get(column) for column in self.columns)
 
     def close(self) -> None:
-        self._file.close()
+        with writing(self.path):
+            self._file.close()
+
+    def _check_earlier_rows(self) -> bool:
+        """Refuse other columns, and tell whether the last row lacks its end, as after a power cut."""
+        with self.path.open("rb") as earlier:
+            if earlier.readline(1 << 16).removeprefix(BOM_UTF8).rstrip() != ",".join(self.columns).encode():
+                raise InputError(
+                    f"{self.path}: has other columns, so rows cannot be added; name another file"
+                )
+            earlier.seek(-1, SEEK_END)
+            return earlier.read() != b"\n"
 
     def _write(self, values: Iterable[Any]) -> None:
         with writing(self.path):

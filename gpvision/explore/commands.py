@@ -14,29 +14,46 @@ from gpvision.gp import Team
 from gpvision.gp.export import c, dot, latex, python, symbolic
 from gpvision.gp.prune import prune as pruned
 from gpvision.gp.simplify import simplify_team
-from gpvision.harness.commands import Location, refuse_overwriting
+from gpvision.harness.commands import Location
 from gpvision.harness.contracts import Method
-from gpvision.harness.models import model_bytes, with_teams
+from gpvision.harness.models import MODEL, model_bytes, with_teams
+from gpvision.harness.outputs import Kind, OutputGuard
 
 Writer = Callable[[Mapping[str, Team]], str]
 CODE: dict[str, Writer] = {"python": python.module, "c": c.module}
 FORMULAS: dict[str, Writer] = {"sympy": symbolic.module, "latex": latex.module, "dot": dot.module}
 TARGETS = (*CODE, *FORMULAS, "gpv")
 
+_PAGE = Kind("a page", (".html", ".htm"), rb"<!doctype html>.*gpvision explorer</title>")
+_PYTHON = Kind("Python code", (".py",), rb'"""[^\n]*[Ee]volved by gpvision')
+_KINDS = {
+    "python": _PYTHON,
+    "sympy": _PYTHON,
+    "c": Kind("C code", (".c", ".h"), rb"/\* [^\n]*[Ee]volved by gpvision"),
+    "latex": Kind("LaTeX", (".tex",), rb"\\begin\{align\*\}\n"),
+    "dot": Kind("a graph", (".dot", ".gv"), rb"digraph program \{"),
+    "gpv": MODEL,
+}
+
 log = logging.getLogger(__name__)
 
 
 def explorer(
-    source: Location | Method, out: Location, *, on: Location | None = None, labels: Location | None = None
+    source: Location | Method,
+    out: Location,
+    *,
+    on: Location | None = None,
+    labels: Location | None = None,
+    overwrite: bool = False,
 ) -> None:
     """Write one HTML file about a model's or a run's evolved programs, shown at work `on` an input."""
     from gpvision.explore.page import page_html  # Only the page needs OpenCV and Jinja.
 
-    _check_out(out, source, on, labels)
+    out = _guard(source, on, labels, overwrite).claim(out, _PAGE)
     subjects = subjects_in(*_located(source, on, labels))
     name = "MODEL" if isinstance(source, Method) else str(source)
     command = shlex.join(["gpvision", "export", name])
-    write_whole(Path(out), page_html(subjects, name, command))
+    write_whole(out, page_html(subjects, name, command))
 
 
 def export(
@@ -48,6 +65,7 @@ def export(
     prune: float | None = None,
     on: Location | None = None,
     labels: Location | None = None,
+    overwrite: bool = False,
 ) -> None:
     """Write a model, simplified, as one of TARGETS. `prune` is a tolerance, on the cases of `on`.
 
@@ -60,7 +78,7 @@ def export(
         raise InputError(
             "--prune TOLERANCE and --on INPUT, the cases to prune by, go together; give both or neither"
         )
-    _check_out(out, source, on, labels)
+    out = _guard(source, on, labels, overwrite).claim(out, _KINDS[to])
     subject = next(subjects_in(*_located(source, on, labels), first=program))
     choice = find_choice(subject, program)
     if subject.job and not program.startswith(subject.job):
@@ -74,7 +92,7 @@ def export(
         content = subject.task.source_code(with_teams(subject.model, teams), to) or _teams_alone(teams, to)
     else:
         content = model_bytes(with_teams(subject.model, teams))
-    write_whole(Path(out), content)
+    write_whole(out, content)
 
 
 def _smaller(team: Team, subject: Subject, place: str, tolerance: float | None) -> Team:
@@ -110,7 +128,8 @@ def _located(
     return model, None if on is None else str(on), None if labels is None else Path(labels)
 
 
-def _check_out(out: Location, *inputs: Location | Method | None) -> None:
-    refuse_overwriting([each for each in inputs if isinstance(each, str | Path)], [Path(out)])
-    if Path(out).is_dir():
-        raise InputError(f"--out {out} is a folder; name a file")
+def _guard(
+    source: Location | Method, on: Location | None, labels: Location | None, overwrite: bool
+) -> OutputGuard:
+    of_run = Path(source).glob("models/*/*/*.gpv") if isinstance(source, str | Path) else ()
+    return OutputGuard([source, *of_run, on, labels], overwrite)

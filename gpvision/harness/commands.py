@@ -1,8 +1,10 @@
 """Training, applying and evaluating a model, for any task."""
 
-import glob
-import os
-from collections.abc import Iterable, Mapping
+import signal
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +14,8 @@ from gpvision.harness import registry
 from gpvision.harness.config import parse_method
 from gpvision.harness.contracts import Method, Scores, ShapeClassifier
 from gpvision.harness.documents import parse_overrides, set_key
-from gpvision.harness.models import load_model, require_saved, save_model
+from gpvision.harness.models import MODEL, load_model, require_saved, save_model
+from gpvision.harness.outputs import OutputGuard
 from gpvision.harness.requests import OUTPUTS, ApplyRequest, TrainRequest, refuse_unsupported
 
 DEFAULT_TASK = "motion"
@@ -36,6 +39,7 @@ def train(
     background: Location | Iterable[Location] = (),
     overrides: Overrides = (),
     seed: int = 0,
+    overwrite: bool = False,
 ) -> Trained:
     """Fit a task's recommended method, or `method`, on a user's files, and save it at `out`."""
     hooks = registry.task(task)
@@ -43,17 +47,13 @@ def train(
     for key, value in parse_overrides(overrides).items():
         set_key(values, key, value)
     unfitted = parse_method(task, method or hooks.recommended, values, method or hooks.recommended)
-    request = TrainRequest(
-        _texts(inputs), Path(out), tuple(map(Path, _texts(labels))), _texts(classes), _texts(background)
-    )
+    inputs, background, label_paths = _texts(inputs), _texts(background), tuple(map(Path, _texts(labels)))
+    guard = OutputGuard([*inputs, *background, *filter(Path.is_file, label_paths)], overwrite)
+    request = TrainRequest(inputs, guard.claim(out, MODEL), label_paths, _texts(classes), background, guard)
     refuse_unsupported(request, task, hooks.options)
-    refuse_overwriting([*request.inputs, *request.labels, *request.background], [request.out])
-    if request.out.is_dir():
-        raise InputError(f"--out {out} is a folder; name a file such as model.gpv")
     require_saved(unfitted)
-    require_writable([request.out])
     model, held_out = hooks.train(lambda: replace(unfitted, random_state=seed), request)
-    save_model(model, request.out)
+    save_model(model, request.out, overwrite=overwrite)
     return Trained(model, held_out)
 
 
@@ -63,17 +63,15 @@ def apply(
     *,
     classify: Location | Method | None = None,
     overrides: Overrides = (),
+    overwrite: bool = False,
     **options: Any,
 ) -> None:
     """Run a model on a user's files. `options` are the fields of `ApplyRequest`, such as `csv="boxes.csv"`."""
     outputs: dict[str, Any] = {
         name: Path(options.pop(name)) for name in OUTPUTS if options.get(name) is not None
     }
-    models = [each for each in (model, classify) if isinstance(each, str | Path)]
-    refuse_overwriting([*_texts(inputs), *models], list(outputs.values()))
-    if "video" in outputs:
-        _check_video(_texts(inputs), outputs["video"])
-    options["ignore"] = _texts(options.get("ignore", ()))
+    inputs, options["ignore"] = _texts(inputs), _texts(options.get("ignore", ()))
+    read = [*inputs, model, classify, options.get("subtract"), *options["ignore"]]
     fitted, classifier = _fitted(model, overrides), None if classify is None else _fitted(classify)
     if classifier is not None and not isinstance(classifier, ShapeClassifier):
         raise InputError(
@@ -81,7 +79,8 @@ def apply(
         )
     task = registry.registration_of(fitted)[0]
     hooks = registry.task(task)
-    request = ApplyRequest(_texts(inputs), classify=classifier, **options | outputs)
+    guard = OutputGuard(read, overwrite)
+    request = ApplyRequest(inputs, classify=classifier, guard=guard, **options | outputs)
     refuse_unsupported(request, task, hooks.options)
     if not outputs:
         offered = ", ".join(f"--{name}" for name in OUTPUTS if name in hooks.options)
@@ -90,8 +89,10 @@ def apply(
         request.min_duration is not None and not (request.events or request.clips)
     ):
         raise InputError("--lead needs --clips, and --min-duration needs --events or --clips")
-    require_writable(outputs.values())
-    hooks.apply(fitted, request)
+    # On a copy, as the task claims what it really writes: with several inputs, files named after each.
+    checked = _claim_outputs(guard.unclaimed(), outputs, "video" in hooks.options and _any_live(inputs))
+    with _exiting_on_signals():
+        hooks.apply(fitted, replace(request, **checked))
 
 
 def evaluate(
@@ -108,14 +109,18 @@ def evaluate(
     return hooks.evaluate(fitted, str(source), Path(labels) if labels else None, _texts(classes))
 
 
-def frames(source: Location, out: Location, count: int = 25) -> list[Path]:
-    """Write the frames most worth labelling, as numbered PNGs."""
-    return registry.task(DEFAULT_TASK).choose_frames(str(source), count, Path(out))
+def frames(source: Location, out: Location, count: int = 25, *, overwrite: bool = False) -> list[Path]:
+    """Write the frames most worth labelling, as numbered PNGs. Those of other numbers are never removed."""
+    folder = OutputGuard([source], overwrite).claim_folder(Path(out), r"[0-9]{6,}\.png")
+    return registry.task(DEFAULT_TASK).choose_frames(str(source), count, folder)
 
 
-def demo(out: Location = "demo") -> list[Path]:
+def demo(out: Location = "demo", *, overwrite: bool = False) -> list[Path]:
     """Evolve a detector on a generated scene, and write a marked video and a report."""
-    return registry.task(DEFAULT_TASK).demo(Path(out))
+    guard = OutputGuard(overwrite=overwrite)
+    guard.claim(Path(out, "marked.mp4"))
+    with guard.replacing():
+        return registry.task(DEFAULT_TASK).demo(Path(out))
 
 
 def _fitted(model: Location | Method, overrides: Overrides = ()) -> Method:
@@ -132,32 +137,29 @@ def _texts(locations: Location | Iterable[Location]) -> tuple[str, ...]:
     return (str(locations),) if isinstance(locations, str | Path) else tuple(map(str, locations))
 
 
-def refuse_overwriting(inputs: Iterable[Location], outputs: list[Path]) -> None:
-    taken = {Path(each).resolve() for each in inputs}
-    for output in outputs:
-        if output.resolve() in taken:
-            raise InputError(
-                f"{output} is already an input or an output of this command; choose another path"
-            )
-        taken.add(output.resolve())
+def _any_live(inputs: Iterable[str]) -> bool:
+    from gpvision.data.frames import is_live
+
+    return any(map(is_live, inputs))
 
 
-def _check_video(inputs: tuple[str, ...], video: Path) -> None:
-    """An input may also be the video of a data set's folder, or have the name that another's output will get."""
-    from gpvision.data.writers import video_format
-
-    video_format(video)
-    video = video.resolve()
-    for source in (Path(each).resolve() for each in inputs):
-        inside = source == video.parent and video.stem == "video" and video.exists()
-        alike = source.parent == video.parent and source.match(f"{glob.escape(video.stem)}-*{video.suffix}")
-        if inside or (alike and len(inputs) > 1):
-            raise InputError(f"--video {video.name} would overwrite the input {source}; choose another path")
+def _claim_outputs(guard: OutputGuard, outputs: Mapping[str, Path], live: bool) -> dict[str, Any]:
+    """The paths that the user named, once they are known to be free, whatever the task."""
+    return {
+        name: guard.claim(path, append=live)
+        if name in ("video", "csv", "events")
+        else guard.claim_folder(path)
+        for name, path in outputs.items()
+    }
 
 
-def require_writable(outputs: Iterable[Path]) -> None:
-    """Find a bad path before any work is done, and before any other output is begun."""
-    for output in outputs:
-        folder = next(parent for parent in output.absolute().parents if parent.exists())
-        if not output.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
-            raise InputError(f"{output}: cannot be written, as {folder} is not a folder that takes files")
+@contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """A signal that would end the process on the spot raises SystemExit instead, so that outputs are closed."""
+    with ExitStack() as restore:
+        in_main_thread = threading.current_thread() is threading.main_thread()
+        for number in (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")):
+            if in_main_thread and signal.getsignal(number) == signal.SIG_DFL:
+                signal.signal(number, lambda caught, _: sys.exit(128 + caught))
+                restore.callback(signal.signal, number, signal.SIG_DFL)
+        yield

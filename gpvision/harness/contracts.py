@@ -214,7 +214,7 @@ class Task(ABC):
         raise self._lacks("frames")
 
     def demo(self, out: Path) -> list[Path]:
-        """Show the task at work without any files, and return what is worth opening."""
+        """Show the task at work without any files, write `out`/marked.mp4, and return what is worth opening."""
         raise self._lacks("demo")
 
     def _lacks(self, command: str) -> InputError:

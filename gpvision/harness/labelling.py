@@ -28,12 +28,14 @@ def label_files(
     files: Sequence[Path], request: ApplyRequest, columns: Sequence[str], label: Callable[[Path], Labelled]
 ) -> None:
     """A file that cannot be read gets a row with no label, and the error is raised once the rest are done."""
-    targets = _marked_paths(files, request.pictures) if request.pictures else []
-    outputs = {path.resolve() for path in (*targets, request.csv) if path}
-    if clashes := outputs & {file.resolve() for file in files}:
-        raise InputError(f"{min(clashes)} is an input and would be overwritten; write somewhere else")
-    failures = []
-    with RowWriter(request.csv, ["source", *columns, "note"]) if request.csv else nullcontext() as table:
+    guard, targets = request.guard, []
+    guard.protect(files)
+    guard.protect_pictures_in({file.parent for file in set(files) - set(map(Path, request.inputs))})
+    if request.pictures:
+        folder = guard.claim_folder(request.pictures)
+        targets = [guard.claim(folder / f"{name}.png") for name in output_names(files)]
+    csv, failures = request.csv and guard.claim(request.csv), []
+    with guard.replacing(), RowWriter(csv, ["source", *columns, "note"]) if csv else nullcontext() as table:
         for index, file in enumerate(track(files, "labelling", len(files))):
             try:
                 rows, marked = label(file)
@@ -55,7 +57,3 @@ def legible(picture: np.ndarray) -> tuple[np.ndarray, int]:
     """The picture, large enough to write on, and by how much it was enlarged."""
     zoom = -(-_LEGIBLE_SIDE // max(picture.shape[:2]))
     return (picture.repeat(zoom, axis=0).repeat(zoom, axis=1) if zoom > 1 else picture), zoom
-
-
-def _marked_paths(files: Sequence[Path], folder: Path) -> list[Path]:
-    return [folder / f"{name}.png" for name in output_names(files)]

@@ -17,11 +17,14 @@ from gpvision.files import write_whole
 from gpvision.gp import Team
 from gpvision.harness import registry
 from gpvision.harness.contracts import Method
+from gpvision.harness.outputs import Kind, OutputGuard
 
 FORMAT = 1
 MAX_UNPACKED_BYTES = 2**31
 MAX_JSON_BYTES = 2**26
 _MANIFEST = "model.json"
+# A zip's first member is named 30 bytes in.
+MODEL = Kind("a model", (".gpv",), rb"PK\x03\x04.{26}model\.json")
 
 
 def require_saved(method: Method) -> None:
@@ -67,8 +70,9 @@ def model_bytes(model: Method) -> bytes:
     return buffer.getvalue()
 
 
-def save_model(model: Method, path: str | Path) -> None:
-    write_whole(Path(path), model_bytes(model))
+def save_model(model: Method, path: str | Path, *, overwrite: bool = False) -> None:
+    """Write a model file. It replaces an earlier model, and with `overwrite` any other .gpv file."""
+    write_whole(OutputGuard(overwrite=overwrite).claim(path, MODEL), model_bytes(model))
 
 
 def load_model(path: str | Path) -> Any:

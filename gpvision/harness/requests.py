@@ -1,20 +1,22 @@
 """What a user asks of `train` and `apply`."""
 
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from gpvision.errors import InputError
+from gpvision.harness.outputs import OutputGuard
 
 
 @dataclass(frozen=True)
 class TrainRequest:
     inputs: tuple[str, ...]
-    # Where the model goes. A task may write other files beside it.
+    # Where the model goes. A task that writes other files beside it claims them from `guard` first.
     out: Path
     labels: tuple[Path, ...] = ()
     classes: tuple[str, ...] = ()
     background: tuple[str, ...] = ()
+    guard: OutputGuard = field(default_factory=OutputGuard, compare=False)
 
 
 @dataclass(frozen=True)
@@ -36,15 +38,17 @@ class ApplyRequest:
     # In seconds.
     min_duration: float | None = None
     lead: float | None = None
+    # The paths above have been checked. A task claims from it any file whose name it chooses.
+    guard: OutputGuard = field(default_factory=OutputGuard, compare=False)
 
 
 OUTPUTS = ("masks", "video", "pictures", "csv", "events", "clips")
 
 
 def refuse_unsupported(request: TrainRequest | ApplyRequest, task: str, supported: tuple[str, ...]) -> None:
-    for field in fields(request):
-        given = field.default is not MISSING and getattr(request, field.name) != field.default
-        if given and field.name not in supported:
+    for option in fields(request):
+        given = option.default is not MISSING and getattr(request, option.name) != option.default
+        if given and option.name not in supported:
             raise InputError(
-                f"--{field.name.replace('_', '-')} does not apply to the {task} task; leave it out"
+                f"--{option.name.replace('_', '-')} does not apply to the {task} task; leave it out"
             )

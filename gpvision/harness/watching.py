@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from gpvision.harness.requests import ApplyRequest
 
 # In seconds.
 DEFAULT_LEAD, EVENT_GAP = 3.0, 1.0
+_PICTURE_NAMES = r"marked[0-9]{6,}\.jpg"
 
 
 class Watch:
@@ -40,17 +42,14 @@ class Watch:
         self.tracker = EventTracker(duration, EVENT_GAP) if request.events or request.clips else None
 
     @contextmanager
-    def opened(self, name: str) -> Iterator[None]:
-        """With several inputs, each has its `name` in its folders and in its video's name."""
+    def opened(self) -> Iterator[None]:
         request, fps = self._request, self.clip.fps
         lead = DEFAULT_LEAD if request.lead is None else request.lead
         with ExitStack() as files, stopping_on_signals(self.clip):
-            self.masks = MaskWriter(request.masks / name) if request.masks else None
-            self._pictures = make_folder(request.pictures / name) if request.pictures else None
-            self._video = request.video and files.enter_context(VideoWriter(_named(request.video, name), fps))
-            self._clips = request.clips and files.enter_context(
-                EventClipWriter(request.clips / name, fps, lead)
-            )
+            self.masks = MaskWriter(request.masks) if request.masks else None
+            self._pictures = make_folder(request.pictures) if request.pictures else None
+            self._video = request.video and files.enter_context(VideoWriter(request.video, fps))
+            self._clips = request.clips and files.enter_context(EventClipWriter(request.clips, fps, lead))
             self.wants_pictures = bool(self._video or self._pictures)
             yield
             self._write_events(self.tracker.finish() if self.tracker else [])
@@ -100,22 +99,38 @@ def watch_clips(
         raise InputError("only the last input can be a camera or a stream, since it never ends")
     zones = [zone_mask(clip.shape, request.ignore) if request.ignore else None for clip in clips]
     names = output_names(clips) if len(clips) > 1 else [""]
-    with ExitStack() as tables:
-        # A camera's rows cannot be made again, so a restart adds to them.
+    live, guard = clips[-1].live, request.guard
+    guard.protect(clip.name for clip in clips if not clip.live)
+    for path in filter(None, (request.csv, request.events)):
+        guard.claim(path, append=live)
+    requests = [_claimed(request, name, live) for name in names]
+    with guard.replacing(), ExitStack() as tables:
         rows, events = (
-            tables.enter_context(RowWriter(path, ("source", *header), append=clips[-1].live))
-            if path
-            else None
+            tables.enter_context(RowWriter(path, ("source", *header), append=live)) if path else None
             for path, header in (
                 (request.csv, ("frame", "time", "clock", *columns)),
                 (request.events, Event.COLUMNS),
             )
         )
-        for clip, name, ignored in zip(clips, names, zones, strict=True):
-            watch = Watch(clip, request, duration, (rows, events), ignored)
-            with watch.opened(name):
+        for clip, own_request, ignored in zip(clips, requests, zones, strict=True):
+            watch = Watch(clip, own_request, duration, (rows, events), ignored)
+            with watch.opened():
                 run(watch)
 
 
-def _named(path: Path, name: str) -> Path:
-    return path.with_stem(f"{path.stem}-{name}") if name else path
+def _claimed(request: ApplyRequest, name: str, live: bool) -> ApplyRequest:
+    """The request with one input's own paths. With several, each has its `name` in its folders and its video."""
+    guard, video = request.guard, request.video
+    if video and name:
+        video = video.with_stem(f"{video.stem}-{name}")
+
+    def folder(parent: Path | None, names: str) -> Path | None:
+        return parent and guard.claim_folder(parent / name, names, live=live)
+
+    return replace(
+        request,
+        video=video and guard.claim_video(video, live),
+        masks=folder(request.masks, MaskWriter.NAMES),
+        pictures=folder(request.pictures, _PICTURE_NAMES),
+        clips=folder(request.clips, EventClipWriter.NAMES),
+    )

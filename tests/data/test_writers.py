@@ -19,7 +19,7 @@ def test_video_is_what_a_browser_plays(tmp_path):
             video.write(ORANGE)
     with av.open(str(path)) as container:
         stream = container.streams.video[0]
-        assert (stream.codec_context.name, stream.pix_fmt) == ("h264", "yuv420p")
+        assert (stream.codec_context.name, stream.codec_context.pix_fmt) == ("h264", "yuv420p")
         assert container.duration / av.time_base == pytest.approx(1.001)
     assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
     clip = open_clip(path)

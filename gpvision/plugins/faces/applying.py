@@ -1,5 +1,6 @@
 """`gpvision apply` on photos, or on the frames of videos and cameras."""
 
+import re
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -52,21 +53,29 @@ def _apply_to_photos(model: Detector, request: ApplyRequest, least_side: float) 
 def _apply_to_clips(model: Detector, request: ApplyRequest, least_side: float) -> None:
     """The clips follow one another in the video. Only frames with a face become pictures."""
     clips = [open_clip(source) for source in request.inputs]
-    with ExitStack() as outputs:
-        table = request.csv and outputs.enter_context(RowWriter(request.csv, ("source", *COLUMNS, "time")))
-        video = request.video and outputs.enter_context(VideoWriter(request.video, clips[0].fps))
-        for clip, name in zip(clips, output_names(clips), strict=True):
+    names, live, guard = output_names(clips), any(clip.live for clip in clips), request.guard
+    picture_names = rf"({'|'.join(map(re.escape, names))})-[0-9]{{6,}}\.png"
+    pictures = request.pictures and guard.claim_folder(request.pictures, picture_names, live=live)
+    video_path = request.video and guard.claim_video(request.video, live)
+    csv = request.csv and guard.claim(request.csv, append=live)
+    # Numbers and times begin again with each live run, so only the clock tells their rows apart.
+    columns = ("source", *COLUMNS, "time", *["clock"] * live)
+    with guard.replacing(), ExitStack() as outputs:
+        table = csv and outputs.enter_context(RowWriter(csv, columns, append=live))
+        video = video_path and outputs.enter_context(VideoWriter(video_path, clips[0].fps))
+        for clip, name in zip(clips, names, strict=True):
             outputs.enter_context(stopping_on_signals(clip))
             for frame in track(clip, clip.name, clip.length):
                 found = model.detect(frame.pixels, least_side)
                 if table:
                     time = None if frame.time is None else round(frame.time, 3)
+                    clock = frame.clock and frame.clock.isoformat(timespec="milliseconds")
                     for row in _rows(frame.number, found, frame.pixels):
-                        table.write(row | {"source": clip.name, "time": time})
+                        table.write(row | {"source": clip.name, "time": time, "clock": clock})
                 if video:
                     video.write(_marked(frame.pixels, found), frame.time if len(clips) == 1 else None)
-                if request.pictures and len(found.scores):
-                    path = request.pictures / f"{name}-{frame.number:06d}.png"
+                if pictures and len(found.scores):
+                    path = pictures / f"{name}-{frame.number:06d}.png"
                     write_picture(path, _marked(frame.pixels, found))
 
 

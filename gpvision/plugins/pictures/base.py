@@ -23,6 +23,9 @@ _MOST_CANVAS_PIXELS = 2**24
 class PictureMethod(Method):
     """Learns from uint8 pictures of any size, grey or BGR, and their classes' names."""
 
+    classes: tuple[str, ...] = ()
+    """A record of `train --classes`, which `evaluate` follows; in a config, the dataset chooses the classes."""
+
     def fit(self, pictures: Pictures, labels: Sequence[str]) -> Self:
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if len(self.classes_) < 2:

@@ -1,13 +1,14 @@
 """Cross-validation and scoring of picture classifiers, and what the commands need of them."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from gpvision.data.drawing import contact_sheet, draw_boxes
-from gpvision.data.picture_sets import input_files, refuse_labels
+from gpvision.data.picture_sets import folders_among, input_files, refuse_labels
 from gpvision.data.pictures import read_picture
 from gpvision.errors import InputError, unknown
 from gpvision.harness.contracts import Job, Method, Outcome, Scores, Section, Specimens, Task, Toy
@@ -87,7 +88,7 @@ class PicturesTask(Task):
 
     def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple[Method, Scores]:
         album = read_album(request.inputs, request.classes)
-        model = _fitted(new_method, album)
+        model = _fitted(lambda: replace(new_method(), classes=request.classes), album)
         tested = held_out(album.labels, album.groups, model.random_state)
         if tested is None:
             return model, {}
@@ -105,7 +106,7 @@ class PicturesTask(Task):
 
     def evaluate(self, model: Any, source: str, labels: Path | None, classes: tuple[str, ...]) -> Scores:
         refuse_labels(labels, source)
-        album = read_album([source], classes)
+        album = read_album([source], classes or folders_among(source, model.classes))
         if strangers := set(album.labels.tolist()) - set(model.classes_):
             raise InputError(
                 f"{Path(source) / min(strangers)}: the model knows only {', '.join(model.classes_)}; "

@@ -38,6 +38,8 @@ class ShapeMethod(Method):
 
     polarity: Polarity = "auto"
     """For `train`, `apply` and `evaluate`: whether objects are bright or dark, or auto to go by the border."""
+    classes: tuple[str, ...] = ()
+    """A record of `train --classes`, the folders of people, which `evaluate` follows."""
 
     def fit(self, shapes: Shapes, human: np.ndarray) -> Self:
         if human.all() or not human.any():

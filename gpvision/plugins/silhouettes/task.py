@@ -1,12 +1,13 @@
 """Cross-validation and scoring of silhouette classifiers, and what the commands need of them."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from gpvision.data.picture_sets import class_files, refuse_labels
+from gpvision.data.picture_sets import class_files, folders_among, refuse_labels
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Job, Method, Outcome, Scores, Section, Specimens, Task, Toy
 from gpvision.harness.folds import grouped_folds, held_out
@@ -90,7 +91,7 @@ class SilhouettesTask(Task):
         return Toy((shapes[:30], np.arange(30) % 2 == 0), shapes[30:], quick)
 
     def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple[Method, Scores]:
-        model = new_method()
+        model = replace(new_method(), classes=request.classes)
         reader = MaskReader(model.polarity, request.background)
         data = read_silhouettes(class_files(request.inputs), reader, request.classes)
         model.fit(data.shapes, data.human)
@@ -103,15 +104,25 @@ class SilhouettesTask(Task):
         label_silhouettes(model, request)
 
     def evaluate(self, model: Any, source: str, labels: Path | None, classes: tuple[str, ...]) -> Scores:
-        refuse_labels(labels, source)
-        data = read_silhouettes(class_files([source]), MaskReader(model.polarity), classes)
+        data = _labelled(model, source, labels, classes)
         return _scores(data.human, model.predict(data.shapes))
+
+    def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> Silhouettes | None:
+        return None if source is None else _labelled(model, source, labels)
 
     def specimens(self, model: Any, data: Silhouettes, team: str) -> Specimens:
         from gpvision.gp import Cases
 
         few = data.take(np.random.default_rng(0).permutation(len(data.human)) < _SPECIMENS)
         return Specimens(Cases.of(model.cutouts(few.shapes)), few.human.astype(int), (NOT_HUMAN, HUMAN))
+
+
+def _labelled(model: Any, source: str, labels: Path | None, classes: tuple[str, ...] = ()) -> Silhouettes:
+    refuse_labels(labels, source)
+    files = class_files([source])
+    return read_silhouettes(
+        files, MaskReader(model.polarity), classes or folders_among(source, model.classes)
+    )
 
 
 def _answers(new_method: Callable[[], Any], data: Silhouettes, tested: np.ndarray) -> np.ndarray:
