@@ -31,7 +31,7 @@ WORK_PER_THREAD = 1_000_000
 
 @cache
 def _compiled(function: machine.BlockFunction) -> Any:
-    return machine.compile_block_function(function, fastmath={"reassoc"})
+    return machine.compile_block_function(function)
 
 
 def _instruction(function: machine.BlockFunction, out: int, *columns: np.ndarray) -> np.ndarray:

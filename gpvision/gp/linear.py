@@ -5,10 +5,12 @@ These run once for every tree of a team, so they start from the last fit and nee
 
 import numpy as np
 
-from gpvision.gp.kernels.normal_equations import combine, normal_equations
+from gpvision.gp.kernels.normal_equations import combine, normal_equations, probabilities, solve
 
 _NEWTON_STEPS = 30
 _CONVERGED = 1e-4
+# A feature gets no weight if the earlier ones leave less than this share of its variance.
+_REDUNDANT = 1e-9
 
 
 def expit(scores: np.ndarray) -> np.ndarray:
@@ -19,7 +21,7 @@ class _Standardised:
     """Features of mean 0 and deviation 1, below a row of ones."""
 
     def __init__(self, features: np.ndarray, weights: np.ndarray) -> None:
-        self.design = np.vstack((np.ones(len(weights)), features))
+        self.design = np.ascontiguousarray(np.vstack((np.ones(len(weights)), features)))
         self.means = (self.design[1:] * weights).sum(axis=1) / weights.sum()
         self.design[1:] -= self.means[:, np.newaxis]
         deviations = np.sqrt((self.design[1:] ** 2 * weights).sum(axis=1) / weights.sum())
@@ -41,7 +43,7 @@ def fit_linear(
     """Least-squares coefficients, and the fitted values."""
     standard = _Standardised(features, weights)
     gram, moment = normal_equations(standard.design, weights, weights * targets)
-    coefficients = np.linalg.lstsq(gram, moment, rcond=1e-8)[0]
+    coefficients = solve(gram, moment, _REDUNDANT)
     return standard.to_raw(coefficients), combine(standard.design, coefficients)
 
 
@@ -59,12 +61,12 @@ def fit_logistic(
 
     coefficients, scores, loss = assess(standard.from_raw(start))
     for _ in range(_NEWTON_STEPS):
-        chance = expit(scores)
+        chance = probabilities(scores)
         hessian, slope = normal_equations(
             standard.design, weights * chance * (1 - chance), weights * (truth - chance)
         )
         slope -= penalty * coefficients
-        step = np.linalg.solve(hessian + np.diag(penalty), slope)
+        step = solve(hessian + np.diag(penalty), slope, 0.0)
         if (step * slope).sum() <= _CONVERGED * loss:
             break
         while (trial := assess(coefficients + step))[2] > loss:

@@ -16,7 +16,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, register_jitable
 
-from gpvision.jit import cached, kernel
+from gpvision.jit import c_function, kernel
 
 # An instruction's columns. The arguments take up four.
 FUNCTION, OUT, ARGUMENT = range(3)
@@ -31,11 +31,9 @@ Words = Any
 BlockFunction = Callable[[Words, Words], None]
 
 
-def compile_block_function(function: BlockFunction, *, cache: bool = True, **options: Any) -> Any:
+def compile_block_function(function: BlockFunction, *, cache: bool = True) -> Any:
     signature = types.void(types.CPointer(types.int64), types.CPointer(types.int64))
-    if cache:
-        return cached(numba.cfunc, function, signature, **options)
-    return numba.cfunc(signature, error_model="numpy", **options)(function)
+    return c_function(function, signature, cache=cache)
 
 
 @intrinsic

@@ -3,14 +3,17 @@
 A block is summed in float32, for speed, and the blocks in float64.
 """
 
+from typing import Any
+
 import numba
 import numpy as np
 from numba.extending import register_jitable
 
 from gpvision.gp.kernels.machine import ARGUMENT, OUT, Words, address_of, block_of, pointer_to
+from gpvision.simd import lane_sums
 
 TALLY_WIDTH = 5
-ZERO, ONE = np.float32(0), np.float32(1)
+ONE = np.float32(1)
 
 
 @register_jitable
@@ -21,52 +24,51 @@ def _operands(instruction: Words, context: Words) -> tuple[np.ndarray, ...]:
     return sums, outputs, targets, block_of(instruction, ARGUMENT + 2, context)
 
 
+@lane_sums
+def _confusion(outputs: Any, targets: Any, weights: Any) -> Any:
+    flagged, positive = outputs > 0, targets > 0
+    return np.where(flagged & ~positive, weights, 0), np.where(positive & ~flagged, weights, 0)
+
+
 def confusion(instruction: Words, context: Words) -> None:
     """The weight of false positives and of false negatives, where above 0 means positive."""
     sums, outputs, targets, weights = _operands(instruction, context)
-    false_positives = false_negatives = ZERO
-    for case in range(len(outputs)):
-        flagged, positive, weight = outputs[case] > ZERO, targets[case] > ZERO, weights[case]
-        false_positives += weight if flagged > positive else ZERO
-        false_negatives += weight if flagged < positive else ZERO
-    sums[0] += false_positives
-    sums[1] += false_negatives
+    for k, total in enumerate(_confusion(outputs, targets, weights)):
+        sums[k] += total
+
+
+@lane_sums
+def _errors(outputs: Any, targets: Any, weights: Any) -> Any:
+    errors = abs(outputs - targets)
+    return weights * errors, weights * errors * errors
 
 
 def errors(instruction: Words, context: Words) -> None:
     """Σ w·|o − t| and Σ w·(o − t)²."""
     sums, outputs, targets, weights = _operands(instruction, context)
-    absolute = squared = ZERO
-    for case in range(len(outputs)):
-        error = abs(outputs[case] - targets[case])
-        weighted = weights[case] * error
-        absolute += weighted
-        squared += weighted * error
-    sums[0] += absolute
-    sums[1] += squared
+    for k, total in enumerate(_errors(outputs, targets, weights)):
+        sums[k] += total
+
+
+def _moments_about(outputs: Any, targets: Any, weights: Any, origin: Any) -> Any:
+    """Summing distances from one output keeps the variance when it is tiny beside the mean."""
+    weighted = weights * (outputs - origin)
+    return weights, weights * targets, weighted, weighted * (outputs - origin), weighted * targets
+
+
+def _clipped(outputs: Any) -> Any:
+    """Within −1…1, where NaN counts as −1."""
+    above = np.where(outputs > -1, outputs, -1)
+    return np.where(above < 1, above, 1)
+
+
+_moments = lane_sums(_moments_about)
+_clipped_moments = lane_sums(lambda outputs, *others: _moments_about(_clipped(outputs), *others))
 
 
 @register_jitable
-def _limited(output: np.float32, clip: bool) -> np.float32:
-    """Within −1…1 if `clip`, where NaN counts as −1."""
-    above = output if output > -ONE else -ONE
-    return (above if above < ONE else ONE) if clip else output
-
-
-@register_jitable(inline="always")
-def _moments(instruction: Words, context: Words, clip: bool) -> None:
-    sums, outputs, targets, weights = _operands(instruction, context)
-    # Summing distances from the first output keeps the variance when it is tiny beside the mean.
-    origin = _limited(outputs[0], clip)
-    weight = target = first = second = cross = ZERO
-    for case in range(len(outputs)):
-        distance = _limited(outputs[case], clip) - origin
-        weighted = weights[case] * distance
-        weight += weights[case]
-        target += weights[case] * targets[case]
-        first += weighted
-        second += weighted * distance
-        cross += weighted * targets[case]
+def _add_moments(sums: np.ndarray, about_origin: tuple[np.float32, ...], origin: np.float32) -> None:
+    weight, target, first, second, cross = about_origin
     shift = np.float64(origin)
     sums[0] += weight
     sums[1] += target
@@ -77,8 +79,11 @@ def _moments(instruction: Words, context: Words, clip: bool) -> None:
 
 def moments(instruction: Words, context: Words) -> None:
     """Σ w, Σ w·t, Σ w·o, Σ w·o² and Σ w·o·t."""
-    _moments(instruction, context, False)
+    sums, outputs, targets, weights = _operands(instruction, context)
+    _add_moments(sums, _moments(outputs, targets, weights, outputs[0]), outputs[0])
 
 
 def clipped_moments(instruction: Words, context: Words) -> None:
-    _moments(instruction, context, True)
+    sums, outputs, targets, weights = _operands(instruction, context)
+    origin = min(outputs[0], ONE) if outputs[0] > -ONE else -ONE
+    _add_moments(sums, _clipped_moments(outputs, targets, weights, origin), origin)
