@@ -3,6 +3,8 @@
 from pkgutil import resolve_name
 from typing import Any
 
+from gpvision.opencv_builds import warn_of_clash
+
 __version__ = "0.2.0"
 
 _EXPORTS = {
@@ -27,6 +29,8 @@ _EXPORTS = {
     "train": "harness.commands:train",
 }
 __all__ = sorted(_EXPORTS)
+
+warn_of_clash()
 
 
 def __getattr__(name: str) -> Any:
