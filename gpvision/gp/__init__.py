@@ -3,6 +3,7 @@
 The scikit-learn estimators are in `gpvision.gp.estimators`, since importing scikit-learn takes a second.
 """
 
+from gpvision.gp import generators, prune, simplify, trial
 from gpvision.gp.boosting import TeamSettings, evolve_team
 from gpvision.gp.cases import Cases
 from gpvision.gp.evolution import evolve
@@ -31,9 +32,13 @@ __all__ = [
     "TeamSettings",
     "evolve",
     "evolve_team",
+    "generators",
     "outputs_of",
+    "prune",
     "register_fitness",
     "register_primitive",
     "register_selection",
     "register_variation",
+    "simplify",
+    "trial",
 ]

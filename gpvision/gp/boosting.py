@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,9 +12,11 @@ from pydantic import Field
 from gpvision.gp.cases import Cases
 from gpvision.gp.evolution import Callback, Penalty, Seed, evolve
 from gpvision.gp.fitness import FITNESSES
-from gpvision.gp.linear import expit, fit_linear, fit_logistic
+from gpvision.gp.kernels.normal_equations import probabilities
+from gpvision.gp.linear import fit_linear, fit_logistic
 from gpvision.gp.options import EvolutionSettings
 from gpvision.gp.program import Program, outputs_of
+from gpvision.gp.ranges import is_bounded
 from gpvision.gp.record import Evolution
 from gpvision.gp.team import Team, clipped
 from gpvision.settings import Count, NonNegative
@@ -57,6 +60,7 @@ def evolve_team(
     targets = np.asarray(targets, np.float64)
     weights = np.ones(len(targets)) if weights is None else np.asarray(weights, np.float64)
     member = EvolutionSettings.taken_from(settings, fitness=settings.fitness or "scaled_mse")
+    limits_of = partial(_limits, member.fitness, None if classify else cases.extremes())
     programs: list[Program] = []
     evolutions: list[Evolution] = []
     limits = np.empty((settings.team_size, 2), np.float32)
@@ -91,10 +95,10 @@ def evolve_team(
             penalty=penalty_after(programs, (emphasis * steps**2).sum()) if penalty_after else None,
         )
         outputs = evolution.best(cases, settings.threads)
-        limits[index] = _limits(outputs, rows, steps, emphasis, member, classify)
+        limits[index] = limits_of(evolution.best, outputs, rows, steps, emphasis)
         features[index] = clipped(outputs[np.newaxis], limits[[index]])
         programs.append(evolution.best)
-        evolutions.append(_with_stand_ins(evolution, cases, features[index], member, classify))
+        evolutions.append(_with_stand_ins(evolution, cases, features[index], limits_of))
         scores = refit()
     return Team(programs, limits, coefficients[1:, np.newaxis], coefficients[:1], evolutions)
 
@@ -103,7 +107,7 @@ def _newton_steps(
     scores: np.ndarray, truth: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """How far each case's log-odds should move, and its weight in a least-squares fit to that."""
-    chance = expit(scores)
+    chance = probabilities(scores)
     gradient = truth - chance
     curvature = np.maximum(np.maximum(chance * (1 - chance), np.abs(gradient) / LONGEST_STEP), 1e-12)
     return gradient / curvature, weights * curvature
@@ -135,7 +139,7 @@ def _evolve_member(
 
 
 def _with_stand_ins(
-    evolution: Evolution, cases: Cases, feature: np.ndarray, settings: EvolutionSettings, classify: bool
+    evolution: Evolution, cases: Cases, feature: np.ndarray, limits_of: Callable[..., ArrayLike]
 ) -> Evolution:
     """Fit each program of the front to the winner's `feature`, now, as a saved model has no cases."""
     if not evolution.front:
@@ -144,24 +148,30 @@ def _with_stand_ins(
     wanted, even = feature[rows].astype(np.float64), np.ones(len(rows))
     stand_ins = np.empty((len(evolution.front), 4), np.float32)
     front = outputs_of(evolution.front, evolution.best.language, cases.take(rows), threads=1)
-    for row, outputs in zip(stand_ins, front, strict=True):
-        row[:2] = _limits(outputs, slice(None), wanted, even, settings, classify)
+    for row, program, outputs in zip(stand_ins, evolution.front, front, strict=True):
+        row[:2] = limits_of(program, outputs, slice(None), wanted, even)
         (row[3], row[2]), _ = fit_linear(clipped(outputs[np.newaxis], row[np.newaxis, :2]), wanted, even)
     return replace(evolution, stand_ins=stand_ins)
 
 
 def _limits(
+    fitness: str | None,
+    extremes: np.ndarray | None,
+    program: Program,
     outputs: np.ndarray,
     rows: np.ndarray | slice,
     steps: np.ndarray,
     emphasis: np.ndarray,
-    settings: EvolutionSettings,
-    classify: bool,
 ) -> ArrayLike:
-    """Where a member's outputs are clipped. `steps` and `emphasis` are those of the cases at `rows`."""
-    if settings.fitness == "clipped_mse":
+    """Where a member's outputs are clipped. `steps` and `emphasis` are those of the cases at `rows`.
+
+    In regression, the inputs' `extremes` are given, and only a program with a pole between them is clipped.
+    """
+    if fitness == "clipped_mse":
         return -1, 1
-    return _best_limits(outputs[rows], steps, emphasis) if classify else _wide_limits(outputs)
+    if extremes is None:
+        return _best_limits(outputs[rows], steps, emphasis)
+    return (-np.inf, np.inf) if is_bounded(program, extremes) else _wide_limits(outputs)
 
 
 def _wide_limits(outputs: np.ndarray) -> tuple[float, float]:

@@ -85,6 +85,11 @@ class Cases:
         origins = self.origins[indices]
         return replace(self, origins=origins, count=len(origins))
 
+    def extremes(self) -> np.ndarray:
+        """Each column's lowest and highest value, as rows. Cutouts have one row, for all their pixels."""
+        columns = self.values.reshape(-1, self.count if self.origins is None else self.values.size)
+        return np.column_stack((columns.min(axis=1), columns.max(axis=1)))
+
     def to_array(self) -> np.ndarray:
         origins = np.arange(self.count) if self.origins is None else self.origins
         return self.values[origins[:, np.newaxis] + self.offsets].reshape(self.count, *self.shape)

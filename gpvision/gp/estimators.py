@@ -1,17 +1,19 @@
 """The engine as scikit-learn estimators, on tables or on stacks of cutouts."""
 
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
+from gpvision.arrays import require_array, sample_weights
 from gpvision.errors import InputError
 from gpvision.gp.boosting import TeamSettings, evolve_team
 from gpvision.gp.cases import Cases
@@ -21,7 +23,9 @@ from gpvision.gp.kernels.chance import hash_rows
 from gpvision.gp.linear import expit
 from gpvision.gp.options import EvolutionSettings
 from gpvision.gp.program import Program
+from gpvision.gp.scaling import Scaling, require_float32_precision
 from gpvision.gp.team import Team
+from gpvision.settings import Fraction
 from gpvision.threads import repeatable_sums
 
 _ARRAYS: dict[str, Any] = {"dtype": np.float32, "allow_nd": True}
@@ -32,6 +36,10 @@ _LARGEST_OFFSET = 1000
 
 
 class _GPEstimator(BaseEstimator, TeamSettings):
+    # As for a method, so that model files can hold it.
+    saved: ClassVar = True
+    adjustable: ClassVar = ()
+
     random_state: Any = None
     """An int gives the same trees on every fit."""
     callback: Callback | None = None
@@ -44,16 +52,33 @@ class _GPEstimator(BaseEstimator, TeamSettings):
 
     @property
     def program_(self) -> Program:
-        """The first tree of `team_`; by default, with two classes or in regression, the only one."""
-        return self.team_.programs[0]
+        """The whole formula as one tree. With more than two classes, see `programs_`: this is the first."""
+        return self.team_.as_program()
+
+    @property
+    def programs_(self) -> list[Program]:
+        """The whole formula of each score: one for each of more than two classes, of which the greatest wins."""
+        return [self.team_.as_program(score) for score in range(len(self.team_.bias))]
+
+    def _validated(self, X: ArrayLike, y: ArrayLike, **checks: Any) -> tuple[np.ndarray, np.ndarray]:
+        """In float64 unless it is float32 already, so that what rounding would lose can be checked."""
+        return validate_data(self, X, y, dtype=(np.float64, np.float32), allow_nd=True, **checks)
+
+    def settings(self) -> dict[str, Any]:
+        """As plain values, so without a callback or a random generator."""
+        seed = self.random_state if isinstance(self.random_state, int | np.integer) else None
+        return TeamSettings.settings(replace(self, callback=None, random_state=seed))
 
     def _training_set(
         self, X: np.ndarray, targets: np.ndarray, sample_weight: ArrayLike | None, names: Any
     ) -> tuple[Cases, np.ndarray, dict[str, Any]]:
         """Repeated cases merged into one weighted case, in an order that does not depend on the given one."""
-        weights = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
-        if not weights.any():
-            raise InputError("every sample weight is zero")
+        weights = sample_weights(sample_weight, len(X))
+        names = getattr(self, "feature_names_in_", None) if names is None else names
+        exact, X = X, check_array(X, input_name="X", **_ARRAYS)
+        if exact.dtype != X.dtype and X.ndim == 2:
+            wanted = np.eye(targets.max() + 1)[targets] if is_classifier(self) else targets[:, np.newaxis]
+            require_float32_precision(exact, wanted, names)
         keys = hash_rows(np.ascontiguousarray(X).reshape(len(X), -1).view(np.uint32))
         keys = hash_rows(np.column_stack((keys, targets.astype(np.float64).view(np.uint64))).view(np.uint32))
         _, rows, groups = np.unique(keys, return_index=True, return_inverse=True)
@@ -62,19 +87,23 @@ class _GPEstimator(BaseEstimator, TeamSettings):
         seed = check_random_state(self.random_state).randint(2**31)
         options = {
             "weights": weights[weights > 0],
-            "names": getattr(self, "feature_names_in_", None) if names is None else names,
+            "names": names,
             "seed": np.random.default_rng(seed),
             "callback": self.callback,
         }
         return Cases.of(X).take(rows), targets[rows], options
 
-    def _scores(self, X: ArrayLike | Cases) -> np.ndarray:
+    def _cases(self, X: ArrayLike | Cases) -> Cases:
         check_is_fitted(self, "team_")
-        cases = X if isinstance(X, Cases) else validate_data(self, X, reset=False, **_ARRAYS)
+        return X if isinstance(X, Cases) else Cases.of(validate_data(self, X, reset=False, **_ARRAYS))
+
+    def _scores(self, X: ArrayLike | Cases) -> np.ndarray:
+        cases = self._cases(X)
         return self.team_(cases, self.threads).astype(np.float64)
 
     def state(self) -> dict[str, Any]:
         """What was learnt, in the form that a model file holds."""
+        check_is_fitted(self, "team_")
         return {"team": self.team_, "named_columns": hasattr(self, "feature_names_in_")}
 
     def restore(self, state: dict[str, Any]) -> Self:
@@ -84,20 +113,30 @@ class _GPEstimator(BaseEstimator, TeamSettings):
             self.feature_names_in_ = np.array(self.team_.language.names, object)
         return self
 
+    def verify(self) -> None:
+        classes = len(getattr(self, "classes_", ()))
+        require_array(self.team_.bias, classes if classes > 2 else 1)
+
 
 class GPClassifier(ClassifierMixin, _GPEstimator):
     """Classify with evolved trees. The parameters are the fields of `TeamSettings`.
 
     With two classes and `team_size=1`, one tree evolves for accuracy, and an output above 0 means the second
     class. Otherwise trees are boosted, for each class against the rest, and combined by logistic regression.
+    A table's columns are scaled for evolution, unless `constants` or `seed_trees` are given, and the scaling is
+    then written into the trees.
     """
+
+    least_class_weight: Fraction = 0.5
+    """A class with less than this share of the largest one's weight is weighted up to it: 1 balances the classes,
+    and 0 leaves them as they are. It does not apply to a `fitness` that counts right answers itself."""
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, names: Any = None
     ) -> Self:
         """`names` label the columns or planes; a DataFrame's columns are the default."""
-        settings = TeamSettings.taken_from(self)
-        array, labels = validate_data(self, X, y, **_ARRAYS)
+        self.parse(self.settings())
+        array, labels = self._validated(X, y)
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         cases, codes, options = self._training_set(array, codes, sample_weight, names)
@@ -105,29 +144,37 @@ class GPClassifier(ClassifierMixin, _GPEstimator):
             raise InputError(
                 f"the labels have only one class, {self.classes_[codes[0]]}; a classifier needs two"
             )
+        if not (self.fitness and FITNESSES[self.fitness].classifies):
+            options["weights"] = _lifted(options["weights"], codes, self.least_class_weight)
+        scalable = len(cases.shape) == 1 and not (self.constants or self.seed_trees)
+        if scalable and not (scaling := Scaling.fitted(cases.to_array(), options["weights"])).changes_nothing:
+            self.team_ = scaling.folded_into(self._evolved(scaling(cases), codes, options))
+        else:
+            self.team_ = self._evolved(cases, codes, options)
+        return self
+
+    def _evolved(self, cases: Cases, codes: np.ndarray, options: dict[str, Any]) -> Team:
+        settings = TeamSettings.taken_from(self)
         fitness = settings.fitness or "accuracy"
         if len(self.classes_) > 2:
             teams = [
                 evolve_team(cases, codes == k, settings, classify=True, **options) for k in np.unique(codes)
             ]
-            self.team_ = self._joined(teams, cases, codes, options["weights"])
-        elif settings.team_size == 1 and FITNESSES[fitness].classifies:
-            evolution = evolve(
-                cases, codes, EvolutionSettings.taken_from(settings, fitness=fitness), **options
-            )
-            limits = np.array([[-_LONE_TREE_LIMIT, _LONE_TREE_LIMIT]])
-            self.team_ = Team([evolution.best], limits, np.ones((1, 1)), np.zeros(1), [evolution])
-        else:
-            self.team_ = evolve_team(cases, codes, settings, classify=True, **options)
-        return self
+            return self._joined(teams, cases, codes, options["weights"])
+        if settings.team_size > 1 or not FITNESSES[fitness].classifies:
+            return evolve_team(cases, codes, settings, classify=True, **options)
+        evolution = evolve(cases, codes, EvolutionSettings.taken_from(settings, fitness=fitness), **options)
+        limits = np.array([[-_LONE_TREE_LIMIT, _LONE_TREE_LIMIT]])
+        return Team([evolution.best], limits, np.ones((1, 1)), np.zeros(1), [evolution])
 
     def _joined(self, teams: list[Team], cases: Cases, codes: np.ndarray, weights: np.ndarray) -> Team:
         """One team in which every tree informs every class."""
         features = np.vstack([team.features(cases, self.threads) for team in teams]).T.astype(np.float64)
         scaler = StandardScaler().fit(features, sample_weight=weights)
         with repeatable_sums():
-            model = LogisticRegression(C=1 / max(self.ridge, 1e-9), max_iter=2000)
-            model.fit(scaler.transform(features), codes, sample_weight=weights)
+            # The penalty is set through the weights, as its parameter's name depends on the version.
+            model = LogisticRegression(max_iter=2000)
+            model.fit(scaler.transform(features), codes, sample_weight=weights / max(self.ridge, 1e-9))
         # A class whose cases all have weight 0 is never predicted.
         slopes, bias = np.zeros((features.shape[1], len(self.classes_))), np.full(len(self.classes_), -1e30)
         fitted = model.classes_[-len(model.coef_) :]
@@ -159,12 +206,19 @@ class GPClassifier(ClassifierMixin, _GPEstimator):
         return super().restore(state)
 
 
+def _lifted(weights: np.ndarray, codes: np.ndarray, least: float) -> np.ndarray:
+    """Weights of the same total, in which no class has less than `least` times the largest one's."""
+    totals = np.bincount(codes, weights)
+    lifted = weights * np.maximum(least * totals.max() / totals[codes], 1)
+    return lifted * (weights.sum() / lifted.sum())
+
+
 class GPRegressor(RegressorMixin, _GPEstimator):
     """Regress with evolved trees. The parameters are the fields of `TeamSettings`.
 
     By default a tree only has to find the shape, and least squares gives its scale and offset. With
-    `team_size=1` and a fitness such as `mse`, the prediction is the tree's own output. `offset_` is added
-    in float64; it is 0 unless the targets' mean dwarfs their range.
+    `team_size=1` and a fitness such as `mse`, the prediction is the tree's own output. Where the
+    targets' mean dwarfs their range, `intercept_` is the team's bias in float64, and otherwise it is None.
     """
 
     def fit(
@@ -172,24 +226,29 @@ class GPRegressor(RegressorMixin, _GPEstimator):
     ) -> Self:
         """`names` label the columns or planes; a DataFrame's columns are the default."""
         settings = TeamSettings.taken_from(self)
-        array, targets = validate_data(self, X, y, y_numeric=True, **_ARRAYS)
+        array, targets = self._validated(X, y, y_numeric=True)
         cases, targets, options = self._training_set(array, targets, sample_weight, names)
         mean = float(np.average(targets, weights=options["weights"]))
-        self.offset_ = mean if abs(mean) > _LARGEST_OFFSET * np.ptp(targets) else 0.0
-        targets = targets - self.offset_
+        offset = mean if abs(mean) > _LARGEST_OFFSET * np.ptp(targets) else 0.0
+        targets = targets - offset
         if settings.team_size == 1 and settings.fitness and not FITNESSES[settings.fitness].scaled:
             evolution = evolve(cases, targets, settings, **options)
-            self.team_ = Team.alone(evolution.best, evolution)
+            team = Team.alone(evolution.best, evolution)
         else:
-            self.team_ = evolve_team(cases, targets, settings, classify=False, **options)
+            team = evolve_team(cases, targets, settings, classify=False, **options)
+        self.intercept_ = offset + float(team.bias[0]) if offset else None
+        self.team_ = replace(team, bias=team.bias.astype(np.float64) + offset)
         return self
 
     def predict(self, X: ArrayLike | Cases) -> np.ndarray:
-        return self._scores(X)[:, 0] + self.offset_
+        cases = self._cases(X)
+        if self.intercept_ is None:
+            return self.team_(cases, self.threads)[:, 0].astype(np.float64)
+        return replace(self.team_, bias=np.zeros(1))(cases, self.threads)[:, 0] + np.float64(self.intercept_)
 
     def state(self) -> dict[str, Any]:
-        return super().state() | {"offset": self.offset_}
+        return super().state() | {"intercept": self.intercept_}
 
     def restore(self, state: dict[str, Any]) -> Self:
-        self.offset_ = state["offset"]
+        self.intercept_ = state["intercept"]
         return super().restore(state)

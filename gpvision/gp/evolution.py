@@ -76,6 +76,7 @@ def evolve(
     statistics = np.empty((settings.generations + 1, len(HISTORY_COLUMNS)))
     course, journal = Course(breeder, archive, statistics, breeder.first()), current_journal.get()
     checkpoint = journal.resume(course) if journal else lambda: None
+    goal = scorer.fitness.perfect if settings.stop_at == "perfect" else settings.stop_at
     while course.population is not None:
         number, population = course.scored, course.population
         losses, keys = scorer.score(population)
@@ -86,7 +87,7 @@ def evolve(
         archive.update(generation)
         statistics[number] = _statistics(generation)
         stopped = callback is not None and callback(generation)
-        solved = settings.stop_at is not None and losses[generation.ranking[0]] <= settings.stop_at
+        solved = goal is not None and losses[generation.ranking[0]] <= goal
         over = stopped or solved or number == settings.generations
         course.scored, course.population = number + 1, None if over else breeder.next(generation)
         checkpoint()

@@ -1,4 +1,4 @@
-"""Fitness measures, by name. Each is a loss: 0 is perfect, and a loss that is NaN counts as infinite."""
+"""Fitness measures, by name. Each is a loss: the lower the better, and a loss that is NaN counts as infinite."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -58,6 +58,8 @@ class Fitness:
     tally: BlockFunction | None = None
     classifies: bool = False
     scaled: bool = False
+    # The loss that cannot be bettered, where that is known.
+    perfect: float | None = 0.0
 
     def case_errors(self, outputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """One row a program and one column a case, for selection that looks at single cases."""
@@ -84,7 +86,7 @@ def register_fitness(name: str, loss: OutputLoss, *, classifies: bool = False) -
     def losses(outputs: np.ndarray, targets: Targets) -> np.ndarray:
         return np.array([loss(row, targets.values, targets.weights) for row in outputs], np.float64)
 
-    FITNESSES.add(name, Fitness(losses, classifies=classifies))
+    FITNESSES.add(name, Fitness(losses, classifies=classifies, perfect=None))
 
 
 def _shortfall_of(measure: str) -> Fitness:

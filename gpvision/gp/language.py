@@ -13,7 +13,7 @@ from deap import gp
 
 from gpvision.errors import InputError
 from gpvision.gp.kernels import genes as g
-from gpvision.gp.operations import find_primitive
+from gpvision.gp.operations import BUILT_IN, find_primitive
 from gpvision.gp.primitives import Primitive, RegionPrimitive
 
 
@@ -22,6 +22,10 @@ class Coordinate(float):
 
 
 TYPES = (float, bool, Coordinate)
+
+
+class _OwnName(str):
+    """A DEAP node names its function and does not hold it, so this tells our `log` from somebody else's."""
 
 
 class Operation(NamedTuple):
@@ -126,7 +130,7 @@ class Language:
         """The typed set for DEAP's own generators and operators. Every type has a terminal."""
         pset = gp.PrimitiveSetTyped("program", [], float)
         for op in self.operations:
-            pset.addPrimitive(op.primitive.function, op.arguments, op.primitive.returns, op.name)
+            pset.addPrimitive(op.primitive.function, op.arguments, op.primitive.returns, _OwnName(op.name))
         for truth in (False, True):
             pset.addTerminal(truth, bool)
         pset.terminals[float] += [gp.Terminal(text, True, float) for text in self.input_indices]
@@ -139,7 +143,10 @@ class Language:
 
     @cached_property
     def _deap_primitives(self) -> list[gp.Primitive]:
-        return [gp.Primitive(op.name, list(op.arguments), op.primitive.returns) for op in self.operations]
+        return [
+            gp.Primitive(_OwnName(op.name), list(op.arguments), op.primitive.returns)
+            for op in self.operations
+        ]
 
     def node(self, gene: int) -> gp.Primitive | gp.Terminal:
         opcode = g.opcode_of(gene)
@@ -155,6 +162,11 @@ class Language:
 
     def gene(self, node: gp.Primitive | gp.Terminal) -> int:
         if node.arity and node.name in self.opcodes:
+            if node.name in BUILT_IN and not isinstance(node.name, _OwnName):
+                raise InputError(
+                    f"this tree's {node.name!r} is from another primitive set, and may not mean what ours does; "
+                    f"build trees from `language.pset`, and add your own functions with `register_primitive`"
+                )
             return self.opcodes[node.name]
         if node.arity or (isinstance(node.value, str) and node.value not in self.input_indices):
             raise InputError(f"{node.name} is not part of this language")

@@ -1,6 +1,6 @@
 """Everything that steers one evolution."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -50,8 +50,9 @@ class EvolutionSettings(Settings):
     """The share of each generation that is the last one's best distinct trees, rounded up."""
     parsimony: NonNegative = 1e-6
     """The cost of a node, added to the loss for ranking. The default only breaks ties."""
-    stop_at: float | None = 0.0
-    """Stop once a tree's loss is this or less; null never stops early."""
+    stop_at: float | Literal["perfect"] | None = "perfect"
+    """Stop once a tree's loss is this or less; null never stops early. `perfect` is 0 for the built-in
+    measures of fitness, and is never reached for a registered one, whose loss may be negative."""
     seed_trees: tuple[str, ...] = ()
     """Hand-written trees, as text, that join the first generation."""
     hall_of_fame: Count = 10

@@ -66,6 +66,19 @@ def parse_genes(text: str, language: Language) -> np.ndarray:
     return np.array(genes, np.int64)
 
 
+def replace_tokens(text: str, old: str, new: str) -> str:
+    """Like `text.replace(old, new)`, but `x1` does not match the start of `x10`, and spaces do not count."""
+    words, sought = ([match[0].strip() for match in _TOKEN.finditer(each)] for each in (text, old))
+    result, place, found = [], 0, False
+    while place < len(words):
+        matches = bool(sought) and words[place : place + len(sought)] == sought
+        result.append(new if matches else words[place])
+        place, found = place + (len(sought) if matches else 1), found or matches
+    if not found:
+        raise InputError(f"{old!r} is no whole part of the program's text, {text}")
+    return "".join(result)
+
+
 def _tokens(text: str) -> Iterator[_Token]:
     for match in _TOKEN.finditer(text.rstrip()):
         kind = str(match.lastgroup)

@@ -7,11 +7,10 @@ import numpy as np
 from deap import base, gp
 from numpy.typing import ArrayLike
 
-from gpvision.errors import InputError
 from gpvision.gp.cases import Cases
 from gpvision.gp.evaluator import Evaluator
 from gpvision.gp.language import Language
-from gpvision.gp.parser import parse_genes
+from gpvision.gp.parser import parse_genes, replace_tokens
 from gpvision.gp.population import Population
 
 
@@ -55,10 +54,8 @@ class Program(gp.PrimitiveTree):
         return outputs_of([self], self.language, cases, threads)[0]
 
     def edited(self, old: str, new: str) -> Self:
-        """The program whose text has `new` wherever this one's has `old`."""
-        if old not in str(self):
-            raise InputError(f"{old!r} is not in the program's text, {self}")
-        return self.parse(str(self).replace(old, new), self.language)
+        """The program whose text has `new` wherever this one's has `old`, as whole names and numbers."""
+        return self.parse(replace_tokens(str(self), old, new), self.language)
 
     def __repr__(self) -> str:
         return f"<Program {self}>"

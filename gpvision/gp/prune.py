@@ -11,7 +11,7 @@ from gpvision.gp.kernels import genes as g
 from gpvision.gp.program import Program
 from gpvision.gp.simplify import simplify, simplify_team
 from gpvision.gp.team import Team
-from gpvision.gp.trial import Measure, Trial, finite_means, subtree_sizes, with_constant
+from gpvision.gp.trial import Measure, Trial, subtree_sizes, with_constant
 
 
 def prune(
@@ -40,7 +40,7 @@ def prune(
 def _best_cut(trial: Trial, member: int, allowed: float) -> Program | None:
     """The cut that costs least for each node that it saves; among free ones, the largest."""
     program = trial.team.programs[member]
-    cuts = list(_cuts(trial, program))
+    cuts = list(_cuts(trial, member))
     losses, savings = trial.losses(member, cuts), len(program) - np.array([len(cut) for cut in cuts])
     prices = np.maximum(losses - trial.loss, 0) / np.maximum(savings, 0.5)
     for index in np.lexsort((losses, -savings, prices)):
@@ -51,14 +51,13 @@ def _best_cut(trial: Trial, member: int, allowed: float) -> Program | None:
     return None
 
 
-def _cuts(trial: Trial, program: Program) -> Iterator[np.ndarray]:
-    """Each subtree as its mean or its median, and as 0 or 1, which may let its parent go too."""
-    genes, language = program.genes, program.language
-    outputs, sizes = trial.node_outputs(genes), subtree_sizes(genes, language)
-    medians = np.sort(outputs, axis=1)[:, outputs.shape[1] // 2]
-    for node, (mean, median) in enumerate(zip(finite_means(outputs), medians, strict=True)):
+def _cuts(trial: Trial, member: int) -> Iterator[np.ndarray]:
+    """Each subtree as one of its usual values, and as 0 or 1, which may let its parent go too."""
+    genes, language = trial.team.programs[member].genes, trial.team.language
+    sizes = subtree_sizes(genes, language)
+    for node, usual in enumerate(trial.constants(member)):
         opcode = g.opcode_of(genes[node])
         if opcode != g.COORDINATE:
             is_number = sizes[node] > 1 and language.signatures[opcode, g.RETURNS] == g.REAL_TYPE
-            for value in dict.fromkeys((median, mean, 0, 1) if is_number else (0, 1)):
+            for value in dict.fromkeys((*usual, 0, 1) if is_number else (0, 1)):
                 yield with_constant(genes, node, sizes[node], value, language)

@@ -4,11 +4,13 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from gpvision.gp.nodes import Call, Constant, Input, Node
+from gpvision.gp.nodes import Call, Constant, Input, Node, nest
+from gpvision.gp.program import Program
 
 # With one argument held, these only rise or only fall, so their extremes lie where the ranges end.
-_MONOTONIC = ("add", "sub", "mul", "div", "neg", "min", "max")
+_MONOTONIC = ("add", "sub", "mul", "div", "neg", "min", "max", "exp", "log")
 
 
 class Range(NamedTuple):
@@ -19,10 +21,13 @@ class Range(NamedTuple):
 
 
 class Ranges:
-    """Each node's range, or None where it may be infinite or NaN, given the range of the inputs."""
+    """Each node's range, or None where it may be infinite or NaN.
 
-    def __init__(self, inputs: tuple[float, float] | None, shape: tuple[int, ...]) -> None:
-        self._inputs = None if inputs is None else _spanning(*inputs)
+    `inputs` has the bounds of all inputs, or a row of them for each column of a table.
+    """
+
+    def __init__(self, inputs: ArrayLike | None, shape: tuple[int, ...]) -> None:
+        self._inputs = np.reshape((-np.inf, np.inf) if inputs is None else inputs, (-1, 2))
         self._sides = shape[-2:]
         self._known: dict[Node, Range | None] = {}
 
@@ -30,16 +35,17 @@ class Ranges:
         if isinstance(node, Constant):
             return _spanning(node.value)
         if isinstance(node, Input):
-            return self._inputs
+            return _spanning(*self._inputs[node.index % len(self._inputs)])
         if node not in self._known:
             with np.errstate(all="ignore"):
                 self._known[node] = self._of_region(node) if node.reads_region else self._of_call(node)
         return self._known[node]
 
     def _of_region(self, node: Call) -> Range | None:
-        if self._inputs is None or node.name != "AVG":
-            return self._inputs
-        low, high = self._inputs
+        pixels = _spanning(*self._inputs[0])
+        if pixels is None or node.name != "AVG":
+            return pixels
+        low, high = pixels
         if _spanning(2 * max(-low, high) * np.prod(self._sides)) is None:
             return None
         # A pixel passes through at most a column's and a row's additions, and each of them rounds.
@@ -58,12 +64,19 @@ class Ranges:
             return Range(-1, 1)
         if node.name in ("abs", "sqrt"):
             return _spanning(*(function(np.float32(end)) for end in (*last, np.clip(0, *last))))
-        if node.name in _MONOTONIC and not (node.name == "div" and last.low <= 0 <= last.high):
+        if node.name == "mul" and operands[0] == operands[1]:
+            return _spanning(*(np.float32(end) ** 2 for end in (*last, np.clip(0, *last))))
+        if node.name in _MONOTONIC and not (node.name in ("div", "log") and last.low <= 0 <= last.high):
             return _spanning(*(function(*map(np.float32, ends)) for ends in product(*ranges)))
         return None
 
 
-def _spanning(*values: float) -> Range | None:
+def is_bounded(program: Program, inputs: ArrayLike) -> bool:
+    """Whether it is certain that the program has no pole and no overflow while its inputs keep their bounds."""
+    return Ranges(inputs, program.language.shape)[nest(program.genes, program.language)] is not None
+
+
+def _spanning(*values: float | np.floating) -> Range | None:
     with np.errstate(over="ignore"):
         rounded = np.array(values, np.float32)
     return Range(float(rounded.min()), float(rounded.max())) if np.isfinite(rounded).all() else None

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from gpvision.arrays import require_array
 from gpvision.errors import InputError
 from gpvision.gp.cases import Cases
+from gpvision.gp.kernels.genes import CONSTANT, constant_gene
 from gpvision.gp.language import Language
 from gpvision.gp.program import Program, outputs_of
 from gpvision.gp.record import Evolution
@@ -82,13 +83,21 @@ class Team:
         return scores.T
 
     def as_program(self, score: int = 0) -> Program:
-        """One tree that gives exactly that score."""
-        text = repr(float(self.bias[score]))
+        """One tree that gives exactly that score, except that a program without limits passes NaN on."""
+        language = self.language.extended("add", "mul", "min", "max")
+
+        def call(name: str, genes: list[int], constant: float, neutral: float) -> list[int]:
+            if constant == neutral:
+                return genes
+            return [language.opcodes[name], *genes, constant_gene(CONSTANT, constant)]
+
+        total = [constant_gene(CONSTANT, self.bias[score])] if self.bias[score] else []
         for program, (low, high), weight in zip(
-            self.programs, self.limits.tolist(), self.weights[:, score], strict=True
+            self.programs, self.limits, self.weights[:, score], strict=True
         ):
-            text = f"add({text}, mul({float(weight)!r}, min(max({program}, {low!r}), {high!r})))"
-        return Program.parse(text, self.language.extended("add", "mul", "min", "max"))
+            vote = call("min", call("max", program.genes.tolist(), low, -np.inf), high, np.inf)
+            total = [language.opcodes["add"]] * bool(total) + total + call("mul", vote, weight, 1)
+        return Program.from_genes(np.array(total), language)
 
     def with_program(self, member: int, program: Program | str) -> "Team":
         """This team with one program replaced, and the same limits and weights."""
@@ -108,7 +117,18 @@ class Team:
         return replace(team, limits=limits, weights=weights, bias=self.bias + offset * self.weights[member])
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self.programs))
+        """Each score's sum, and then the programs that it names; or the one program that is all of it."""
+        if self.is_one_tree and not np.isfinite(self.limits).any():
+            return str(self.programs[0])
+        votes = [
+            f"clip(f{k}, {low!s}, {high!s})" if np.isfinite([low, high]).any() else f"f{k}"
+            for k, (low, high) in enumerate(self.limits, 1)
+        ]
+        sums = (
+            " + ".join([f"score = {bias!s}", *map("{!s} * {}".format, weights, votes)])
+            for bias, weights in zip(self.bias, self.weights.T, strict=True)
+        )
+        return "\n".join([*sums, *(f"f{k} = {program}" for k, program in enumerate(self.programs, 1))])
 
     def _repr_svg_(self) -> str:
         from gpvision.gp.export import glyphs, svg  # They import this module.

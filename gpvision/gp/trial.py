@@ -97,13 +97,26 @@ class Trial:
                 losses.append(self.case_losses(scores).mean(axis=-1))
         return np.concatenate(losses)
 
+    def constants(self, member: int) -> np.ndarray:
+        """Values that may stand for each node, as rows: its mean, its median, and its mean within the limits."""
+        outputs = self.node_outputs(self.team.programs[member].genes)
+        medians = np.sort(outputs, axis=1)[:, outputs.shape[1] // 2]
+        limited = finite_means(clipped(outputs, self.team.limits[[member]]))
+        return np.column_stack((finite_means(outputs), medians, limited))
+
     def impacts(self, member: int) -> np.ndarray:
-        """For each node, how much the loss grows when it gives its mean; a truth gives its commoner value."""
+        """For each node, how much the loss grows when it is replaced by a constant.
+
+        Of its `constants`, that is the one which changes the tree's clipped output least. A few extreme outputs
+        move a mean far beyond the limits, where it would stand for nothing that the node does.
+        """
         genes, language = self.team.programs[member].genes, self.team.language
-        means = finite_means(self.node_outputs(genes))
-        sizes = subtree_sizes(genes, language)
-        trees = [with_constant(genes, node, sizes[node], mean, language) for node, mean in enumerate(means)]
-        losses = self.losses(member, [genes, *trees])
+        sizes, vote, trees = subtree_sizes(genes, language), _finite(self._votes[member]), [genes]
+        for node, values in enumerate(self.constants(member)):
+            choices = [with_constant(genes, node, sizes[node], value, language) for value in values]
+            votes = _finite(clipped(self.outputs(choices), self.team.limits[[member]]))
+            trees.append(choices[((votes - vote) ** 2).sum(axis=1).argmin()])
+        losses = self.losses(member, trees)
         return losses[1:] - losses[0]
 
 

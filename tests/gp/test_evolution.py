@@ -1,3 +1,4 @@
+import pickle
 import random
 import subprocess
 import sys
@@ -212,3 +213,26 @@ def test_the_scorer_serves_a_plain_deap_loop():
 def test_bad_settings_name_their_cause(options, message):
     with pytest.raises(InputError, match=message):
         evolve(TABLE, PRODUCT, EvolutionSettings(**options))
+
+
+def test_a_fitness_that_can_be_negative_does_not_stop_the_run():
+    register_fitness("gain", lambda outputs, targets, weights: -np.tanh(outputs @ targets))
+    settings = {"fitness": "gain", "population": 20, "generations": 50}
+    assert len(evolve(TABLE, PRODUCT, EvolutionSettings(**settings), seed=0).statistics) == 51
+    assert len(evolve(TABLE, PRODUCT, EvolutionSettings(**settings, stop_at=0), seed=0).statistics) == 1
+
+
+def test_somebody_elses_log_is_not_taken_for_ours():
+    language, own = Language(["log"], 3, ["a", "b", "c"]), gp.PrimitiveSetTyped("own", [float], float)
+    own.renameArguments(ARG0="a")
+    own.addPrimitive(np.log10, [float], float, "log")
+    scorer = Scorer(language, TABLE, PRODUCT)
+    with pytest.raises(InputError, match="'log' is from another primitive set"):
+        scorer.evaluate(gp.PrimitiveTree.from_string("log(a)", own))
+    ours = Program.parse("log(a)", language)
+    assert scorer.evaluate(pickle.loads(pickle.dumps(gp.PrimitiveTree(ours)))) == scorer.evaluate(ours)
+
+
+def test_the_documented_modules_are_there_after_importing_the_package():
+    script = "from gpvision import gp; gp.simplify.simplify, gp.prune.prune"
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -71,3 +71,13 @@ def test_programs_copy_and_pickle():
     program = random_programs(LANGUAGES["cutouts"], 0)[-1]
     assert deepcopy(program).language is program.language
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(program)).genes, program.genes)
+
+
+def test_an_edit_replaces_whole_names_and_numbers():
+    language = Language(["add", "mul"], 4, ["x1", "x2", "x10", "x20"])
+    program = Program.parse("add(mul(x1, 1.5), mul(x10, 11.5))", language)
+    assert str(program.edited("x1", "x2")) == "add(mul(x2, 1.5), mul(x10, 11.5))"
+    assert str(program.edited("1.5", "x20")) == "add(mul(x1, x20), mul(x10, 11.5))"
+    assert str(program.edited("mul(x1,1.5)", "0")) == "add(0.0, mul(x10, 11.5))"
+    with pytest.raises(InputError, match="no whole part"):
+        program.edited("x", "y")

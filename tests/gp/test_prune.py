@@ -47,6 +47,18 @@ def test_impact_is_the_loss_that_a_nodes_mean_adds():
     np.testing.assert_allclose(trial.impacts(0), [1, a / total, b / total, b / total, 0], atol=1e-5)
 
 
+def test_a_clipped_tree_with_wild_outputs_has_the_largest_impact():
+    programs = [Program.parse(text, LANGUAGE) for text in ("if_(lt(c, 2.5), a, 1e6)", "mul(b, 0.1)")]
+    team = Team(programs, [[-1, 1], [-1, 1]], [[4], [1]], [0])
+    # Nearly all cases are positive, so the tree's upper limit would do better than the tree.
+    trial = Trial(team, X, X[:, 0] > -1.5, "log loss")
+    votes = team.features(X)
+    as_constant = trial.case_losses((4 * votes[0].mean() + votes[1])[:, np.newaxis]).mean()
+    assert trial.impacts(0)[0] == pytest.approx(as_constant - trial.loss, abs=1e-5)
+    balanced = Trial(team, X, X[:, 0] > 0, "log loss")
+    assert balanced.impacts(0)[0] > max(0.3, *balanced.impacts(1))
+
+
 def test_a_program_of_the_front_stands_in_with_its_own_scale():
     y = 100 - 30 * X[:, 0] + 5 * X[:, 1] * X[:, 2]
     team = GPRegressor(population=100, generations=20, random_state=0).fit(X, y).team_

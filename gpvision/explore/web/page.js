@@ -51,7 +51,7 @@ function openProgram(program) {
     !isOwn && team.cases && `; in its place, ${errorText(team, program.error)}`));
   byId("back").hidden = isOwn;
   byId("simplify").hidden = program.trees.length < 2;
-  fill(byId("shading"), team.cases && [html("span", { class: "swatch impact" }), `Impact: the ${team.measure} added when a node gives its mean (log scale).`]);
+  fill(byId("shading"), team.cases && [html("span", { class: "swatch impact" }), `Impact: the ${team.measure} added when a node is replaced by a constant (log scale).`]);
   const wholeTeam = isOwn && team.members.length > 1;
   const roots = wholeTeam ? team.members.map((each) => unpack(each.own.trees[0])) : [root];
   fill(byId("usage"), usagePanel(team, roots.flatMap(descendants), wholeTeam ? "the team" : "this program"));

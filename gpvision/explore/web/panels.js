@@ -36,7 +36,7 @@ function probeViews(team, probe) {
 
 function nodePanel(team, node) {
   const probe = team.probes[node.probe], usage = usageOf(team, descendants(node));
-  const facts = team.cases ? `, mean ${number(probe.mean)}. As its mean, it adds ${number(node.impact)} to the ${team.measure}.` : "";
+  const facts = team.cases ? `, mean ${number(probe.mean)}. As a constant, it adds ${number(node.impact)} to the ${team.measure}.` : "";
   return [
     heading(node.label),
     quiet(counted(node.size, "node"), facts),

@@ -116,9 +116,13 @@ def team_equations(team: Team, notation: Notation | None = None) -> list[Equatio
     writer = _Writer(team.language, roots, notation)
     trees = [writer.phrase(root).text for root in roots]
     if team.is_one_tree:
-        return [("f", trees[0]), *writer.named.values()]
+        return [("f", _vote(trees[0], team.limits[0], notation)), *writer.named.values()]
     members = [(notation.variable("f", k), text) for k, text in enumerate(trees, 1)]
     return [*sums(team, notation), *members, *writer.named.values()]
+
+
+def _vote(tree: str, limits: np.ndarray, notation: Notation) -> str:
+    return notation.call("clip", [tree, *map(notation.number, limits)]) if np.isfinite(limits).any() else tree
 
 
 def sums(team: Team, notation: Notation) -> Iterator[Equation]:
@@ -126,8 +130,6 @@ def sums(team: Team, notation: Notation) -> Iterator[Equation]:
         left = notation.variable("s", score) if len(team.bias) > 1 else "s"
         yield left, notation.number(bias)
         for k, (weight, limits) in enumerate(zip(weights, team.limits, strict=True), 1):
-            vote = notation.variable("f", k)
-            if np.isfinite(limits).any():
-                vote = notation.call("clip", [vote, *map(notation.number, limits)])
+            vote = _vote(notation.variable("f", k), limits, notation)
             sign = notation.minus if weight < 0 else "+"
             yield "", f"{sign} {notation.number(abs(weight))}{notation.times}{vote}"

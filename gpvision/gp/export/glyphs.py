@@ -67,7 +67,7 @@ def _roles(node: Call) -> tuple[str, ...]:
 
 
 def glyph_of_team(team: Team) -> Glyph:
-    if team.is_one_tree:
+    if team.is_one_tree and not np.isfinite(team.limits).any():
         return glyph_of(team.programs[0])
     one_score, members = len(team.bias) == 1, []
     for program, (low, high), weights in zip(team.programs, team.limits, team.weights, strict=True):
