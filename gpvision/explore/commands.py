@@ -5,6 +5,9 @@ import re
 import shlex
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
+
+from numpy.typing import ArrayLike
 
 from gpvision.errors import InputError, unknown
 from gpvision.explore.choices import find_choice
@@ -42,16 +45,19 @@ def explorer(
     source: Location | Method,
     out: Location,
     *,
-    on: Location | None = None,
-    labels: Location | None = None,
+    on: Location | ArrayLike | None = None,
+    labels: Location | ArrayLike | None = None,
     overwrite: bool = False,
 ) -> None:
-    """Write one HTML file about a model's or a run's evolved programs, shown at work `on` an input."""
+    """Write one HTML file about a model's or a run's evolved programs, shown at work `on` an input.
+
+    For a `GPClassifier` or a `GPRegressor`, `on` and `labels` are its X and y.
+    """
     from gpvision.explore.page import page_html  # Only the page needs OpenCV and Jinja.
 
     out = _guard(source, on, labels, overwrite).claim(out, _PAGE)
     subjects = subjects_in(*_located(source, on, labels))
-    name = "MODEL" if isinstance(source, Method) else str(source)
+    name = str(source) if isinstance(source, Location) else "MODEL"
     command = shlex.join(["gpvision", "export", name])
     write_whole(out, page_html(subjects, name, command))
 
@@ -63,8 +69,8 @@ def export(
     to: str,
     program: str = "",
     prune: float | None = None,
-    on: Location | None = None,
-    labels: Location | None = None,
+    on: Location | ArrayLike | None = None,
+    labels: Location | ArrayLike | None = None,
     overwrite: bool = False,
 ) -> None:
     """Write a model, simplified, as one of TARGETS. `prune` is a tolerance, on the cases of `on`.
@@ -121,15 +127,14 @@ def _by_function_name(teams: Mapping[str, Team]) -> dict[str, Team]:
     return dict(zip(names, teams.values(), strict=True))
 
 
-def _located(
-    source: Location | Method, on: Location | None, labels: Location | None
-) -> tuple[Path | Method, str | None, Path | None]:
-    model = source if isinstance(source, Method) else Path(source)
-    return model, None if on is None else str(on), None if labels is None else Path(labels)
+def _located(source: Location | Method, on: Any, labels: Any) -> tuple[Path | Method, Any, Any]:
+    return (
+        Path(source) if isinstance(source, Location) else source,
+        str(on) if isinstance(on, Location) else on,
+        Path(labels) if isinstance(labels, Location) else labels,
+    )
 
 
-def _guard(
-    source: Location | Method, on: Location | None, labels: Location | None, overwrite: bool
-) -> OutputGuard:
+def _guard(source: Location | Method, on: Any, labels: Any, overwrite: bool) -> OutputGuard:
     of_run = Path(source).glob("models/*/*/*.gpv") if isinstance(source, str | Path) else ()
     return OutputGuard([source, *of_run, on, labels], overwrite)

@@ -40,7 +40,7 @@ def page_html(subjects: Iterable[Subject], title: str, command: str) -> str:
 def _model(subject: Subject, album: Album) -> dict[str, Any]:
     if subject.job:
         log.info("exploring %s", subject.job)
-    data, origin = subject.own_data, subject.on or "its run's data"
+    data, origin = subject.own_data, subject.origin
     if data is None:
         data, origin = subject.task.data_to_explore(subject.model, None, None), "a generated example"
     pixels = (RUN_PIXELS if subject.job else MODEL_PIXELS) // len(subject.teams)

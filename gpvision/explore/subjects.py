@@ -27,8 +27,19 @@ class Subject:
     model: Method
     job: str = ""
     run_data: Callable[[], Any] | None = None
-    on: str | None = None
-    labels: Path | None = None
+    # Paths, or for an estimator arrays.
+    on: Any = None
+    labels: Any = None
+
+    @property
+    def origin(self) -> str:
+        return (
+            "its run's data"
+            if self.on is None
+            else self.on
+            if isinstance(self.on, str)
+            else "the given cases"
+        )
 
     @cached_property
     def teams(self) -> dict[str, Team]:
@@ -55,9 +66,7 @@ class Subject:
             log.warning("%s is shown without cases: %s", place, error)
             return None
         if not len(specimens.cases):
-            log.warning(
-                "%s gives %s no cases to work on; try another input with --on", self.on or "the data", place
-            )
+            log.warning("%s gives %s no cases to work on; try another input with --on", self.origin, place)
         return specimens if len(specimens.cases) else None
 
 
@@ -69,9 +78,9 @@ def subjects_in(
     source: Path | Method, on: str | None, labels: Path | None, first: str = ""
 ) -> Iterator[Subject]:
     """The models with evolved programs. In a run, the job that `first` starts with leads, then first seeds."""
-    if labels and on is None:
+    if labels is not None and on is None:
         raise InputError("--labels needs --on, the input that they label")
-    if isinstance(source, Method):
+    if not isinstance(source, Path):
         candidates = iter([Subject(source, "", None, on, labels)])
     elif source.is_dir():
         candidates = _of_run(_run_in(source), on, labels, first)
@@ -79,7 +88,7 @@ def subjects_in(
         candidates = iter([Subject(load_model(source), "", _data_beside(source.resolve()), on, labels)])
     evolved = (subject for subject in candidates if subject.teams)
     if (leader := next(evolved, None)) is None:
-        name = type(source).__name__ if isinstance(source, Method) else source
+        name = source if isinstance(source, Path) else type(source).__name__
         raise InputError(f"{name} has no evolved program; use a model of a method that evolves, such as gp")
     yield leader
     yield from evolved

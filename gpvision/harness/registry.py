@@ -12,6 +12,9 @@ from typing import Any
 from gpvision.errors import InputError, unknown
 from gpvision.harness.contracts import Dataset, Method, Task
 
+# It stands in model files, but takes no experiments, and so is not listed with the tasks.
+_ESTIMATORS = {"estimators": "gpvision.harness.estimator_task:EstimatorTask"}
+
 
 @cache
 def installed(group: str) -> dict[str, str]:
@@ -30,7 +33,7 @@ def load(kind: str, name: str, choices: dict[str, str]) -> Any:
 
 @cache
 def task(name: str) -> Task:
-    return load("task", name, installed("tasks"))()
+    return load("task", name, _ESTIMATORS if name in _ESTIMATORS else installed("tasks"))()
 
 
 def offered(task_name: str, group: str) -> dict[str, str]:
@@ -54,6 +57,8 @@ def dataset_class(task_name: str, kind: str | None = None) -> type[Dataset]:
 def registration_of(method: Method) -> tuple[str, str]:
     """The task and the name under which a method's class is registered."""
     module, tasks = type(method).__module__, installed("tasks")
+    if module.startswith("gpvision.gp."):
+        tasks = _ESTIMATORS
     # Its own package's task goes first, so that the others need not be imported.
     for task_name in sorted(
         tasks, key=lambda name: not tasks[name].startswith(module.rpartition(".")[0] + ".")

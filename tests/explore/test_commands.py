@@ -4,6 +4,7 @@ import runpy
 from dataclasses import fields
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import gpvision
@@ -112,7 +113,7 @@ def test_pruning_keeps_a_teams_score_and_not_just_its_sign(tmp_path, monkeypatch
     model = with_teams(model, dict.fromkeys(teams_of(model), team))
     gpvision.export(model, tmp_path / "pruned.gpv", to="gpv", prune=0.001, on="cases")
     (pruned,) = teams_of(gpvision.load(tmp_path / "pruned.gpv")).values()
-    assert str(pruned) == "mul(Att[0], 2.0)\nAtt[0]"
+    assert list(map(str, pruned.programs)) == ["mul(Att[0], 2.0)", "Att[0]"]
 
 
 @pytest.mark.parametrize(
@@ -141,3 +142,25 @@ def test_a_model_without_a_program_is_refused(tmp_path):
     model = registry.method_class("rainfall", "majority")().fit(*toy.training)
     with pytest.raises(gpvision.InputError, match="no evolved program"):
         gpvision.explorer(model, tmp_path / "page.html")
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_a_fitted_estimator_is_saved_exported_and_explored(classes, tmp_path):
+    X = pd.DataFrame(np.random.default_rng(0).random((200, 2)) * [1000, 1], columns=["mass", "tilt"])
+    y = X.mass / 1000 + X.tilt
+    y = pd.qcut(y, classes, labels=["1.10", "b", 'c"'][:classes]).astype(str) if classes else y
+    kind = gpvision.GPClassifier if classes else gpvision.GPRegressor
+    model = kind(population=50, generations=5, callback=lambda _: None).fit(X, y)
+    gpvision.save(model, tmp_path / "model.gpv")
+    np.testing.assert_array_equal(gpvision.load(tmp_path / "model.gpv").predict(X), model.predict(X))
+    for target in TARGETS:
+        gpvision.export(model, tmp_path / target, to=target)
+    exported = runpy.run_path(tmp_path / "python")
+    answers = model.decision_function(X) if classes else model.predict(X)
+    np.testing.assert_array_equal(exported["scores"](X).squeeze(), answers)
+    assert exported.get("CLASSES") == (sorted(set(y)) if classes else None)
+    gpvision.explorer(model, tmp_path / "page.html", on=X[["tilt", "mass"]], labels=y)
+    assert page_data(tmp_path / "page.html")["models"][0]["teams"][0]["cases"] == 200
+    X.to_csv(tmp_path / "rows.csv", index=False)
+    for more in ((), ("--on", tmp_path / "rows.csv")):
+        assert command("explore", tmp_path / "model.gpv", "--out", tmp_path / "page.html", *more) == 0
