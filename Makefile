@@ -1,17 +1,37 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test reference
+NEWEST ?= 3.15
+LOWEST ?= 3.11
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+
+.PHONY: demo test test-versions test-lowest test-newest reference
 
 demo: .venv/installed
-	$(BIN)/gpvision demo --out demo
+	$(BIN)/gpvision demo --out demo --overwrite
 
 test: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto
+	$(ONE_THREAD) $(BIN)/pytest -n auto
+
+# Training, applying and video, with the lowest versions that setup.cfg allows and with the newest of everything.
+# LOWEST and NEWEST are Python versions, which uv fetches, or paths of interpreters.
+test-versions:
+	$(MAKE) -j 2 --output-sync test-lowest test-newest
+
+test-lowest: VENV_OPTIONS = --python $(LOWEST)
+test-lowest: RESOLUTION = lowest-direct
+test-newest: VENV_OPTIONS = --python $(NEWEST)
+test-newest: RESOLUTION = highest
+test-lowest test-newest: .venv/installed-dev
+	$(BIN)/uv venv --quiet --clear $(VENV_OPTIONS) .venv/$@
+	$(BIN)/uv pip install --quiet --python .venv/$@ --resolution $(RESOLUTION) -e .
+	$(BIN)/uv pip install --quiet --python .venv/$@ pytest hypothesis
+	$(ONE_THREAD) .venv/$@/bin/pytest -q -p no:cacheprovider --basetemp .venv/$@/tmp \
+		tests/data/test_*.py tests/cli tests/plugins/motion/test_commands.py tests/gp/test_estimators.py
 
 reference: .venv/installed
 	$(BIN)/python -m gpvision.harness.reference docs/reference.md
