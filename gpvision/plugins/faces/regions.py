@@ -16,13 +16,16 @@ from gpvision.gp.evaluator import Evaluator
 from gpvision.gp.kernels.regions import span
 from gpvision.gp.operations import REGIONS
 from gpvision.gp.population import Population
-from gpvision.jit import kernel, summing_kernel
+from gpvision.jit import kernel
+from gpvision.simd import lane_sums
 
 SIDE = 20
 # In grey levels. A window with less spread shows nothing, and this much is added so that noise stays small.
 LEAST_SPREAD = 3.0
 # Few enough that the table of their regions' means stays near the processor.
 _WINDOWS_AT_ONCE = 6144
+
+_sums = lane_sums(lambda values: (values, values * values))
 
 
 @kernel
@@ -37,15 +40,6 @@ def standardised(windows: np.ndarray) -> np.ndarray:
         for k in range(len(values)):
             out[k] = (values[k] - mean) * gain
     return result
-
-
-@summing_kernel
-def _sums(values: np.ndarray) -> tuple[np.float32, np.float32]:
-    total = squares = np.float32(0)
-    for k in range(len(values)):
-        total += values[k]
-        squares += values[k] * values[k]
-    return total, squares
 
 
 class Stage:
