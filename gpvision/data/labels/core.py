@@ -50,6 +50,14 @@ class Labels(ABC):
         """What someone who draws boxes would have given for the same frames."""
         return _Boxed(self)
 
+    def require_shape(self, shape: tuple[int, int], clip_name: str) -> None:
+        """Refuse masks that have another height and width than the clip's frames, such as transposed ones."""
+        if self.numbers and (own := self._mask(self.numbers[0]).shape) != tuple(shape):
+            raise InputError(
+                f"{clip_name}: its frames have the shape {tuple(shape)}, but the masks have {own}; "
+                "give each mask as an array of the frame's height × width"
+            )
+
     @abstractmethod
     def _mask(self, number: int) -> np.ndarray: ...
 
