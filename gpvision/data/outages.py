@@ -48,7 +48,9 @@ class PictureCheck:
     @classmethod
     def learn(cls, frames: Iterable[np.ndarray]) -> Self:
         """Limits well beyond these usable BGR frames, so a camera may face a plain wall or a night sky."""
-        brightness, contrast, noise = zip(*map(_quality, frames), strict=True)
+        if not (qualities := list(map(_quality, frames))):
+            return cls()
+        brightness, contrast, noise = zip(*qualities, strict=True)
         least_contrast = min(_ENOUGH_CONTRAST, min(contrast) / 4) if min(contrast) > 1 else cls.least_contrast
         return cls(min(_ENOUGH_BRIGHTNESS, min(brightness) / 4), least_contrast, 3 * max(noise) + 0.15)
 

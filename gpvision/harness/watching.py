@@ -3,26 +3,32 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from gpvision.data.blobs import Blob
+from gpvision.data.drawing import draw_boxes
 from gpvision.data.event_clips import EventClipWriter
 from gpvision.data.events import Event, EventTracker
 from gpvision.data.frames import Clip, Frame
 from gpvision.data.live import stopping_on_signals
+from gpvision.data.outages import OutageTracker
 from gpvision.data.pictures import write_picture
 from gpvision.data.writers import MaskWriter, RowWriter, VideoWriter, make_folder, output_names
 from gpvision.data.zones import zone_mask
 from gpvision.errors import InputError
+from gpvision.files import is_stream
+from gpvision.harness.outputs import Kind
 from gpvision.harness.progress import track
 from gpvision.harness.requests import ApplyRequest
 
 # In seconds.
 DEFAULT_LEAD, EVENT_GAP = 3.0, 1.0
 _PICTURE_NAMES = r"marked[0-9]{6,}\.jpg"
+_OUTAGES = Kind("a table of outages", (".csv",), ",".join(("source", *OutageTracker.COLUMNS)).encode())
 
 
 class Watch:
@@ -35,11 +41,14 @@ class Watch:
         duration: float,
         tables: tuple[RowWriter | None, RowWriter | None],
         ignored: np.ndarray | None,
+        outage_rows: Callable[[], RowWriter | None],
     ) -> None:
         self.clip, self.ignored, self._request = clip, ignored, request
         self.rows, self._events = tables
         duration = duration if request.min_duration is None else request.min_duration
         self.tracker = EventTracker(duration, EVENT_GAP) if request.events or request.clips else None
+        self._outages, self._outage_rows = OutageTracker(clip.name, clip.fps), outage_rows
+        self._fault: str | None = None
 
     @contextmanager
     def opened(self) -> Iterator[None]:
@@ -53,6 +62,7 @@ class Watch:
             self.wants_pictures = bool(self._video or self._pictures)
             yield
             self._write_events(self.tracker.finish() if self.tracker else [])
+            self._write_outages(self._outages.finish())
 
     def frames(self) -> Iterator[Frame]:
         return track(self.clip, self.clip.name, self.clip.length)
@@ -65,7 +75,14 @@ class Watch:
                 {"source": self.clip.name, "frame": frame.number, "time": time, "clock": clock, **values}
             )
 
+    def note_picture(self, frame: Frame, fault: str | None) -> None:
+        """Take what `PictureCheck.fault` said of each frame, before its picture is written."""
+        self._fault = fault
+        self._write_outages(self._outages.update(frame, fault))
+
     def write_picture(self, frame: Frame, picture: np.ndarray) -> None:
+        if self._fault:
+            picture = draw_boxes(picture, [(0, 0, 1, 1)], [f"no picture: {self._fault}"])
         if self._video:
             self._video.write(picture, frame.time)
         if self._pictures:
@@ -82,6 +99,11 @@ class Watch:
         for event in ended:
             if self._events:
                 self._events.write({"source": self.clip.name} | event.row())
+
+    def _write_outages(self, ended: list[dict[str, Any]]) -> None:
+        for outage in ended:
+            if rows := self._outage_rows():
+                rows.write({"source": self.clip.name} | outage)
 
 
 def watch_clips(
@@ -103,6 +125,10 @@ def watch_clips(
     guard.protect(clip.name for clip in clips if not clip.live)
     for path in filter(None, (request.csv, request.events)):
         guard.claim(path, append=live)
+    beside = [path for path in (request.events, request.csv) if path and not is_stream(path)][:1]
+    outages = [
+        guard.claim(path.with_name(f"{path.stem}-outages.csv"), _OUTAGES, append=live) for path in beside
+    ]
     requests = [_claimed(request, name, live) for name in names]
     with guard.replacing(), ExitStack() as tables:
         rows, events = (
@@ -112,8 +138,15 @@ def watch_clips(
                 (request.events, Event.COLUMNS),
             )
         )
+
+        @cache
+        def outage_rows() -> RowWriter | None:
+            """Opened at the first outage, so that most runs leave no such file."""
+            header = "source", *OutageTracker.COLUMNS
+            return tables.enter_context(RowWriter(outages[0], header, append=live)) if outages else None
+
         for clip, own_request, ignored in zip(clips, requests, zones, strict=True):
-            watch = Watch(clip, own_request, duration, (rows, events), ignored)
+            watch = Watch(clip, own_request, duration, (rows, events), ignored, outage_rows)
             with watch.opened():
                 run(watch)
 

@@ -19,8 +19,6 @@ log = logging.getLogger(__name__)
 COLUMNS = ("x", "y", "width", "height", "score", "label")
 # In seconds.
 LEAST_DURATION = 0.5
-# Unless a least size is given, specks below this share of the frame start no event.
-EVENT_AREA = 5e-4
 
 
 def apply_detector(model: Detector, request: ApplyRequest) -> None:
@@ -30,24 +28,27 @@ def apply_detector(model: Detector, request: ApplyRequest) -> None:
 def apply_to_clips(model: Detector, clips: list[Clip], request: ApplyRequest) -> None:
     for clip in clips:
         model.check_clip(clip)
+    clips = [clip.with_levels(model.calibration.levels) for clip in clips]
     watch_clips(clips, request, COLUMNS, LEAST_DURATION, partial(_run, model, request))
 
 
 def _run(model: Detector, request: ApplyRequest, watch: Watch) -> None:
     clip, classifier = watch.clip, request.classify
     stream, frames = model.stream(clip.fps), 0
-    event_area = EVENT_AREA * clip.shape[0] * clip.shape[1] if request.min_size is None else 0
+    event_area = (
+        model.calibration.least_area * clip.shape[0] * clip.shape[1] if request.min_size is None else 0
+    )
     for frame in watch.frames():
         frames += 1
         mask = stream.apply(frame.pixels)
+        watch.note_picture(frame, stream.fault)
         if watch.ignored is not None:
             mask[watch.ignored] = 0
         needs_blobs = watch.rows or watch.tracker or classifier or request.min_size
         blobs = _without_specks(mask, request.min_size or 0) if needs_blobs else []
         boxes = [blob.box for blob in blobs]
-        blobs = [
-            replace(blob, score=score) for blob, score in zip(blobs, stream.confidences(boxes), strict=True)
-        ]
+        scores = stream.confidences(blobs) if blobs else []
+        blobs = [replace(blob, score=score) for blob, score in zip(blobs, scores, strict=True)]
         labels = [""] * len(blobs)
         if classifier and blobs:
             labels = [

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field
 
-from gpvision.data.blobs import Box
+from gpvision.data.blobs import Blob
 from gpvision.data.frames import DEFAULT_FPS
 from gpvision.errors import InputError
 from gpvision.gp import TeamSettings, evolve_team
@@ -16,6 +16,7 @@ from gpvision.gp.boosting import TeamSize
 from gpvision.gp.linear import expit
 from gpvision.gp.options import Depth, PopulationSize, Size
 from gpvision.harness.progress import stage as progress_stage
+from gpvision.plugins.motion.calibration import Calibration
 from gpvision.plugins.motion.cues import HABITS, VERDICT, cue_graph
 from gpvision.plugins.motion.detector import Detector, Stream
 from gpvision.plugins.motion.footage import Footage, evenly
@@ -41,32 +42,37 @@ LENIENCY = 0.3
 DRAFT, FINAL = {"scout": 0.15, "coarse": 0.2}, {"scout": 0.4, "coarse": 1.0, "fine": 0.8}
 
 
+def best_start(graph: Graph, shape: tuple[int, int], starts: Sequence[States], frame: np.ndarray) -> States:
+    """The one of `starts` whose background is most like the frame. The exports choose in the same way."""
+    if len(starts) == 1:
+        return starts[0]
+    probe = Runtime(graph, ["likeness", "gain"], shape, memory=False)
+
+    def fit(start: States) -> float:
+        probe.set_states(start)
+        probe.feed(frame)
+        # Day and dusk may show the same pattern, and then the light decides.
+        return probe["likeness"].item() - 0.1 * abs(math.log(probe["gain"].item()))
+
+    return max(starts, key=fit)
+
+
 class PixelStream(Stream):
-    """Begins with the one of `starts` whose background is most like the first frame."""
+    """Begins with the one of `starts` that best fits the first usable frame."""
 
-    def __init__(self, runtime: Runtime, starts: Sequence[States]) -> None:
+    def __init__(self, runtime: Runtime, starts: Sequence[States], calibration: Calibration) -> None:
+        super().__init__(calibration)
         self.runtime, self._starts = runtime, starts
-
-    def _begin(self, frame: np.ndarray) -> None:
-        probe = Runtime(self.runtime.graph, ["likeness", "gain"], self.runtime.shape, memory=False)
-
-        def fit(start: States) -> float:
-            probe.set_states(start)
-            probe.feed(frame)
-            # Day and dusk may show the same pattern, and then the light decides.
-            return probe["likeness"].item() - 0.1 * abs(math.log(probe["gain"].item()))
-
-        self.runtime.set_states(max(self._starts, key=fit) if len(self._starts) > 1 else self._starts[0])
-        self._starts = ()
 
     def mask_of(self, frame: np.ndarray) -> np.ndarray:
         if self._starts:
-            self._begin(frame)
+            self.runtime.set_states(best_start(self.runtime.graph, self.runtime.shape, self._starts, frame))
+            self._starts = ()
         self.runtime.feed(frame)
         self._frame_shape = frame.shape[:2]
         return mask_above_zero(self.runtime[VERDICT], *self._frame_shape)
 
-    def confidences(self, boxes: Sequence[Box]) -> list[float]:
+    def confidences(self, blobs: Sequence[Blob]) -> list[float]:
         verdict = self.runtime[VERDICT]
 
         def covering(start: int, length: int, axis: int) -> slice:
@@ -74,7 +80,8 @@ class PixelStream(Stream):
             return slice(int(start * zoom), math.ceil((start + length) * zoom))
 
         peaks = [
-            verdict[covering(y, height, 0), covering(x, width, 1)].max() for x, y, width, height in boxes
+            verdict[covering(y, height, 0), covering(x, width, 1)].max()
+            for x, y, width, height in (blob.box for blob in blobs)
         ]
         return expit(np.array(peaks, float)).tolist()
 
@@ -99,6 +106,7 @@ class PixelDetector(Detector):
     def fit(self, footage: Sequence[Footage]) -> Self:
         """The backgrounds depend on what is found and the teams on the backgrounds, so this goes round twice."""
         self.parse(self.settings())
+        footage = self.calibrate(footage)
         rng, first = np.random.default_rng(self.random_state), footage[0].clip
         factor = math.ceil(math.sqrt(math.prod(first.shape) / self.working_pixels))
         self.shape = max(1, round(first.shape[0] / factor)), max(1, round(first.shape[1] / factor))
@@ -126,13 +134,8 @@ class PixelDetector(Detector):
                     moments += [varied(moment, met[rng.integers(len(met))], rng) for moment in met]
             self._learn_stages(moments, efforts, rng)
         self.starts: list[States] = starts
-        self.start_afresh()
+        self.limit_noise(footage)
         return self
-
-    @property
-    def start(self) -> States:
-        """What was learnt of the first clip's scene."""
-        return self.starts[0]
 
     def _reel(self, footage: Footage, clips: int) -> Reel:
         count = max(5, MOST_MOMENTS // clips)
@@ -141,7 +144,8 @@ class PixelDetector(Detector):
             if footage.labels
             else evenly(footage.clip.numbers(), count // 2)
         )
-        return Reel(footage, numbers, self.shape, REEL_BYTES // (3 * math.prod(self.shape) * clips))
+        most_frames = REEL_BYTES // (3 * math.prod(self.shape) * clips)
+        return Reel(footage, numbers, self.shape, most_frames, self.calibration.picture_check)
 
     def _learn_stages(
         self, moments: list[Moment], efforts: dict[str, float], rng: np.random.Generator
@@ -169,7 +173,7 @@ class PixelDetector(Detector):
 
     def stream(self, fps: float | None = None) -> PixelStream:
         runtime = Runtime(self.graph, [VERDICT], self.shape, settings=self.scalars(fps), teams=self.teams)
-        return PixelStream(runtime, self.starts)
+        return PixelStream(runtime, self.starts, self.calibration)
 
 
 class Best(PixelDetector, TeamSettings):
@@ -208,7 +212,7 @@ class Best(PixelDetector, TeamSettings):
             )
 
     def state(self) -> dict[str, Any]:
-        learnt = {"teams": self.teams, "starts": self.starts, "stay": self.stay}
+        learnt = {"teams": self.teams, "starts": self.starts, "stay": self.stay} | self.calibration.state()
         return learnt | {"shape": self.shape, "fps": self.fps, "graph": self.graph.as_json()}
 
     def restore(self, state: dict[str, Any]) -> Self:
@@ -221,13 +225,13 @@ class Best(PixelDetector, TeamSettings):
         self.graph, (height, width) = Graph.from_json(state["graph"]), state["shape"]
         if min(height, width) < 1 or height * width > 2 * MOST_WORKING_PIXELS:
             raise InputError(f"its working size of {width}×{height} is impossible")
-        self.shape = int(height), int(width)
+        self.shape, self.calibration = (int(height), int(width)), Calibration.from_state(state)
         self.start_afresh()
         return self
 
     def verify(self) -> None:
         self.graph.needed_for([VERDICT], {name: inputs_read(team) for name, team in self.teams.items()})
         self.scalars()
-        for start in (self.start, *self.starts):
+        for start in (self.starts[0], *self.starts[1:]):
             for name, values in start.items():
                 np.broadcast_to(values, self.graph[name].shape(self.shape))

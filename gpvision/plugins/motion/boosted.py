@@ -12,23 +12,20 @@ from gpvision.settings import Count
 BINS = 63
 
 
-def fit_binned(
-    model: HistGradientBoostingClassifier, table: np.ndarray, truth: np.ndarray, weights: np.ndarray
-) -> None:
-    """As `model.fit`, which with weights sorts each column again for every bin, and so takes ten times as long."""
-    edges = np.array([_bin_edges(column, weights) for column in table.T])
-    model.fit(np.column_stack(list(map(np.searchsorted, edges, table.T))), truth, weights)
-    # The trees cut between bins' numbers. No public call makes them cut between values.
-    for (tree,) in model._predictors:
-        cuts = tree.nodes["num_threshold"]
-        cuts[:] = edges[tree.nodes["feature_idx"], cuts.astype(int)]
+def binned(table: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Each value moved to the nearest of `BINS` quantiles of its column.
+
+    scikit-learn then cuts halfway between those, which suits the original values too. Its own binning with
+    weights sorts each column again for every bin, and so takes ten times as long.
+    """
+    return np.column_stack([_binned_column(column, weights) for column in table.T])
 
 
-def _bin_edges(column: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    distinct = np.unique(column)
-    if len(distinct) > BINS:
-        return np.quantile(column, np.arange(1, BINS) / BINS, weights=weights, method="inverted_cdf")
-    return np.pad((distinct[:-1] + distinct[1:]) / 2, (0, BINS - len(distinct)), constant_values=np.inf)
+def _binned_column(column: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    if len(np.unique(column)) <= BINS:
+        return column
+    centres = np.quantile(column, (np.arange(BINS) + 0.5) / BINS, weights=weights, method="inverted_cdf")
+    return centres[np.searchsorted((centres[:-1].astype(float) + centres[1:]) / 2, column)]
 
 
 @dataclass(frozen=True)
@@ -60,5 +57,5 @@ class Boosted(PixelDetector):
             early_stopping=False,
             random_state=int(rng.integers(2**31)),
         )
-        fit_binned(model, pixels.cases.to_array(), pixels.truth > 0.5, pixels.weights)
+        model.fit(binned(pixels.cases.to_array(), pixels.weights), pixels.truth > 0.5, pixels.weights)
         return _Forest(list(self.graph[stage].inputs[2:]), model)

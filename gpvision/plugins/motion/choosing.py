@@ -8,7 +8,6 @@ from gpvision.data.frames import Clip
 from gpvision.data.labels import frame_file_name
 from gpvision.data.pictures import resized, write_picture
 from gpvision.data.writers import make_folder
-from gpvision.errors import InputError
 from gpvision.harness.progress import track
 from gpvision.plugins.motion.footage import evenly
 
@@ -65,8 +64,6 @@ def _activity(frames: np.ndarray) -> np.ndarray:
 
 def write_frames(clip: Clip, count: int, folder: Path) -> list[Path]:
     paths = {number: make_folder(folder) / frame_file_name(number) for number in choose_frames(clip, count)}
-    if taken := [path for path in paths.values() if path.exists()]:
-        raise InputError(f"{taken[0]} exists, and may have been labelled; choose another --out")
     for frame in clip.read(paths):
         write_picture(paths[frame.number], frame.pixels)
     return list(paths.values())

@@ -10,7 +10,7 @@ from gpvision.data.scenes import Scene
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Job, Outcome
 from gpvision.harness.watching import EVENT_GAP
-from gpvision.plugins.motion.applying import EVENT_AREA, LEAST_DURATION
+from gpvision.plugins.motion.applying import LEAST_DURATION
 from gpvision.plugins.motion.footage import Footage, evenly
 from gpvision.plugins.motion.scoring import Census, answers
 from gpvision.plugins.motion.views import View
@@ -38,7 +38,7 @@ def run_events(job: Job) -> Outcome:
     # Rows of frame, x and y: the middle of what was found of a wanted object.
     finds: list[tuple[int, float, float]] = []
     for answer in answers(model, scene, scene.numbers()[TRAINING_FRAMES:]):
-        blobs = find_blobs(answer.mask, least_area=EVENT_AREA * answer.mask.size)
+        blobs = find_blobs(answer.mask, least_area=model.calibration.least_area * answer.mask.size)
         events += tracker.update(answer.frame.number, answer.frame.time, blobs)
         if answer.frame.number % CENSUS_STEP == 0:
             objects = scene.objects(answer.frame.number)

@@ -16,7 +16,7 @@ from gpvision.errors import InputError
 from gpvision.gp import Cases
 from gpvision.harness.contracts import Exhibit, Specimens
 from gpvision.harness.progress import track
-from gpvision.plugins.motion.best import Best
+from gpvision.plugins.motion.best import Best, best_start
 from gpvision.plugins.motion.cutouts import GRID, coverage
 from gpvision.plugins.motion.footage import Footage, GeneratedScene, evenly, has_own_labels, open_footage
 from gpvision.plugins.motion.motion_value import MOTION, motion_graph
@@ -50,10 +50,14 @@ class _Look(NamedTuple):
         return np.zeros(self.mask.shape, bool) if self.truth is None else self.truth == IGNORED
 
 
-def footage_for(source: str | None, labels: Path | None) -> Footage:
+def footage_for(source: str | None, labels: Path | None, classes: tuple[str, ...] = ()) -> Footage:
     if source is None:
         return GeneratedScene(length=300).load()
-    footage = open_footage(source, labels) if labels or has_own_labels(source) else Footage(open_clip(source))
+    footage = (
+        open_footage(source, labels, classes)
+        if labels or has_own_labels(source)
+        else Footage(open_clip(source))
+    )
     if footage.clip.live:
         raise InputError(f"{footage.clip.name}: a camera or a stream cannot be explored; record a clip first")
     return footage
@@ -176,18 +180,23 @@ def _looks(model: Evolved, footage: Footage) -> list[_Look]:
 
 
 def _watch(model: Evolved, footage: Footage) -> Iterator[_Look]:
-    clip, labels = footage.clip, footage.labels
+    clip, labels = footage.clip.with_levels(model.calibration.levels), footage.labels
     model.check_clip(clip)
     offered = (footage.with_objects or labels.numbers) if labels else clip.numbers()[:UNLABELLED_FRAMES]
     wanted = evenly(offered, FRAMES)
     shown = leading_up_to(clip, wanted, model.history if isinstance(model, CutoutDetector) else LEAD)
     # A program of the front may read planes that the model does not, so a second runtime keeps all the states.
     stream, memory = model.stream(clip.fps), _runtime(model, clip)
+    starts = model.starts if isinstance(model, Best) else []
     for frame in track(clip.read(shown), "detecting", len(shown)):
         mask = stream.apply(frame.pixels)
+        if starts and not stream.fault:
+            memory.set_states(best_start(memory.graph, memory.shape, starts, frame.pixels))
+            starts = []
         if frame.number in wanted:
             yield _Look(frame, memory.states(), mask, labels.mask(frame.number) if labels else None)
-        memory.feed(frame.pixels)
+        if not stream.fault:
+            memory.feed(frame.pixels)
 
 
 def _runtime(model: Evolved, clip: Clip, outputs: Sequence[str] = ()) -> Runtime:
@@ -197,6 +206,4 @@ def _runtime(model: Evolved, clip: Clip, outputs: Sequence[str] = ()) -> Runtime
     if isinstance(model, CutoutDetector):
         return Runtime(graph, wanted, clip.shape, memory=not outputs)
     settings = model.scalars(clip.fps)
-    runtime = Runtime(graph, wanted, model.shape, settings=settings, teams=model.teams, memory=not outputs)
-    runtime.set_states(model.start)
-    return runtime
+    return Runtime(graph, wanted, model.shape, settings=settings, teams=model.teams, memory=not outputs)

@@ -13,12 +13,15 @@ from pydantic import Field
 from gpvision.data.frames import Clip, open_clip
 from gpvision.data.labels import MOVING, Labels, read_labels
 from gpvision.data.labels.formats import files_around
+from gpvision.data.levels import Levels
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Dataset
 from gpvision.harness.paths import DataPath
 from gpvision.harness.sharing import Memo
 from gpvision.plugins.motion.views import View
 from gpvision.settings import Count, Natural, Positive
+
+SAMPLE_FRAMES = 25
 
 Value = TypeVar("Value")
 Window = Annotated[int, Field(ge=2, le=256)]
@@ -46,6 +49,17 @@ class Footage:
     def with_objects(self) -> list[int]:
         """The labelled frames that show an object."""
         return [number for number in self.labelled.numbers if (self.labelled.mask(number) == MOVING).any()]
+
+    @cached_property
+    def sample(self) -> list[int]:
+        """A few labelled frames that show an object, and so surely have a usable picture."""
+        numbers = evenly(self.labels.numbers, 4 * SAMPLE_FRAMES) if self.labels else []
+        return evenly([number for number in numbers if len(self.labelled.boxes(number))], SAMPLE_FRAMES)
+
+    def with_levels(self, levels: Levels | None) -> "Footage":
+        return (
+            self if self.clip.levels in (None, levels) else replace(self, clip=self.clip.with_levels(levels))
+        )
 
     def remembered(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """What `compute` gave when any job first asked for this key."""

@@ -16,6 +16,7 @@ from gpvision.gp.simplify import simplify
 from gpvision.harness.progress import stage
 from gpvision.metrics import Confusion
 from gpvision.plugins.motion import cutouts as cutting
+from gpvision.plugins.motion.calibration import Calibration
 from gpvision.plugins.motion.cutouts import Cutouts
 from gpvision.plugins.motion.detector import Detector
 from gpvision.plugins.motion.footage import Footage, Window, evenly
@@ -46,6 +47,7 @@ class CutoutDetector(Detector):
 
     def fit(self, footage: Sequence[Footage]) -> Self:
         """Every third labelled frame goes to the evaluation set."""
+        footage = self.calibrate(footage)
         rng, window = np.random.default_rng(self.random_state), self.window or PAPERS_WINDOW
         pools = [self._cutouts_of(each, window, rng) for each in footage]
         pool, held = (
@@ -54,20 +56,29 @@ class CutoutDetector(Detector):
         )
         cutting.require_both_classes(pool.truth, ", ".join(each.clip.name for each in footage), window)
         if any(len(np.unique(pool.truth[part])) < 2 for part in (held, ~held)):
-            return self.fit_cutouts(pool, pool)
-        return self.fit_cutouts(pool.take(~held), pool.take(held))
+            self.fit_cutouts(pool, pool)
+        else:
+            self.fit_cutouts(pool.take(~held), pool.take(held))
+        self.limit_noise(footage)
+        return self
 
     def _cutouts_of(
         self, footage: Footage, window: int, rng: np.random.Generator
     ) -> tuple[Cutouts, np.ndarray]:
-        if footage.labels is None:
-            numbers = evenly(footage.clip.numbers()[self.history :], _BACKGROUND_FRAMES)
-            negatives, _ = cutting.draw_places(footage, numbers, window, rng, cutting.CUTOUTS_PER_CLASS // 2)
-            places = cutting.Places(negatives, np.zeros(len(negatives), bool))
-        else:
-            numbers = cutting.frames_with_objects(footage, self.history)
+        cutting.require_history(footage.clip, self.history)
+        first = footage.clip.numbers()[self.history]
+        numbers = [
+            number
+            for number in (footage.labels.numbers if footage.labels else footage.clip.numbers())
+            if number >= first
+        ]
+        if footage.labels and footage.with_objects:
             count = 2 * cutting.CUTOUTS_PER_CLASS
             places = cutting.balanced(*cutting.draw_places(footage, numbers, window, rng, count), rng)
+        else:
+            numbers = evenly(numbers, _BACKGROUND_FRAMES)
+            negatives, _ = cutting.draw_places(footage, numbers, window, rng, cutting.CUTOUTS_PER_CLASS // 2)
+            places = cutting.Places(negatives, np.zeros(len(negatives), bool))
         values = cutting.cut(footage.clip, places.corners, window, self.history)
         return Cutouts(values, places.truth), np.isin(places.corners[:, 0], numbers[1::3])
 
@@ -80,13 +91,17 @@ class CutoutDetector(Detector):
 
     def stream(self, fps: float | None = None) -> Sweep:
         overlap = min(self.overlap, self.team.language.shape[0] - 1)
-        return Sweep(simplify(self.team.programs[0]), self.history, overlap)
+        return Sweep(simplify(self.team.programs[0]), self.history, overlap, self.calibration)
 
     def state(self) -> dict[str, Any]:
-        return {"team": self.team}
+        return {"team": self.team} | self.calibration.state()
 
     def restore(self, state: dict[str, Any]) -> Self:
-        self.team: Team = state["team"]
+        self.calibration = Calibration.from_state(state)
+        return self._adopt(state["team"])
+
+    def _adopt(self, team: Team) -> Self:
+        self.team = team
         self.start_afresh()
         return self
 
@@ -125,7 +140,7 @@ class Paper(CutoutDetector, EvolutionSettings):
         programs = [candidate.programs[0] for candidate in candidates]
         outputs = outputs_of(programs, programs[0].language, evaluation.values, self.threads)
         accuracies = [Confusion.of(evaluation.truth, row > 0).accuracy for row in outputs]
-        return self.restore({"team": candidates[np.argmax(accuracies)]})
+        return self._adopt(candidates[np.argmax(accuracies)])
 
 
 class Threshold(CutoutDetector):
@@ -142,4 +157,4 @@ class Threshold(CutoutDetector):
         ]
         best = int(np.argmax(flagged[1] - flagged[0]))
         cut = cuts[best : best + 2].mean()
-        return self.restore({"team": Team.alone(Program.parse(f"sub({mean}, {float(cut)!r})", language))})
+        return self._adopt(Team.alone(Program.parse(f"sub({mean}, {float(cut)!r})", language)))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from gpvision.data.outages import PictureCheck
 from gpvision.data.pictures import resized
 from gpvision.errors import InputError
 from gpvision.harness.progress import track
@@ -23,7 +24,12 @@ class Reel:
     """Some labelled frames of a clip and the frames that lead up to each, at the working size."""
 
     def __init__(
-        self, footage: Footage, numbers: list[int], shape: tuple[int, int], most_frames: int
+        self,
+        footage: Footage,
+        numbers: list[int],
+        shape: tuple[int, int],
+        most_frames: int,
+        check: PictureCheck,
     ) -> None:
         clip, labels, self.shape = footage.clip, footage.labels, shape
         leads = (leading_up_to(clip, numbers, lead) for lead in range(LEAD, 0, -5))
@@ -31,6 +37,8 @@ class Reel:
         self.frames = {
             each.number: at_size(each.pixels, shape)
             for each in track(clip.read(wanted), "reading", len(wanted))
+            # A detector never meets the others. Where the user has labelled one, or chosen a clip, it is kept.
+            if each.number in numbers or not check.fault(each.pixels)
         }
         self.truths = {}
         for number in filter(self.frames.__contains__, numbers):

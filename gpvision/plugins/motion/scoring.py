@@ -35,7 +35,7 @@ class Answer(NamedTuple):
 def answers(model: Detector, clip: Clip, numbers: Iterable[int], lead: int | None = None) -> Iterator[Answer]:
     """The masks at `numbers`, from one stream that sees every earlier frame, or the `lead` before each."""
     wanted, stream, seconds = set(numbers), model.stream(clip.fps), 0.0
-    last = max(wanted, default=0)
+    clip, last = clip.with_levels(model.calibration.levels), max(wanted, default=0)
     shown = (
         [number for number in clip.numbers() if number <= last]
         if lead is None

@@ -36,6 +36,7 @@ class Cleaning(NamedTuple):
 
 class SubtractorStream(Stream):
     def __init__(self, subtractor: cv2.BackgroundSubtractor, cleaning: Cleaning) -> None:
+        super().__init__()
         self._subtractor, self._cleaning = subtractor, cleaning
 
     def mask_of(self, frame: np.ndarray) -> np.ndarray:

@@ -1,15 +1,17 @@
 """Applying a cutout classifier to whole frames: sweep a window over M, and let the windows vote on each pixel."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from gpvision.data.blobs import Box
+from gpvision.data.blobs import Blob
 from gpvision.errors import InputError
 from gpvision.gp import Cases, Program
 from gpvision.gp.evaluator import Evaluator
 from gpvision.gp.population import Population
 from gpvision.jit import kernel
+from gpvision.plugins.motion.calibration import Calibration
 from gpvision.plugins.motion.detector import Stream
 from gpvision.plugins.motion.motion_value import MOTION, motion_graph
 from gpvision.plugins.motion.planes.runtime import Runtime
@@ -65,12 +67,15 @@ def _majority(shares: np.ndarray, row_edges: np.ndarray, column_edges: np.ndarra
 class Sweep(Stream):
     """A pixel moves when more of its windows say so than not. A new frame size starts afresh."""
 
-    def __init__(self, program: Program, history: int, overlap: int) -> None:
+    def __init__(
+        self, program: Program, history: int, overlap: int, calibration: Calibration | None = None
+    ) -> None:
+        super().__init__(calibration)
         self._program, self._history, self._overlap = program, history, overlap
         self._shape = (0, 0)
 
     def _prepare(self, shape: tuple[int, int]) -> None:
-        language, window = self._program.language, self._program.language.shape[0]
+        window = self._program.language.shape[0]
         if min(shape) < window:
             raise InputError(
                 f"frames of {shape[1]}×{shape[0]} are smaller than the model's window of {window}"
@@ -78,10 +83,23 @@ class Sweep(Stream):
         self._shape = shape
         self._runtime = Runtime(motion_graph(self._history), [MOTION], shape)
         self._rows, self._columns = (_Axis(size, window, self._overlap) for size in shape)
+        self._bind()
+
+    def _bind(self) -> None:
+        """The classifier reads M at its address."""
+        language, window = self._program.language, self._program.language.shape[0]
         tops, lefts = np.meshgrid(self._rows.starts, self._columns.starts, indexing="ij")
         cases = Cases.windows(self._runtime[MOTION], (window, window), tops, lefts)
         self._classify = Evaluator(language, cases, threads=1).prepare(Population.of([self._program.genes]))
         self._grid = tops.shape
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_classify"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_runtime" in state:
+            self._bind()
 
     def mask_of(self, frame: np.ndarray) -> np.ndarray:
         if frame.shape[:2] != self._shape:
@@ -91,9 +109,12 @@ class Sweep(Stream):
         self._shares = _shares(outputs, self._rows.windows, self._columns.windows)
         return _majority(self._shares, self._rows.edges, self._columns.edges)
 
-    def confidences(self, boxes: Sequence[Box]) -> list[float]:
-        """The share of a pixel's windows that saw motion."""
-        rows, columns = self._rows.stretches, self._columns.stretches
-        return [
-            float(self._shares[rows(y, height), columns(x, width)].max()) for x, y, width, height in boxes
-        ]
+    def confidences(self, blobs: Sequence[Blob]) -> list[float]:
+        """The share of a pixel's windows that saw motion, on average over the blob."""
+        boxes = (
+            self._shares[
+                self._rows.stretches(blob.y, blob.height), self._columns.stretches(blob.x, blob.width)
+            ]
+            for blob in blobs
+        )
+        return [float(shares[shares > 0.5].mean()) for shares in boxes]

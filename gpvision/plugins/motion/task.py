@@ -1,6 +1,5 @@
 """The motion task. Each hook imports what it needs, so that no command waits for another's libraries."""
 
-import logging
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -11,8 +10,6 @@ from gpvision.harness.requests import OUTPUTS, ApplyRequest, TrainRequest
 if TYPE_CHECKING:
     from gpvision.harness.store import Run
     from gpvision.plugins.motion.detector import Detector
-
-log = logging.getLogger(__name__)
 
 _PACKAGE = "gpvision.plugins.motion"
 
@@ -95,11 +92,7 @@ methods:
         from gpvision.plugins.motion.footage import open_footage
         from gpvision.plugins.motion.scoring import tally
 
-        if model.classes and not classes:
-            log.warning(
-                "the model was trained with --classes %s, but all classes count here", ",".join(model.classes)
-            )
-        footage = open_footage(source, labels, classes)
+        footage = open_footage(source, labels, classes or model.classes)
         model.check_clip(footage.clip)
         return tally(model, footage, footage.labelled.numbers).scores()
 
@@ -116,7 +109,7 @@ methods:
     def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> Any:
         from gpvision.plugins.motion.explore import footage_for
 
-        return footage_for(source, labels)
+        return footage_for(source, labels, model.classes)
 
     def source_code(self, model: Any, target: str) -> str:
         from gpvision.plugins.motion.export import c, pipeline, python

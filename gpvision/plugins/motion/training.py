@@ -12,6 +12,7 @@ from gpvision.data.frames import open_clip
 from gpvision.data.pictures import resized, write_picture
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Scores
+from gpvision.harness.outputs import Kind
 from gpvision.harness.requests import TrainRequest
 from gpvision.plugins.motion.detector import Detector
 from gpvision.plugins.motion.footage import Footage, evenly, open_footage
@@ -23,9 +24,15 @@ log = logging.getLogger(__name__)
 POOR = 0.4
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.2, 20
 SHEET_FRAMES, SHEET_WIDTH = 25, 480
+CHECK_PICTURE = Kind("a picture", (".jpg",), rb"\xff\xd8")
 
 
 def train_detector(new_method: Callable[[], Detector], request: TrainRequest) -> tuple[Detector, Scores]:
+    # Beside an earlier model it is that model's picture; otherwise it may be the user's own.
+    sheet_path = request.guard.claim(
+        request.out.with_name(f"{request.out.stem}-check.jpg"),
+        CHECK_PICTURE if request.out.is_file() else None,
+    )
     if request.labels and len(request.labels) != len(request.inputs):
         raise InputError(
             f"there are {len(request.inputs)} inputs and {len(request.labels)} --labels; give one for each, in "
@@ -41,7 +48,6 @@ def train_detector(new_method: Callable[[], Detector], request: TrainRequest) ->
     ]
     model = replace(new_method(), classes=request.classes).fit([*kept, *empty])
     scores, sheet = _review(model, footage, held_out)
-    sheet_path = request.out.with_name(f"{request.out.stem}-check.jpg")
     write_picture(sheet_path, sheet)
     log.info("look at %s to check the labels and the results (%s)", sheet_path, ERROR_LEGEND)
     if not any(held_out):

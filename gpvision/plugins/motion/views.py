@@ -2,12 +2,15 @@
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
+from typing import Self
 
 import cv2
 import numpy as np
 
 from gpvision.data.frames import Clip, Frame
+from gpvision.data.levels import Levels
 from gpvision.data.pictures import resized
 
 # The frames in which a detector settles before one that is looked at, where it does not see the whole clip.
@@ -24,6 +27,13 @@ class View(Clip):
         self._clip, self._gain, self.shape = clip, gain, shape or clip.shape
         self._numbers = numbers if last is None else numbers[: bisect_right(numbers, last)]
         self.name, self.fps, self.length = clip.name, clip.fps, len(self._numbers)
+        self.levels = clip.levels
+
+    def with_levels(self, levels: Levels | None) -> Self:
+        view = copy(self)
+        view._clip = self._clip.with_levels(levels)
+        view.levels = view._clip.levels
+        return view
 
     def numbers(self) -> Sequence[int]:
         return self._numbers

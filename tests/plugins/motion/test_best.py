@@ -14,7 +14,7 @@ from gpvision.data.scenes import Scene
 from gpvision.errors import InputError
 from gpvision.metrics import Confusion
 from gpvision.plugins.motion.best import Best
-from gpvision.plugins.motion.boosted import BINS, fit_binned
+from gpvision.plugins.motion.boosted import BINS, binned
 from gpvision.plugins.motion.few_labels import training_part
 from gpvision.plugins.motion.footage import Footage
 from gpvision.plugins.motion.scoring import box_counts
@@ -166,13 +166,13 @@ def test_each_training_clips_background_is_kept():
         np.testing.assert_allclose(stream.runtime.states()["back_grey"], start["back_grey"], atol=2)
 
 
-def test_binning_beforehand_gives_scikit_learns_own_forest():
+def test_a_forest_that_learnt_from_binned_values_needs_no_binning_later():
     rng = np.random.default_rng(0)
-    table, later = rng.standard_normal((2, 1000, 4), np.float32)
+    table = rng.standard_normal((1000, 4), np.float32)
     table[:, 1], table[:, 2], table[:, 3] = table[:, 1].round(), table[:, 2].clip(0), 1
-    truth = table.sum(axis=1) + rng.standard_normal(1000) > 1
-    ours, theirs = (HistGradientBoostingClassifier(max_iter=5, max_bins=BINS) for _ in range(2))
-    fit_binned(ours, table, truth, np.ones(1000))
-    np.testing.assert_allclose(
-        ours.decision_function(later), theirs.fit(table, truth).decision_function(later)
-    )
+    truth, weights = table.sum(axis=1) + rng.standard_normal(1000) > 1, rng.uniform(0.5, 2, 1000)
+    coarse = binned(table, weights)
+    assert max(len(np.unique(column)) for column in coarse.T) == BINS
+    forest = HistGradientBoostingClassifier(max_iter=5, max_bins=BINS).fit(coarse, truth, weights)
+    np.testing.assert_array_equal(forest.decision_function(table), forest.decision_function(coarse))
+    assert forest.score(table, truth) > 0.8

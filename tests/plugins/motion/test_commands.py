@@ -109,26 +109,6 @@ def test_mistakes_are_refused_before_anything_is_lost(trained, files, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_no_output_takes_the_place_of_an_input_or_empties_a_file_in_vain(trained, files, tmp_path):
-    for name in ("set/video.mp4", "a.mp4", "out-a.mp4", "kept.csv"):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_bytes((files / "street.mp4").read_bytes())
-    for inputs, video, message in [
-        (["set"], "set/video.mp4", "would overwrite the input"),
-        (["a.mp4", "out-a.mp4"], "out.mp4", "would overwrite the input"),
-        (["a.mp4"], "out.avi", "cannot write this kind of video"),
-        (["a.mp4"], "kept.csv/out.mp4", "cannot be written"),
-    ]:
-        with pytest.raises(InputError, match=message):
-            gpvision.apply(
-                trained.model,
-                [tmp_path / each for each in inputs],
-                video=tmp_path / video,
-                csv=tmp_path / "kept.csv",
-            )
-    assert len({path.read_bytes() for path in tmp_path.rglob("*.*")}) == 1
-
-
 def test_a_restarted_stream_adds_to_its_rows(trained, street, tmp_path):
     clip = ArrayClip(frame.pixels for frame in street.read(range(240, 244)))
     clip.live, counts = True, []

@@ -107,7 +107,7 @@ def test_every_operation_to_the_last_bit(tmp_path):
     assert 0.3 < np.mean(expected) / 255 < 0.7
     for emitter, masks_of in ((python, python_masks), (c, c_masks)):
         (tmp_path / "detector").write_text(
-            emitter.source(Pipeline(graph, "output", shape, settings, start, teams))
+            emitter.source(Pipeline(graph, "output", shape, settings, [start], teams))
         )
         np.testing.assert_array_equal(masks_of(tmp_path / "detector", frames), expected)
 

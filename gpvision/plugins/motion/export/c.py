@@ -15,9 +15,7 @@ _VALUES_A_LINE = 100
 
 
 def source(pipeline: Pipeline) -> str:
-    slots = buffers(
-        pipeline.planes, [pipeline.output], {plane.name: plane.level for plane in pipeline.planes}
-    )
+    slots = buffers(pipeline.planes, pipeline.outputs, {plane.name: plane.level for plane in pipeline.planes})
     levels = list({slots[plane.name]: plane.level for plane in pipeline.planes}.values())
     states = pipeline.planes_of("state")
     return pipeline.render(
@@ -36,7 +34,12 @@ def source(pipeline: Pipeline) -> str:
             (plane.name, slots[plane.name], c.literal(pipeline.settings[plane.name]))
             for plane in pipeline.planes_of("setting")
         ],
-        first_states=[(name, slots[name], _rows(values)) for name, values in pipeline.first_states.items()],
+        starts=[
+            [(name, slots[name], _rows(values)) for name, values in start.items()]
+            for start in pipeline.first_states
+        ],
+        slots=slots,
+        state_slots=[slots[each.name] for each in states],
     )
 
 

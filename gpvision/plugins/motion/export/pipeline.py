@@ -1,6 +1,6 @@
 """What the emitters need to know of a detector, whichever method made it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -8,8 +8,11 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from gpvision.data import outages
+from gpvision.data.outages import PictureCheck
 from gpvision.gp import Language, Program, Team
 from gpvision.plugins.motion.best import Best
+from gpvision.plugins.motion.calibration import Calibration
 from gpvision.plugins.motion.cues import VERDICT
 from gpvision.plugins.motion.motion_value import MOTION, motion_graph
 from gpvision.plugins.motion.paper import CutoutDetector
@@ -26,27 +29,48 @@ class Pipeline:
     # The size at which the planes are computed, if not the frame's own.
     shape: tuple[int, int] | None = None
     settings: Mapping[str, float] = field(default_factory=dict)
-    start: Mapping[str, np.ndarray] = field(default_factory=dict)
+    # The first states, for each training clip. Of several, the planes `likeness` and `gain` choose one.
+    starts: Sequence[Mapping[str, np.ndarray]] = ({},)
     # By `decide` plane. Each reads all of its language's columns.
     deciders: Mapping[str, Team] = field(default_factory=dict)
     sweeper: Team | None = None
     stride: int = 0
     # The training clip's frame rate. The setting `pace` is this over the rate of the clip at hand.
     fps: float | None = None
+    calibration: Calibration = field(default_factory=Calibration)
 
     @classmethod
     def of(cls, model: Best | CutoutDetector) -> "Pipeline":
         if isinstance(model, CutoutDetector):
             sweeper, stride = Team.alone(model.team.programs[0]), model.team.language.shape[0] - model.overlap
-            return cls(motion_graph(model.history), MOTION, sweeper=sweeper, stride=max(1, stride))
+            return cls(
+                motion_graph(model.history),
+                MOTION,
+                sweeper=sweeper,
+                stride=max(1, stride),
+                calibration=model.calibration,
+            )
         deciders = {name: _narrowed(team) for name, team in model.teams.items() if isinstance(team, Team)}
-        return cls(model.graph, VERDICT, model.shape, model.scalars(), model.start, deciders, fps=model.fps)
+        return cls(
+            model.graph,
+            VERDICT,
+            model.shape,
+            model.scalars(),
+            model.starts,
+            deciders,
+            fps=model.fps,
+            calibration=model.calibration,
+        )
+
+    @property
+    def outputs(self) -> list[str]:
+        return [self.output, "likeness", "gain"] if len(self.starts) > 1 else [self.output]
 
     @cached_property
     def planes(self) -> list[Plane]:
-        """Those that the output needs, in order."""
+        """Those that the outputs need, in order."""
         reads = {name: list(team.language.names or ()) for name, team in self.deciders.items()}
-        return [plane.reading(reads) for plane in self.graph.needed_for([self.output], reads)]
+        return [plane.reading(reads) for plane in self.graph.needed_for(self.outputs, reads)]
 
     def planes_of(self, operation: str) -> list[Plane]:
         return [plane for plane in self.planes if plane.operation == operation]
@@ -61,10 +85,13 @@ class Pipeline:
         return self.graph[name].level - below.level
 
     @property
-    def first_states(self) -> dict[str, np.ndarray]:
-        """The states that do not start at 0, each with one value or a whole plane's."""
-        given = (plane.name for plane in self.planes_of("state") if plane.name in self.start)
-        return {name: np.asarray(self.start[name], np.float32) for name in given}
+    def first_states(self) -> list[dict[str, np.ndarray]]:
+        """For each start, the states that are not 0, each with one value or a whole plane's."""
+        names = [plane.name for plane in self.planes_of("state")]
+        return [
+            {name: np.asarray(start[name], np.float32) for name in names if name in start}
+            for start in self.starts
+        ]
 
     def render(self, template: str, **parts: Any) -> str:
         environment = Environment(
@@ -79,6 +106,11 @@ class Pipeline:
             window=self.sweeper and self.sweeper.language.shape[0],
             stride=self.stride,
             fps=float(self.fps) if self.fps and "pace" in (plane.name for plane in self.planes) else None,
+            check=None
+            if self.calibration.picture_check == PictureCheck()
+            else self.calibration.picture_check,
+            patches={name: getattr(outages, name) for name in ("ROWS", "COLUMNS", "LOW", "QUARTILE", "HIGH")},
+            levels_of_deep=self.calibration.levels,
             output=variable(self.output),
             uses={"neighbour" if plane.operation in NEIGHBOURS else plane.operation for plane in self.planes},
             **parts,

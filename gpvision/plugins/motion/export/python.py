@@ -26,7 +26,11 @@ def source(pipeline: Pipeline) -> str:
             plane.name: python.literal(pipeline.settings[plane.name])
             for plane in pipeline.planes_of("setting")
         },
-        first_states={name: _packed(values) for name, values in pipeline.first_states.items()},
+        starts=[
+            {name: _packed(values) for name, values in start.items()}
+            for start in pipeline.first_states
+            if start
+        ],
     )
 
 

@@ -1,6 +1,8 @@
 """Compute a graph's planes, one frame after another."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -31,10 +33,16 @@ class Runtime:
         memory: bool = True,
     ) -> None:
         self.graph, self.shape, teams, outputs = graph, shape, teams or {}, list(outputs)
+        self._build = partial(
+            Runtime, graph, outputs, shape, settings=settings, teams=dict(teams), memory=memory
+        )
         reads = {name: inputs_read(team) for name, team in teams.items()}
         needed = [plane.reading(reads) for plane in graph.needed_for(outputs, reads, memory=memory)]
         self._states = [plane for plane in needed if plane.operation == "state"]
         self.store = Store(needed, outputs + [each.name for each in self._states if not memory], shape)
+        # The planes that outlast a frame.
+        self._lasting = [*outputs, *(each.name for each in self._states)]
+        self._lasting += [each.inputs[0] for each in self._states if memory]
         self._bands_of, self._stale = Resampler(shape), False
         # Last declared first, so that a chain of delays shifts without losing a link.
         self._handover = self.store.swapping(
@@ -55,6 +63,15 @@ class Runtime:
             elif plane.operation != "state":
                 plain.append(plane)
         self._last_stretch = encoded(plain, programs, graph, self.store)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The store and the steps hold addresses, so a copy is built anew and given the planes' values."""
+        return self._build, (), ({name: self[name] for name in self._lasting}, self._stale)
+
+    def __setstate__(self, state: tuple[States, bool]) -> None:
+        planes, self._stale = state
+        for name, values in planes.items():
+            self[name][:] = values
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.store[name]
