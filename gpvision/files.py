@@ -1,6 +1,7 @@
 """Writing a file so that it appears whole or not at all, and so that a failure loses no earlier one."""
 
 import os
+import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -9,11 +10,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
+_DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/\w+)/fd/[0-9]+")
+
 
 def is_stream(path: Path) -> bool:
     """Whether it is a pipe, a terminal or the like, or a name such as /dev/stdout, wherever that leads."""
-    named = str(path.absolute()).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
-    return named or path.is_fifo() or path.is_char_device()
+    return bool(_DESCRIPTOR.fullmatch(str(path))) or path.is_fifo() or path.is_char_device()
 
 
 @contextmanager

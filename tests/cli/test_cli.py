@@ -33,14 +33,15 @@ def test_version_needs_no_command(command):
     assert command("--version") == (0, f"gpvision {__version__}\n", "")
 
 
-def test_init_writes_a_config_that_runs_and_never_overwrites(command):
+def test_init_writes_a_config_that_runs_and_overwrites_only_when_asked(command):
     assert command("init")[0] == 0
     status, jobs, _ = command("run experiment.yaml --dry-run --set seeds=1")
     assert (status, jobs.split()) == (
         0,
         ["street/best/0", *(f"street/paper@population={n}/0" for n in (30, 100))],
     )
-    assert command("init") == (2, "", "error: experiment.yaml exists; name another file\n")
+    assert "experiment.yaml exists" in command("init")[2]
+    assert command("init --task faces --overwrite")[0] == 0
 
 
 @pytest.mark.parametrize(
@@ -65,6 +66,8 @@ def test_bench_writes_ratios(command, monkeypatch):
     monkeypatch.setitem(registry.installed("benchmarks"), "toy", "tests.cli.test_cli:toy_benchmark")
     assert "3.00×" in command("bench toy --csv speed.csv")[1]
     assert pd.read_csv("speed.csv").to_numpy().tolist() == [["gp toy", "peer", 1, 6, 2, "frames/s", 3]]
+    assert "speed.csv exists" in command("bench toy --csv speed.csv")[2]
+    assert command("bench toy --csv speed.csv --overwrite")[0] == 0
 
 
 def test_demo_ends_with_a_marked_video_and_a_report(command, tmp_path):
@@ -74,6 +77,7 @@ def test_demo_ends_with_a_marked_video_and_a_report(command, tmp_path):
     assert "data:image/png" in (tmp_path / "demo/report.html").read_text()
     with av.open("demo/marked.mp4") as video:
         assert video.streams.video[0].frames == 600
+    assert "marked.mp4 exists" in command("demo")[2]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import csv
+import shutil
 
 import av
 import numpy as np
@@ -8,6 +9,7 @@ from gpvision.data.frames import ArrayClip, open_clip
 from gpvision.data.pictures import read_picture
 from gpvision.data.writers import MaskWriter, RowWriter, VideoWriter, output_names, spreadsheet_safe
 from gpvision.errors import InputError
+from gpvision.files import replacing
 
 ORANGE = np.full((33, 47, 3), (20, 120, 240), np.uint8)
 
@@ -96,3 +98,46 @@ def test_output_names_are_distinct_and_safe():
     ]
     expected = ["day-cam", "night-CAM", "day-cam-2", "day-cam-2-2", "é_f", "input", "_nul", "10.0.0.2_554"]
     assert output_names(sources) == expected
+
+
+def test_rows_are_added_after_a_torn_one_and_under_a_spreadsheets_header(tmp_path):
+    (tmp_path / "rows.csv").write_bytes("a,b\r\n1,2\r\n3".encode("utf-8-sig"))
+    with RowWriter(tmp_path / "rows.csv", ["a", "b"], append=True) as rows:
+        rows.write({"a": 5, "b": 6})
+    assert (tmp_path / "rows.csv").read_text("utf-8-sig").split() == ["a,b", "1,2", "3", "5,6"]
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mov", "a.mkv"])
+def test_video_plays_before_it_is_closed(tmp_path, name):
+    with VideoWriter(tmp_path / name, 25) as video:
+        for _ in range(150):
+            video.write(ORANGE)
+        shutil.copy(tmp_path / name, tmp_path / f"copy-{name}")
+    assert len(list(open_clip(tmp_path / f"copy-{name}"))) >= 75
+
+
+def write_rows(path):
+    with RowWriter(path, ["a"]) as rows:
+        rows.write({"a": "x" * 1000})
+
+
+def write_video(path):
+    with VideoWriter(path, 25) as video:
+        video.write(ORANGE)
+
+
+def write_draft(path):
+    with replacing(path) as draft:
+        draft.write_bytes(bytes(1000))
+
+
+@pytest.mark.parametrize("write", [write_rows, write_video, write_draft])
+def test_a_write_that_fails_names_the_file(tmp_path, write):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.raises((InputError, OSError), match=r"full\.mp4"):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
+        try:
+            write(tmp_path / "full.mp4")
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)

@@ -163,6 +163,7 @@ BY_PAGE = {
     "exploring": [detector, validation],
     "faces": [photos],
     "fuzzy": [grain_prices],
+    "outputs": [detector],
     "pictures": [pictures],
     "plugins": [sentences],
     "prototypes": [classified_rows],

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 import gpvision
-from gpvision.data.frames import Frame, open_clip
+from gpvision.data.frames import ArrayClip, Frame, open_clip
 from gpvision.data.live import LiveClip
 from gpvision.data.pictures import read_picture, write_picture
 from gpvision.data.writers import VideoWriter
@@ -94,6 +94,22 @@ def test_a_signal_ends_a_camera_and_leaves_a_whole_video(best, tmp_path, monkeyp
     monkeypatch.setattr(applying, "open_clip", lambda _: Camera())
     gpvision.apply(best, "camera", video=tmp_path / "out.mp4")
     assert len(list(open_clip(tmp_path / "out.mp4"))) == 3
+
+
+def test_a_camera_that_starts_again_adds_to_its_rows_pictures_and_videos(
+    best, folders, tmp_path, monkeypatch
+):
+    camera = ArrayClip(photo.pixels() for photo in read_photos(folders / "test")[:2])
+    camera.live, counts = True, []
+    monkeypatch.setattr(applying, "open_clip", lambda _: camera)
+    for _ in range(2):
+        gpvision.apply(
+            best, "0", csv=tmp_path / "c.csv", video=tmp_path / "v.mp4", pictures=tmp_path / "marked"
+        )
+        files = (len(list(tmp_path.rglob(pattern))) for pattern in ("*.mp4", "*.png"))
+        counts.append([len(pd.read_csv(tmp_path / "c.csv")), *files])
+    assert counts[1] == [2 * count for count in counts[0]]
+    assert all(counts[0])
 
 
 @pytest.mark.parametrize("method", FacesTask.methods)

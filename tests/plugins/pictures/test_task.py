@@ -94,6 +94,21 @@ def test_apply_never_overwrites_an_input(folder, model, tmp_path):
         gpvision.apply(model, tmp_path / "0.png", pictures=tmp_path)
 
 
+def test_marked_pictures_neither_join_an_input_nor_replace_others_unasked(folder, model, tmp_path):
+    source = shutil.copytree(folder / "stripes", tmp_path / "in")
+    with pytest.raises(InputError, match="holds pictures that are an input"):
+        gpvision.apply(model, source, pictures=source / "copies", overwrite=True)
+    with pytest.raises(InputError, match=r"0\.png exists"):
+        gpvision.apply(model, folder / "stripes/0.png", pictures=source)
+    with pytest.raises(InputError, match="already an input"):
+        gpvision.apply(model, source, csv=source / "copies/0.bmp", overwrite=True)
+
+
+def test_evaluate_keeps_to_the_classes_of_training(folder, tmp_path):
+    gpvision.train(folder, tmp_path / "m.gpv", task="pictures", method="majority", classes=CLASSES[:2])
+    assert gpvision.evaluate(tmp_path / "m.gpv", folder)["accuracy"] == 0.5
+
+
 def test_evaluate_scores_known_classes_only(folder, model, tmp_path):
     assert gpvision.evaluate(model, folder)["accuracy"] == 1
     shutil.copytree(folder / "stripes", tmp_path / "spots")

@@ -81,7 +81,7 @@ def test_apply_labels_what_it_can_and_explains_the_rest(folder, model, tmp_path,
     assert "c.png: the mask is empty" in caplog.text
     assert read_picture(tmp_path / "marked/b.png").mean() > 50
     with pytest.raises(InputError, match=r"c\.png: the mask is empty"):
-        gpvision.apply(model, tmp_path / "in/c.png", csv=tmp_path / "out.csv")
+        gpvision.apply(model, tmp_path / "in/c.png", csv=tmp_path / "empty.csv")
 
 
 def test_apply_takes_stills_with_their_background(folder, model, tmp_path):
@@ -100,6 +100,19 @@ def test_the_folder_of_people_can_be_named(folder, model, tmp_path):
         gpvision.train([folder / "dogs", folder / "cars"], tmp_path / "m.gpv", task="silhouettes")
     with pytest.raises(InputError, match="did you mean 'People'"):
         gpvision.evaluate(model, folder, classes=["people"])
+
+
+def test_evaluate_keeps_to_the_folders_of_people_that_training_had(folder, tmp_path):
+    gpvision.train(folder, tmp_path / "m.gpv", task="silhouettes", method="paper", classes=["dogs"])
+    scores = gpvision.evaluate(tmp_path / "m.gpv", folder)
+    assert scores == gpvision.evaluate(tmp_path / "m.gpv", folder, classes=["dogs"])
+    assert scores != gpvision.evaluate(tmp_path / "m.gpv", folder, classes=["People"])
+
+
+def test_the_empty_scene_is_not_written_to(folder, model, tmp_path):
+    write_picture(empty := tmp_path / "empty.png", np.zeros((8, 8), np.uint8))
+    with pytest.raises(InputError, match="already an input"):
+        gpvision.apply(model, folder, subtract=empty, csv=empty, overwrite=True)
 
 
 def test_specimens_are_what_the_team_reads(folder):
