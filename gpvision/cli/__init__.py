@@ -1,7 +1,6 @@
 """The command line: argument parsing and printing only. Commands import what they need when they run."""
 
 import logging
-import re
 import sys
 from typing import Annotated
 
@@ -10,9 +9,7 @@ import typer
 from gpvision import __version__
 from gpvision.cli import analysis, experiments, models, programs, sources
 from gpvision.errors import InputError
-
-# A stream's address may turn up in any message, when it is mistyped or given in the wrong place.
-_PASSWORD = re.compile(r"[^\s/@:]+:(?!/)\S*@")
+from gpvision.redaction import redact, redact_given
 
 app = typer.Typer(
     help="Genetic programming for vision.",
@@ -43,23 +40,27 @@ def _options(
 
 
 class _Messages(logging.Handler):
+    def __init__(self, arguments: list[str]) -> None:
+        super().__init__()
+        self._arguments = arguments
+
     def emit(self, record: logging.LogRecord) -> None:
         prefix = f"{record.levelname.lower()}: " if record.levelno > logging.INFO else ""
         # Looked up each time, as a progress bar replaces sys.stderr in order to stay below the messages.
-        print(prefix + _PASSWORD.sub("", record.getMessage()), file=sys.stderr)
+        print(prefix + redact_given(record.getMessage(), self._arguments), file=sys.stderr)
 
 
 def main(arguments: list[str] | None = None) -> None:
     log = logging.getLogger("gpvision")
-    log.handlers, log.level = [_Messages()], logging.INFO
+    log.handlers, log.level = [_Messages(arguments or sys.argv[1:])], logging.INFO
     try:
         sys.exit(app(arguments, prog_name="gpvision", standalone_mode=False) or 0)
     except typer.TyperException as error:
-        log.error("%s (see --help)", error.format_message())
+        log.error("%s (see --help)", redact(error.format_message()))
         sys.exit(2)
     except InputError as error:
         log.error("%s", error)
         sys.exit(2)
     except OSError as error:
-        log.error("%s", f"{error.filename}: {error.strerror}" if error.filename else error)
+        log.error("%s", redact(f"{error.filename}: {error.strerror}" if error.filename else str(error)))
         sys.exit(2)

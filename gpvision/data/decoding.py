@@ -10,6 +10,8 @@ from gpvision.data.frames import DEFAULT_FPS
 
 # PyAV 18 refuses tags that are not UTF-8 unless it is told otherwise; 19 accepts them, and not the option.
 _LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
+# For a bare stream FFmpeg gives 25 as the average, and for AVI it counts ticks, which may hold no frame.
+_WITHOUT_AVERAGE = frozenset({"h264", "hevc", "vvc", "m4v", "mpegvideo", "obu", "av1", "avi"})
 
 
 def open_container(address: str, **options: Any) -> InputContainer:
@@ -37,4 +39,5 @@ def format_of(stream: av.VideoStream) -> str:
 
 
 def frame_rate(stream: av.VideoStream) -> float:
-    return float(stream.average_rate or stream.guessed_rate or DEFAULT_FPS)
+    average = None if format_of(stream) in _WITHOUT_AVERAGE else stream.average_rate
+    return float(average or stream.guessed_rate or DEFAULT_FPS)

@@ -17,19 +17,21 @@ from gpvision.data.levels import Levels, choose_levels, is_deep, moved_to_fit, s
 from gpvision.data.pictures import (
     PICTURE_SUFFIXES,
     as_bgr,
+    is_stack,
     list_pictures,
-    number_pictures,
     read_picture,
     resized,
 )
+from gpvision.data.snapshots import arrange
 from gpvision.errors import InputError
+from gpvision.redaction import is_url, safe_name
 
 log = logging.getLogger(__name__)
 
 DEFAULT_FPS = 25.0
 
 _FRAME_FOLDERS = ("input", "img1", "color")
-_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:/")
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:[/\\]")
 _CAMERA = re.compile(r"[0-9]{1,2}|/dev/(video[0-9]+|v4l/.+)")
 
 
@@ -139,7 +141,11 @@ class PictureClip(Clip):
     """One picture file a frame. A file that cannot be read is reported once and skipped."""
 
     def __init__(self, paths: Iterable[Path], name: str) -> None:
-        self._paths = number_pictures(paths)
+        self._paths, self._clocks = arrange(paths)
+        start = min(self._clocks.values(), default=datetime.min)
+        self._times = {number: (clock - start).total_seconds() for number, clock in self._clocks.items()}
+        if self._times:
+            self.fps = round(1 / float(np.median(np.diff(list(self._times.values())))), 9)
         self._numbers = tuple(self._paths)
         self._reported: set[str] = set()
         self.name = name
@@ -168,7 +174,9 @@ class PictureClip(Clip):
                 continue
             if pixels.shape[:2] != self.shape:
                 self._report(f"{self.name}: pictures differ in size; resizing all to that of the first")
-            yield Frame(number, None, resized(pixels, self.shape))
+            yield Frame(
+                number, self._times.get(number), resized(pixels, self.shape), self._clocks.get(number)
+            )
 
     def _first(self) -> np.ndarray:
         problems = []
@@ -192,8 +200,12 @@ def open_clip(source: str | Path) -> Clip:
         from gpvision.data.live import LiveClip
 
         return LiveClip(str(source))
+    if is_url(source):
+        raise InputError(
+            f"{safe_name(str(source))}: no such file; start a URL with its scheme, such as rtsp://"
+        )
     path = Path(source)
-    frames = _frames_of_data_set(path) if path.is_dir() else path
+    frames = frames_of_data_set(path) if path.is_dir() else path
     if frames.is_dir():
         pictures = list_pictures(frames)
         if not pictures:
@@ -201,11 +213,11 @@ def open_clip(source: str | Path) -> Clip:
                 f"{frames}: holds no pictures; give a video, a folder of frames, "
                 f"or a folder that holds input/, img1/, color/ or a file named video"
             )
-        return PictureClip(pictures, str(path))
+        return _open_pictures(pictures, str(path))
     if not frames.exists():
         raise InputError(f"{path}: no such file or folder; check the path")
     if frames.suffix.lower() in PICTURE_SUFFIXES:
-        return PictureClip([frames], str(path))
+        return _open_pictures([frames], str(path))
     from gpvision.data.video import VideoClip
 
     return VideoClip(frames, str(path))
@@ -219,7 +231,17 @@ def is_live(source: str | Path) -> bool:
     return bool(_URL.match(text) or _CAMERA.fullmatch(text))
 
 
-def _frames_of_data_set(folder: Path) -> Path:
+def _open_pictures(paths: list[Path], name: str) -> Clip:
+    if not (is_stack(paths[0]) and is_stack(paths[-1])):
+        return PictureClip(paths, name)
+    if len(paths) > 1:
+        raise InputError(f"{name}: holds stacks of frames, such as {paths[0].name}; give each as an input")
+    from gpvision.data.stacks import StackClip
+
+    return StackClip(paths[0], name)
+
+
+def frames_of_data_set(folder: Path) -> Path:
     """Where a data set's folder keeps its frames; any other folder keeps them itself."""
     for name in _FRAME_FOLDERS:
         if (folder / name).is_dir():

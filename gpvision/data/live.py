@@ -8,18 +8,20 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from time import monotonic
 from typing import Any
+from uuid import uuid4
 
 import av
 from av.video.reformatter import VideoReformatter
 
-from gpvision.data.connection import Connection, Lost, safe_name
+from gpvision.data.connection import Connection, Lost
 from gpvision.data.display import deep_pixels
 from gpvision.data.frames import Clip, Frame
 from gpvision.data.levels import FULL_RANGE
 from gpvision.errors import InputError
+from gpvision.redaction import is_url, safe_name
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +31,11 @@ _POLL_SECONDS = 0.1
 _LONGEST_PAUSE = 30.0
 _LONGEST_LAG = 2.0
 _DROP_REPORT_SECONDS = 600.0
+_SLEW = 0.002
+_LEAST_STEP = 0.001
+
+# A clip holds only a key to its URL, so that no pickle holds a password.
+_secret_sources: dict[str, str] = {}
 
 
 class LiveClip(Clip):
@@ -43,13 +50,19 @@ class LiveClip(Clip):
     fps: float
 
     def __init__(self, source: str, *, timeout: float = 10.0, first_pause: float = 0.5) -> None:
-        self.name = safe_name(source)
+        self.name = (
+            safe_name(source) if is_url(source) else f"camera {source}" if source.isdigit() else source
+        )
         self.timeout = timeout
         self.first_pause = first_pause
         self.dropped = 0
         self.reconnections = 0
         self.stopped = False
         self._source = source
+        self._secret = is_url(source) and self.name != source
+        if self._secret:
+            self._source = uuid4().hex
+            _secret_sources[self._source] = source
         self._connection: Connection | None = None
         try:
             connection = self.connect()
@@ -57,6 +70,8 @@ class LiveClip(Clip):
             raise InputError(
                 f"{self.name}: cannot be opened ({reason}); check the address, any password, and the camera"
             ) from None
+        if not (connection.timed or connection.recorded):
+            connection.measure_rate()
         self.fps = connection.fps
         self.display = connection.display
         self.shape = self.display.shape
@@ -71,7 +86,9 @@ class LiveClip(Clip):
 
     def connect(self) -> Connection:
         connection, self._connection = self._connection, None
-        return connection or Connection(self._source, self.timeout)
+        if self._secret and self._source not in _secret_sources:
+            raise InputError(f"{self.name}: a pickle does not hold a stream's URL; open the stream again")
+        return connection or Connection(_secret_sources.get(self._source, self._source), self.timeout)
 
     def stop(self) -> None:
         """End the iteration for good. It takes no lock, so any thread or signal handler may call it."""
@@ -92,10 +109,13 @@ class LiveClip(Clip):
 
 @contextmanager
 def stopping_on_signals(clip: Clip) -> Iterator[None]:
-    """Within the block, SIGTERM and SIGINT end a live clip's iteration. Only the main thread gets signals."""
+    """Within the block, SIGTERM, SIGINT and SIGHUP end a live clip's iteration."""
     with ExitStack() as restore:
         if isinstance(clip, LiveClip) and threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGTERM, signal.SIGINT):
+            numbers = [signal.SIGTERM, signal.SIGINT]
+            if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # See nohup.
+                numbers.append(signal.SIGHUP)
+            for number in numbers:
                 restore.callback(signal.signal, number, signal.signal(number, lambda *_: clip.stop()))
         yield
 
@@ -119,9 +139,10 @@ class _Receiver:
         self._closed = False
         self._finished = False
         self._failure: Exception | None = None
-        self._start = monotonic()
+        self._start = monotonic()  # When time 0 was.
         self._number = 0
         self._time = -math.inf
+        self._lag = 0.0  # Of the frames that were waiting when the reading began.
         self._drops_reported = -math.inf
         # A daemon, because a read that has stalled cannot be interrupted and must not hold up the exit.
         self._thread = threading.Thread(target=self._run, name="gpvision-receiver", daemon=True)
@@ -186,29 +207,33 @@ class _Receiver:
 
     def _receive(self, connection: Connection) -> None:
         frame: av.VideoFrame | None = connection.first
-        earlier_stamp = None
+        if not self._number:
+            self._start = connection.began
+        self._time = max(self._time + _LEAST_STEP, connection.began - self._start)
+        self._lag = monotonic() - self._start - self._time
         while frame is not None and not self._closed:
-            stamp = frame.time if connection.timed or connection.recorded else None
-            step = None if stamp is None or earlier_stamp is None else stamp - earlier_stamp
-            earlier_stamp = stamp
             self._number += 1
-            self._time = self._next_time(step, connection.recorded)
-            self._put(
-                _Arrival(self._number, self._time, datetime.now().astimezone(), frame), connection.recorded
-            )
-            frame = connection.next_frame()
+            age = timedelta(seconds=monotonic() - self._start - self._time)
+            clock = (datetime.now(UTC) - age).astimezone()
+            self._put(_Arrival(self._number, self._time, clock, frame), connection.recorded)
+            earlier, asked = frame.time, monotonic()
+            if frame := connection.next_frame():
+                step = None if frame.time is None or earlier is None else frame.time - earlier
+                self._advance(connection, step, monotonic() - asked)
 
-    def _next_time(self, step: float | None, recorded: bool) -> float:
-        """Follow the source's timestamps where they make sense, and our clock across outages and drift."""
-        if self._number == 1:
-            self._start = monotonic()
-            return 0.0
-        if recorded:
-            return self._time + (step if step and step > 0 else 1 / self._clip.fps)
-        now = monotonic() - self._start
-        if step is not None and 0 < step < self._clip.timeout:
-            return max(self._time + step, now - _LONGEST_LAG)
-        return max(self._time + 0.001, now)
+    def _advance(self, connection: Connection, step: float | None, waited: float) -> None:
+        """Follow the source's timestamps where they make sense, and our clock where they fail or drift."""
+        now, period = monotonic() - self._start, 1 / self._clip.fps
+        if connection.recorded:
+            self._time += step if step and step > 0 else period
+        elif connection.timed and step is not None and 0 < step < self._clip.timeout:
+            self._lag = min(self._lag, max(now - self._time - step, 0))
+            self._time = max(self._time + step, now - self._lag - _LONGEST_LAG)
+            # Clock times near those of arrival too slowly to distort any duration.
+            self._start += max(-step * _SLEW, min(now - self._time, step * _SLEW))
+        else:
+            was_waiting = waited < period / 2  # Then it was taken earlier than it arrived.
+            self._time = max(self._time + _LEAST_STEP, min(now, self._time + period) if was_waiting else now)
 
     def _put(self, arrival: _Arrival, recorded: bool) -> None:
         # Some streams come in bursts. A frame that is ahead of its time can afford to wait for room.

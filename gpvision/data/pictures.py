@@ -5,7 +5,8 @@ import re
 import struct
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import count, islice
 from pathlib import Path
 
 import cv2
@@ -14,6 +15,7 @@ from PIL import Image, ImageOps
 from PIL.TiffImagePlugin import BITSPERSAMPLE, TiffImageFile
 
 from gpvision.data.levels import Levels, to_eight_bit
+from gpvision.data.snapshots import arrange
 from gpvision.errors import InputError
 from gpvision.files import write_whole
 
@@ -25,6 +27,7 @@ PIXEL_LIMIT = 120_000_000
 _PILLOW_FORMATS = ("BMP", "GIF", "JPEG", "PNG", "PPM", "TIFF", "WEBP")
 _PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 _JPEG_SIZE_MARKERS = frozenset({0xC0, 0xC1, 0xC2})
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError, struct.error, cv2.error)
 _DIGITS = re.compile(r"([0-9]+)")
 
 
@@ -65,8 +68,28 @@ def open_with_pillow(path: str | Path, content: bytes | None = None) -> Iterator
         raise
     except Image.DecompressionBombError:
         raise _too_large(path) from None
-    except (OSError, ValueError, SyntaxError, EOFError, TypeError, IndexError, struct.error, cv2.error):
+    except _DAMAGE:
         raise _damaged(path) from None
+
+
+def pages_of(image: Image.Image) -> Iterator[tuple[int, float]]:
+    """The index of each page that is a frame, and the seconds for which it is shown, or 0."""
+    size = image.size
+    with suppress(*_DAMAGE):  # A file that is cut short has the pages that can be reached.
+        for page in count(bool(image.info.get("default_image"))):  # That of a PNG is not in its animation.
+            with warnings.catch_warnings(action="ignore"):
+                image.seek(page)
+            if image.format == "WEBP":
+                image.load()  # Only then is its duration known.
+            if image.size == size:  # Others are thumbnails.
+                yield page, image.info.get("duration", 0) / 1000
+
+
+def is_stack(path: Path) -> bool:
+    """Whether a picture file holds several frames. The second picture in a JPEG is a preview."""
+    with suppress(InputError), open_with_pillow(path) as image:
+        return image.format != "MPO" and len(list(islice(pages_of(image), 2))) > 1
+    return False
 
 
 def page_pixels(image: Image.Image, content: bytes | np.ndarray, grey: bool = False) -> np.ndarray:
@@ -129,12 +152,7 @@ def list_pictures(folder: str | Path, *, recursive: bool = False) -> list[Path]:
 
 
 def number_pictures(paths: Iterable[Path]) -> dict[int, Path]:
-    """Number frames by the last number in each name where those are unique, and else by position from 1."""
-    paths = list(paths)
-    numbered = {int(runs[-1]): path for path in paths if (runs := _DIGITS.findall(path.stem))}
-    if len(numbered) < len(paths):
-        return dict(enumerate(paths, start=1))
-    return dict(sorted(numbered.items()))
+    return arrange(paths).paths
 
 
 def natural_order(path: Path) -> tuple[list[str | int], str]:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Collection, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import cast
 
@@ -14,6 +15,7 @@ from av.video.reformatter import VideoReformatter
 
 from gpvision.data.decoding import decode, drain, format_of, frame_rate, open_container
 from gpvision.data.display import Display, deep_pixels
+from gpvision.data.fields import FieldCoding
 from gpvision.data.frames import Clip, Frame
 from gpvision.data.levels import FULL_RANGE, spread
 from gpvision.data.video_index import VideoIndex, index_video, packets_of
@@ -26,6 +28,8 @@ log = logging.getLogger(__name__)
 _TEXT_FORMATS = frozenset({"tty", "bin", "xbin", "adf", "idf"})
 
 _SAMPLED_WITHOUT_SEEKING = 500
+_MOST_LATE = 16
+_LEAST_STEP = 1e-5
 
 _Numbered = Generator[tuple[int, float, av.VideoFrame], None, None]
 
@@ -47,6 +51,9 @@ class VideoClip(Clip):
             if first is None:
                 raise self._unreadable("no frame can be decoded")
             self.display = Display.of(stream, first)
+            may_hold_fields = FieldCoding.of(stream) is not None
+        if may_hold_fields:  # The header may then count fields.
+            self.fps, self.length = self._index.fps or self.fps, self._index.count
         self.shape = self.display.shape
         if self.display.measured:
             self._choose_levels(self._deep_sample(), self.display.step)
@@ -63,13 +70,13 @@ class VideoClip(Clip):
 
     def _deep_sample(self) -> list[np.ndarray]:
         # Without timestamps to seek by, a sample of the whole would decode the whole.
-        numbers = self.numbers()[: _SAMPLED_WITHOUT_SEEKING if self._index.stamps is None else None]
+        numbers = self.numbers()[: None if self._index.seekable else _SAMPLED_WITHOUT_SEEKING]
         return [deep_pixels(frame, VideoReformatter()) for *_, frame in self._frames(spread(numbers))]
 
     def _frames(self, numbers: Collection[int] | None) -> _Numbered:
         wanted = self._chosen(numbers)
         done = 0
-        if numbers is not None and wanted and self._index.stamps is not None:
+        if numbers is not None and wanted and self._index.seekable:
             with closing(self._read(wanted, self._index.packets_for(wanted))) as frames:
                 for frame in frames:
                     if frame[0] != wanted[done]:
@@ -86,17 +93,18 @@ class VideoClip(Clip):
             self._report(f"is damaged; {missing} of {len(wanted)} frames cannot be decoded and are left out")
 
     def _read(self, wanted: Sequence[int], needed: np.ndarray | None = None) -> _Numbered:
-        chosen = wanted if isinstance(wanted, range) else set(wanted)
-        stamps = self._index.stamps
+        index = self._index
         with self._opened() as stream:
-            stream.codec_context.thread_type, stream.codec_context.thread_count = "AUTO", worker_share() or 0
-            frames = _decoded(stream, needed)
-            numbered = _by_count(frames, stream) if stamps is None else _by_stamp(frames, stamps)
-            for number, time, frame in numbered:
+            decoder = stream.codec_context
+            decoder.thread_type, decoder.thread_count = "AUTO", worker_share() or 0
+            if index.seekable and index.times is not None:
+                for number, frame in _in_order(_decoded(stream, needed, index.numbers_by_place()), wanted):
+                    yield number, float(index.times[number - 1]), frame
+                return
+            chosen = wanted if isinstance(wanted, range) else set(wanted)
+            for number, time, frame in islice(_by_count(_decoded(stream), stream, self.fps), wanted[-1]):
                 if number in chosen:
-                    yield number, time, frame
-                if number >= wanted[-1]:
-                    return
+                    yield number, time if index.times is None else float(index.times[number - 1]), frame
 
     @cached_property
     def _index(self) -> VideoIndex:
@@ -104,6 +112,8 @@ class VideoClip(Clip):
             index = index_video(stream)
         if index.cut_short:
             self._report(f"is cut short; using the {index.count} frames that it has")
+        elif index.has_gaps:
+            self._report("has lost data, as on a bad network; the frames that are left keep their times")
         return index
 
     @contextmanager
@@ -130,12 +140,19 @@ class VideoClip(Clip):
             log.warning("%s: %s", self.name, problem)
 
 
-def _decoded(stream: av.VideoStream, needed: np.ndarray | None = None) -> Iterator[av.VideoFrame]:
-    """Decode all packets, or those at the places that `needed` marks."""
+def _decoded(
+    stream: av.VideoStream, needed: np.ndarray | None = None, numbers: np.ndarray | None = None
+) -> Iterator[av.VideoFrame]:
+    """Decode all packets, or those at the places that `needed` marks.
+
+    With `numbers`, a frame's `pts` is its number, so one that is skipped or damaged shifts no other.
+    """
     decoding = False
     for place, packet in enumerate(packets_of(stream)):
         if needed is None or (place < len(needed) and needed[place]):
             decoding = True
+            if numbers is not None:
+                packet.pts = int(numbers[place]) if place < len(numbers) else 0
             yield from decode(stream, packet)
         elif decoding:
             decoding = False
@@ -144,26 +161,30 @@ def _decoded(stream: av.VideoStream, needed: np.ndarray | None = None) -> Iterat
     yield from drain(stream)
 
 
-def _by_stamp(frames: Iterator[av.VideoFrame], stamps: np.ndarray) -> _Numbered:
-    """Number frames by their timestamps, so that one that is skipped or damaged shifts no other."""
-    latest = 0
-    for frame in frames:
-        if frame.pts is None or frame.time_base is None:
-            continue
-        number = int(stamps.searchsorted(frame.pts, side="right"))
-        if number > latest:
-            latest = number
-            yield number, float((frame.pts - int(stamps[0])) * frame.time_base), frame
+def _in_order(frames: Iterator[av.VideoFrame], wanted: Sequence[int]) -> Iterator[tuple[int, av.VideoFrame]]:
+    """The wanted frames by number. Around lost data, a decoder gives some of them late."""
+    chosen = wanted if isinstance(wanted, range) else set(wanted)
+    waiting: dict[int, av.VideoFrame] = {}
+    for number in wanted:
+        while number not in waiting and len(waiting) < _MOST_LATE and (frame := next(frames, None)):
+            if frame.pts is not None and frame.pts >= number and frame.pts in chosen:
+                waiting[frame.pts] = frame
+        if number in waiting:
+            yield number, waiting.pop(number)
 
 
-def _by_count(frames: Iterator[av.VideoFrame], stream: av.VideoStream) -> _Numbered:
-    """Number frames by counting. Where timestamps are absent or run backwards, time goes on steadily."""
-    period, tick = 1 / frame_rate(stream), float(stream.time_base or 0)
+def _by_count(frames: Iterator[av.VideoFrame], stream: av.VideoStream, fps: float) -> _Numbered:
+    """Number frames by counting. Where timestamps are absent or start again, time goes on steadily."""
+    period, tick = 1 / fps, float(stream.time_base or 0)
     is_avi = format_of(stream) == "avi"  # It stores only when to decode; the times to show are guesses.
-    time, earlier = -period, None
+    time, latest, latest_time, late = -period, None, 0.0, 0
     for number, frame in enumerate(frames, start=1):
         stamp = frame.dts if is_avi else frame.pts
-        step = 0.0 if stamp is None or earlier is None else (stamp - earlier) * tick
-        time += step if step > 0 else period
-        earlier = stamp
+        if stamp is not None and latest is not None and stamp > latest:
+            time, late = max(latest_time + (stamp - latest) * tick, time + _LEAST_STEP), 0
+        else:
+            time, late = time + period, late + 1
+        # A few late frames are out of order; more are a clock that has started again.
+        if stamp is not None and (latest is None or not 0 < late <= _MOST_LATE):
+            latest, latest_time = stamp, time
         yield number, round(time, 6), frame

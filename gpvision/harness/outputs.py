@@ -125,10 +125,10 @@ class OutputGuard:
             yield
 
     def _protect_folder(self, folder: Path) -> None:
-        from gpvision.data.frames import _frames_of_data_set
+        from gpvision.data.frames import frames_of_data_set
         from gpvision.data.pictures import list_pictures
 
-        frames = _frames_of_data_set(folder)
+        frames = frames_of_data_set(folder)
         if not frames.is_dir():
             self.protect([frames])
         elif pictures := list_pictures(frames):

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, ValidationInfo
 
-from gpvision.errors import MissingDataError
+from gpvision.errors import MissingDataError, refuse_urls
 
 
 @dataclass
@@ -24,6 +24,7 @@ def locate(path: Path, base: Path) -> Path:
     for root in (base, *([Path(data_root)] if data_root else [])):
         if (candidate := root / path.expanduser()).exists():
             return candidate.resolve()
+    refuse_urls(path)
     if path.is_absolute():
         raise MissingDataError(f"{path} does not exist")
     elsewhere = f"nor under $GPVISION_DATA ({data_root})" if data_root else "and $GPVISION_DATA is not set"

@@ -8,6 +8,7 @@ import threading
 import time
 import traceback
 from contextlib import suppress
+from datetime import datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import islice
 
@@ -16,6 +17,7 @@ import cv2
 import numpy as np
 import pytest
 
+from gpvision.data import live
 from gpvision.data.frames import ArrayClip, open_clip
 from gpvision.data.live import LiveClip, stopping_on_signals
 from gpvision.data.writers import VideoWriter
@@ -33,10 +35,9 @@ def jpegs(level, count, shape=(48, 64)):
 
 def h264(level, count, shape=(48, 64), container_format="mpegts"):
     content = io.BytesIO()
-    fragments = {"movflags": "empty_moov+frag_every_frame"}
+    fragments = {"movflags": "empty_moov+frag_every_frame"} if container_format == "mp4" else {}
     with av.open(content, "w", container_format, container_options=fragments) as container:
-        stream = container.add_stream("libx264", 25, {"tune": "zerolatency"})
-        stream.height, stream.width = shape
+        stream = container.add_stream("libx264", 25, {"tune": "zerolatency"}, height=shape[0], width=shape[1])
         for _ in range(count):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(np.full(shape, level, np.uint8), "gray")))
     return content.getvalue()
@@ -55,7 +56,10 @@ def serve(monkeypatch):
             self.end_headers()
             with suppress(OSError):
                 for step in script:
-                    done.wait() if step is STALL else self.wfile.write(step)
+                    if isinstance(step, bytes):
+                        self.wfile.write(step)
+                    else:
+                        done.wait(None if step is STALL else step)
 
         def log_message(self, *_):
             pass
@@ -121,6 +125,23 @@ def test_a_slow_reader_loses_the_oldest_frames_and_they_are_counted(serve, caplo
     assert caplog.text.count("dropped so far") == 1
 
 
+def test_clock_times_follow_the_timestamps_of_frames_that_were_waiting(serve):
+    before = datetime.now().astimezone()
+    clip = open_clip(serve([h264(50, 50), STALL]))
+    time.sleep(0.3)
+    frames = list(clip.read(range(1, 41)))
+    assert [frame.time for frame in frames] == pytest.approx(np.arange(40) / 25)
+    clocks = [(frame.clock - frames[0].clock).total_seconds() for frame in frames]
+    assert clocks == pytest.approx(np.arange(40) / 25, abs=0.05)
+    assert 0 <= (frames[0].clock - before).total_seconds() < 0.25
+
+
+def test_a_slow_stream_without_timestamps_is_timed_from_its_start(serve):
+    clip = open_clip(serve([jpegs(50, 1), 0.125] * 16))
+    assert clip.fps == pytest.approx(8, rel=0.3)
+    assert next(clip.read([9])).time == pytest.approx(1, rel=0.35)
+
+
 def test_live_mp4_is_not_taken_for_a_recording(serve):
     url = serve([h264(50, 40, container_format="mp4")], [h264(100, 40, container_format="mp4")])
     assert any(level(frame) == 100 for frame in LiveClip(url, first_pause=0.01))
@@ -138,7 +159,7 @@ def test_a_recording_behind_a_url_is_read_whole_and_ends(serve, tmp_path):
 @pytest.mark.parametrize("script", [REFUSE, [STALL], [b"<html>Log in</html>"]])
 def test_a_first_failure_is_an_error_without_the_password(serve, script):
     url = serve(script)
-    with pytest.raises(InputError, match=r"127\.0\.0\.1:\d+/live: cannot be opened") as caught:
+    with pytest.raises(InputError, match=r"127\.0\.0\.1:\d+/live/~\w{6}: cannot be opened") as caught:
         LiveClip(url, timeout=0.2)
     error = caught.value
     assert "hunter2" not in "".join(traceback.format_exception(error))
@@ -147,14 +168,18 @@ def test_a_first_failure_is_an_error_without_the_password(serve, script):
         error = error.__cause__ or error.__context__
 
 
-def test_a_live_clip_pickles_and_has_no_list_of_frames(serve):
+def test_a_live_clip_pickles_and_has_no_list_of_frames(serve, monkeypatch):
     clip = open_clip(serve([jpegs(50, 40)], [jpegs(100, 40)]))
+    assert b"hunter2" not in pickle.dumps(clip)
     copy = pickle.loads(pickle.dumps(clip))
     assert (copy.live, copy.shape, copy.length) == (True, (48, 64), None)
     assert [(frame.number, level(frame)) for frame in copy.read([2, 5])] == [(2, 100), (5, 100)]
     assert [level(frame) for frame in islice(clip, 2)] == [50, 50]
     with pytest.raises(InputError, match="record it"):
         clip.numbers()
+    monkeypatch.setattr(live, "_secret_sources", {})  # As in another process.
+    with pytest.raises(InputError, match="open the stream again"):
+        list(copy)
 
 
 RECORDER = """

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from gpvision.arrays import require_array
+from gpvision.data.levels import Levels, choose_levels, is_deep, spread, to_eight_bit
 from gpvision.data.pictures import as_bgr, resized
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Method
@@ -17,11 +18,12 @@ from gpvision.plugins.pictures.datasets import within
 Pictures = Sequence[np.ndarray]
 
 _BATCH = 256
+_PICTURES_FOR_LEVELS = 256
 _MOST_CANVAS_PIXELS = 2**24
 
 
 class PictureMethod(Method):
-    """Learns from uint8 pictures of any size, grey or BGR, and their classes' names."""
+    """Learns from pictures of any size and depth, grey or BGR, and their classes' names."""
 
     classes: tuple[str, ...] = ()
     """A record of `train --classes`, which `evaluate` follows; in a config, the dataset chooses the classes."""
@@ -30,22 +32,38 @@ class PictureMethod(Method):
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError(f"every picture is of the class {labels[0]!s}; add a folder for another class")
-        self._learn(pictures, codes)
+        # One scaling for all, as brightness may be what tells the classes apart.
+        self.levels_: Levels | None = choose_levels(
+            spread(list(filter(is_deep, pictures)), _PICTURES_FOR_LEVELS)
+        )
+        self._learn(self.eight_bit(pictures), codes)
         return self
+
+    def eight_bit(self, pictures: Pictures) -> Pictures:
+        """Deep pictures scaled as those of training were, or if none was deep, each by its own levels."""
+        return [to_eight_bit(picture, self.levels_) for picture in pictures]
 
     def predict_proba(self, pictures: Pictures) -> np.ndarray:
         """One row a picture, and one column for each of `classes_`."""
         starts = range(0, len(pictures), _BATCH)
-        return np.vstack([self._chances(pictures[start : start + _BATCH]) for start in starts])
+        return np.vstack(
+            [self._chances(self.eight_bit(pictures[start : start + _BATCH])) for start in starts]
+        )
 
     def predict(self, pictures: Pictures) -> np.ndarray:
         return self.classes_[self.predict_proba(pictures).argmax(axis=1)]
 
     def state(self) -> dict[str, Any]:
-        return {"classes": self.classes_.tolist()}
+        return {"classes": self.classes_.tolist()} | ({"levels": list(self.levels_)} if self.levels_ else {})
 
     def restore(self, state: dict[str, Any]) -> Self:
         self.classes_ = np.array(state["classes"])
+        self.levels_ = None
+        if "levels" in state:
+            black, white = map(float, state["levels"])
+            if not -np.inf < black < white < np.inf:
+                raise InputError(f"levels from {black} to {white} are impossible")
+            self.levels_ = black, white
         return self
 
     def verify(self) -> None:

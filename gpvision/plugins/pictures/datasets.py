@@ -26,7 +26,7 @@ MAX_BYTES = 2**32
 
 @dataclass(frozen=True)
 class Album:
-    """Pictures are uint8, grey or BGR, of any size. Copies of one picture share a group."""
+    """Pictures are grey or BGR, of any size and depth. Copies of one picture share a group."""
 
     pictures: list[np.ndarray]
     labels: np.ndarray
@@ -103,8 +103,12 @@ def read_album(inputs: Sequence[str], classes: Sequence[str] = ()) -> Album:
 
 
 def compact(pixels: np.ndarray) -> np.ndarray:
-    """A BGR picture as every method gets it: no larger than any needs, and grey if it has no colour."""
+    """A picture as every method gets it: no larger than any needs, and grey if it has no colour."""
+    if pixels.dtype not in (np.uint8, np.uint16):
+        pixels = pixels.astype(np.float32)  # OpenCV does not resize wide integers.
     pixels = resized(pixels, within(pixels.shape[:2], KEPT_PIXELS))
+    if pixels.ndim == 2:
+        return pixels
     grey = np.ascontiguousarray(pixels[..., 0])
     return grey if all(np.array_equal(grey, pixels[..., band]) for band in (1, 2)) else pixels
 
@@ -118,7 +122,7 @@ def within(shape: Sequence[float], area: int) -> tuple[int, int]:
 def _read(files: list[Filed], classes: Mapping[str, str]) -> Album:
     pictures, held = [], 0
     for file in track(files, "reading pictures", len(files)):
-        pictures.append(compact(read_picture(file.path)))
+        pictures.append(compact(read_picture(file.path, deep=True)))
         held += pictures[-1].nbytes
         _check_memory(file.path, held / len(pictures) * len(files) if len(pictures) >= 100 else held)
     labels = [classes.get(file.folder, file.folder) for file in files]
