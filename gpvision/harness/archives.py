@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from gpvision.errors import InputError
+from gpvision.files import replacing
 
 MAX_BYTES = 2**32
 MAX_MEMBERS = 200_000
@@ -31,8 +32,7 @@ def unpack(archive: Path, take: str, folder: Path) -> None:
                 target = folder / match[0]
                 if not target.resolve().is_relative_to(folder.resolve()):
                     raise InputError(f"its file {name} would land outside the folder")
-                target.parent.mkdir(parents=True, exist_ok=True)
-                with opener() as source, target.open("wb") as copy:
+                with opener() as source, replacing(target) as draft, draft.open("wb") as copy:
                     shutil.copyfileobj(source, copy)
     except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError):
         raise InputError("it is damaged, or is not a zip or tar archive") from None

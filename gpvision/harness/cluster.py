@@ -14,6 +14,7 @@ from gpvision.harness.digests import checksum
 from gpvision.harness.jobs import JobResult, run_job
 from gpvision.harness.paths import locate, with_paths
 from gpvision.harness.specs import JobSpec
+from gpvision.redaction import redact
 from gpvision.threads import keep_to
 
 try:
@@ -38,7 +39,7 @@ def on_cluster(specs: Sequence[JobSpec], address: str) -> Iterator[tuple[JobSpec
         raise InputError(f"--scheduler: no Dask scheduler answers at {address} ({error})") from None
     with client:
         if not client.nthreads():
-            log.info("waiting for workers to join %s", address)
+            log.info("waiting for workers to join %s", redact(address))
         futures = client.map(_run_on_worker, specs, pure=False)
         waiting = dict(zip(futures, specs, strict=True))
         # Only `waiting` may hold a future, or the cluster would keep every result until the end.

@@ -76,6 +76,8 @@ class Config:
     notes: str
     # The datasets that were left out for want of their files.
     missing: tuple[str, ...]
+    # The file that it was read from.
+    source: Path | None
 
     def jobs(self) -> list[tuple[str, str, int]]:
         """Dataset, variant and seed. One dataset's jobs are adjacent, so that it is loaded once."""
@@ -120,7 +122,7 @@ def load_config(
     try:
         for key, value in parse_overrides(overrides).items():
             set_key(document, key, value)
-        return _resolve(ConfigFile.parse(document), path or Path(), without_missing_data)
+        return _resolve(ConfigFile.parse(document), path, without_missing_data)
     except InputError as error:
         raise type(error)(f"{path or 'config'}: {error}") from None
 
@@ -133,7 +135,8 @@ def parse_method(
     return registry.method_class(task, method).parse(values, where, search)
 
 
-def _resolve(file: ConfigFile, path: Path, without_missing_data: bool) -> Config:
+def _resolve(file: ConfigFile, source: Path | None, without_missing_data: bool) -> Config:
+    path = source or Path()
     datasets, missing = _datasets(file, path.parent, without_missing_data)
     variants = {}
     for name, where, values in _entries("methods", file.methods):
@@ -148,7 +151,7 @@ def _resolve(file: ConfigFile, path: Path, without_missing_data: bool) -> Config
     if len(datasets) * len(variants) * len(seeds) > MAX_JOBS:
         raise InputError(f"datasets × methods × seeds may come to at most {MAX_JOBS:,} jobs")
     title = file.title or f"{file.task} {path.stem}".strip()
-    config = Config(file.task, datasets, variants, seeds, title, file.notes, missing)
+    config = Config(file.task, datasets, variants, seeds, title, file.notes, missing, source)
     if not config.jobs() and not missing:
         raise InputError("there is nothing to run, as `train` and `only_on` exclude every job")
     return config

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
-from gpvision.errors import InputError
+from gpvision.errors import InputError, refuse_urls
 from gpvision.settings import Settings
 
 Kind = TypeVar("Kind", bound=Settings)
@@ -21,6 +21,7 @@ MAX_VALUES = 100_000
 
 def read_yaml(path: Path) -> dict[str, Any]:
     """YAML 1.2, in which `no` is text and `1e-3` a number. The top level must be a mapping."""
+    refuse_urls(path)
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     if path.stat().st_size > MAX_BYTES:
@@ -79,6 +80,13 @@ class _BoundedConstructor(SafeConstructor):
         if any(total > MAX_VALUES for total in accumulate(_sizes(node))):
             raise InputError(f"its aliases expand to more than {MAX_VALUES:,} keys and values")
         return super().construct_document(node)
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        """Keys are names, and so stay as they are spelt: 007 is not 7, and 1.10 is not 1.1."""
+        for key, _ in node.value:
+            if isinstance(key, ScalarNode) and key.value != "<<":
+                key.tag = "tag:yaml.org,2002:str"
+        return super().construct_mapping(node, deep)
 
 
 def _sizes(node: Node) -> Iterator[int]:

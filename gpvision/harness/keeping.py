@@ -5,7 +5,7 @@ import logging
 import platform
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +13,16 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from gpvision.data.tables import csv_bytes
-from gpvision.errors import InputError
+from gpvision.errors import InputError, refuse_urls
 from gpvision.files import remove_drafts, write_whole
 from gpvision.harness.config import Config
 from gpvision.harness.digests import digest, versions
 from gpvision.harness.documents import yaml_text
 from gpvision.harness.jobs import JobResult
+from gpvision.harness.locks import can_lock
 from gpvision.harness.report import report_html
 from gpvision.harness.specs import JobSpec
-from gpvision.harness.store import FORMAT, Run, read_record, record_path
+from gpvision.harness.store import FORMAT, NotARunError, Run, is_intact, read_record, record_path, record_text
 
 log = logging.getLogger(__name__)
 
@@ -31,19 +32,13 @@ _SUMMARIES = ("metrics.csv", "report.html", "config.yaml", "params.csv")
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
     """Hold a new or an earlier run folder against other runs. The system frees it if we are killed."""
+    refuse_urls(folder)
     if folder.is_file():
         raise InputError(f"{folder} is a file, and --out must be a folder")
     folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / ".lock").acquire(timeout=0)
-    except Timeout:
-        raise InputError(
-            f"another run is writing to {folder}; wait for it, or choose another --out"
-        ) from None
-    with lock:
-        if (folder / "run.json").exists():
-            _ = Run(folder).manifest
-        elif any(not path.name.startswith(".") for path in folder.iterdir()):
+    with _lock(folder):
+        is_run = _earlier_manifest(folder) or any(read_record(folder, name) for name in _recorded(folder))
+        if not is_run and any(not path.name.startswith(".") for path in folder.iterdir()):
             raise InputError(f"{folder} has other files in it and is not a run folder; choose another --out")
         remove_drafts(folder)
         yield
@@ -51,8 +46,12 @@ def claimed(folder: Path) -> Iterator[None]:
 
 def start(folder: Path, config: Config, checksums: dict[Path, str], specs: list[JobSpec]) -> list[JobSpec]:
     """Describe the run in its folder, move aside what it would overwrite, and return the jobs left to do."""
-    if (folder / "run.json").exists():
-        _make_way(Run(folder), specs)
+    for name in ("run.json", *_SUMMARIES):
+        if any(_same_file(folder / name, path) for path in checksums):
+            raise InputError(f"{folder / name} is an input, and would be overwritten; choose another --out")
+    # The config that is being run is an input too. run.json then has the only resolved one.
+    summaries = [name for name in _SUMMARIES if not _same_file(folder / name, config.source)]
+    _make_way(folder, specs, summaries)
     manifest = {
         "format": FORMAT,
         "versions": versions() | {"python": platform.python_version()},
@@ -61,7 +60,8 @@ def start(folder: Path, config: Config, checksums: dict[Path, str], specs: list[
         "jobs": [spec.name for spec in specs],
     }
     write_whole(folder / "run.json", json.dumps(manifest, indent=1))
-    write_whole(folder / "config.yaml", yaml_text(config.document()))
+    if "config.yaml" in summaries:
+        write_whole(folder / "config.yaml", yaml_text(config.document()))
     parameters = [
         {"method": name} | {key: _cell(value) for key, value in variant.parameters().items()}
         for name, variant in config.variants.items()
@@ -78,11 +78,10 @@ def keep(spec: JobSpec, result: JobResult) -> None:
         "dataset": spec.datasets[0].settings.settings(),
         "method": spec.variant.parameters(),
         "scores": result.scores,
-        "files": list(result.files),
         "captions": result.captions,
         "seconds": result.seconds,
     }
-    write_whole(spec.folder / record_path(spec.name), json.dumps(record, indent=1))
+    write_whole(spec.folder / record_path(spec.name), record_text(record, result.files))
     shutil.rmtree(spec.checkpoints, ignore_errors=True)
 
 
@@ -101,22 +100,60 @@ def _cell(value: Any) -> Any:
 def _is_finished(folder: Path, spec: JobSpec) -> bool:
     record = read_record(folder, spec.name)
     return bool(
-        record and record["key"] == spec.key and all((folder / path).exists() for path in record["files"])
+        record
+        and record["key"] == spec.key
+        and all(is_intact(folder, record, path) for path in record["files"])
     )
 
 
-def _make_way(earlier: Run, specs: list[JobSpec]) -> None:
-    folder, aside = earlier.folder, earlier.folder / "superseded"
+def _lock(folder: Path) -> AbstractContextManager[Any]:
+    if not can_lock(folder):
+        log.warning("the file system of %s has no locks, so take care to start no other run there", folder)
+        return nullcontext()
+    try:
+        return FileLock(folder / ".lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(
+            f"another run is writing to {folder}; wait for it, or choose another --out"
+        ) from None
+
+
+def _same_file(path: Path, other: Path | None) -> bool:
+    return other is not None and path.exists() and path.samefile(other)
+
+
+def _recorded(folder: Path) -> Iterator[str]:
+    """The names of the jobs that have a record, which tell what a folder holds if its run.json is damaged."""
+    return ("/".join(path.with_suffix("").parts[-3:]) for path in folder.glob(record_path("*/*/*")))
+
+
+def _earlier_manifest(folder: Path) -> dict[str, Any]:
+    """Empty if there is none, or a damaged one."""
+    try:
+        return Run(folder).manifest
+    except NotARunError:
+        return {}
+
+
+def _make_way(folder: Path, specs: list[JobSpec], summaries: list[str]) -> None:
+    aside, manifest = folder / "superseded", _earlier_manifest(folder)
+    earlier = {name: read_record(folder, name) for name in manifest.get("jobs") or _recorded(folder)}
+    keys = {name: record["key"] for name, record in earlier.items() if record}
     records = {spec.name: read_record(folder, spec.name) for spec in specs if not _is_finished(folder, spec)}
     stale = {name: record for name, record in records.items() if record}
-    dropped = earlier.records.keys() - {spec.name for spec in specs}
+    dropped = keys.keys() - {spec.name for spec in specs}
+    if "config.yaml" in summaries and (folder / "config.yaml").exists():
+        text = (folder / "config.yaml").read_text("utf-8", "replace")
+        if text != yaml_text(manifest.get("config", {})):
+            kept = aside / f"edited-{digest(text)}"
+            _move(["config.yaml"], folder, kept)
+            log.warning("%s had been edited, and is now in %s", folder / "config.yaml", kept)
     if stale or dropped:
-        keys = {name: record["key"] for name, record in earlier.records.items()}
-        _move(_SUMMARIES, folder, aside / f"run-{digest(keys)}")
+        _move(summaries, folder, aside / f"run-{digest(keys)}")
     for name, record in stale.items():
         _move([*record["files"], record_path(name)], folder, aside / Path(record["key"]).name)
     if stale:
-        reason = "had other settings, data or code, or lack files"
+        reason = "had other settings, data or code, or their files are lost or damaged"
         log.warning("%d earlier results %s; they are now in %s", len(stale), reason, aside)
     if dropped:
         fate = "their files stay, and their metrics.csv is in"

@@ -15,6 +15,7 @@ from uuid import uuid4
 from filelock import FileLock
 
 from gpvision.files import replacing
+from gpvision.harness.locks import lock_if_possible
 
 Value = TypeVar("Value")
 
@@ -53,14 +54,14 @@ def sharing_folder() -> Iterator[Path]:
             shutil.rmtree(owner.parent)
     with (
         TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as name,
-        FileLock(Path(name, "owner")),
+        lock_if_possible(Path(name, "owner")),
     ):
         yield Path(name)
 
 
 def _shared(folder: Path, key: Hashable, compute: Callable[[], Value]) -> Value:
     path = folder / hashlib.sha256(pickle.dumps(key)).hexdigest()[:32]
-    with FileLock(path.with_suffix(".lock")):
+    with lock_if_possible(path.with_suffix(".lock")):
         if not path.exists():
             context = copy_context()
             context.run(_within.set, folder)

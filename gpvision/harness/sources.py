@@ -81,7 +81,7 @@ def download(name: str, folder: str | Path | None = None) -> list[Path]:
         return targets
     advice = f"get it from {source.page}. Under {root}, {source.by_hand}"
     if not source.downloadable:
-        raise InputError(f"{name} has no link with a known checksum; {advice}")
+        raise InputError(f"{name} has no link with a known checksum; {advice}", public=True)
     _require_free(targets)
     root.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".download-", dir=root) as work:
@@ -90,7 +90,9 @@ def download(name: str, folder: str | Path | None = None) -> list[Path]:
             try:
                 drafts.append(_fetch(link, Path(work) / str(number), name))
             except (OSError, ValueError) as error:
-                raise InputError(f"{link.url}: {_reason(error)}; try again, or {advice}") from None
+                raise InputError(
+                    f"{link.url}: {_reason(error)}; try again, or {advice}", public=True
+                ) from None
         _require_free(targets)
         for draft, target in zip(drafts, targets, strict=True):
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -1,22 +1,31 @@
 """Reading a run folder."""
 
+import hashlib
 import json
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from gpvision.errors import InputError
+from gpvision.errors import InputError, refuse_urls
+from gpvision.harness.digests import digest
 
 FORMAT = 1
 METRICS_COLUMNS = ["dataset", "method", "seed", "split", "metric", "value"]
+_RECORD_KEYS = {"key", "scores", "files", "captions", "seconds"}
+
+
+class NotARunError(InputError):
+    """A folder has no run.json, or a damaged one."""
 
 
 class Run:
     """A run folder, for reading."""
 
     def __init__(self, folder: str | Path) -> None:
+        refuse_urls(folder)
         self.folder = Path(folder)
 
     def __repr__(self) -> str:
@@ -29,7 +38,7 @@ class Run:
             manifest = json.loads((self.folder / "run.json").read_bytes())
             found = manifest["format"]
         except (OSError, ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{self.folder} is not a run folder: it has no readable run.json") from error
+            raise NotARunError(f"{self.folder} is not a run folder: it has no readable run.json") from error
         if found != FORMAT:
             raise InputError(
                 f"{self.folder} has run format {found} and this gpvision reads {FORMAT}; upgrade it"
@@ -78,21 +87,48 @@ class Run:
         return {name: path for name, path in written.items() if path.exists()}
 
     def _joined(self, pattern: str) -> pd.DataFrame:
-        tables = {name: pd.read_csv(path) for name, path in self._files(pattern).items()}
+        tables = {name: self._read(name, pattern.format(name)) for name in self._files(pattern)}
         jobs = pd.DataFrame([name.split("/") for name in tables], columns=METRICS_COLUMNS[:3])
         if not tables:
             return jobs
         rows = jobs.astype({"seed": int}).loc[jobs.index.repeat(list(map(len, tables.values())))]
         return pd.concat(tables.values(), ignore_index=True).assign(**rows.reset_index(drop=True))
 
+    def _read(self, job: str, path: str) -> pd.DataFrame:
+        with suppress(ValueError):
+            if is_intact(self.folder, self.records[job], path):
+                return pd.read_csv(self.folder / path)
+        raise InputError(f"{self.folder / path} is damaged; run the config again to make it anew")
+
 
 def record_path(name: str) -> str:
     return f"jobs/{name}.json"
 
 
+def record_text(record: dict[str, Any], files: dict[str, bytes]) -> str:
+    """With digests of the job's files and of the record itself, by which damage shows."""
+    checksums = {path: hashlib.sha256(content).hexdigest() for path, content in files.items()}
+    record = record | {"files": list(files), "checksums": checksums}
+    return json.dumps(record | {"digest": digest(record)}, indent=1)
+
+
 def read_record(folder: Path, name: str) -> dict[str, Any] | None:
-    """None if the job is not finished, or a power cut has left its record empty."""
+    """None if the job is not finished, or its record is damaged. Records of version 0.2.0 have no digests."""
     try:
-        return json.loads((folder / record_path(name)).read_bytes())
+        record = json.loads((folder / record_path(name)).read_bytes())
     except (FileNotFoundError, ValueError):
         return None
+    if not isinstance(record, dict) or not record.keys() >= _RECORD_KEYS:
+        return None
+    return record if record.pop("digest", None) in (None, digest(record)) else None
+
+
+def is_intact(folder: Path, record: dict[str, Any], path: str) -> bool:
+    """Whether one of a job's files is as it was written, so far as its record can tell."""
+    if not (folder / path).is_file():
+        return False
+    with (folder / path).open("rb") as file:
+        return record.get("checksums", {}).get(path) in (
+            None,
+            hashlib.file_digest(file, "sha256").hexdigest(),
+        )

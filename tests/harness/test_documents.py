@@ -72,3 +72,8 @@ def test_a_file_that_cannot_be_opened(config, monkeypatch):
     monkeypatch.setattr(Path, "read_bytes", denied)
     with pytest.raises(InputError, match=r"guess\.yaml: cannot be read \(Permission denied"):
         read_yaml(config)
+
+
+def test_keys_stay_as_they_are_spelt(tmp_path):
+    (tmp_path / "names.yaml").write_text("base: &base {007: 1, 1.10: 2}\nnames: {<<: *base, 1.1: 3, true: 4}")
+    assert read_yaml(tmp_path / "names.yaml")["names"] == {"007": 1, "1.10": 2, "1.1": 3, "true": 4}

@@ -5,7 +5,7 @@ import re
 
 import pandas as pd
 
-_NUMBER = r"(-?\d+(?:\.\d+)?)"
+_NUMBER = r"(-?(?:\d+(?:\.\d+)?|\.\d+))"
 _SYMBOLS = {"under": "<", "over": ">", "to": "-", "..": "-", "–": "-", "≤": "<=", "≥": ">=", " ": ""}
 
 
