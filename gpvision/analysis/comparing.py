@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,21 +15,23 @@ import pandas as pd
 
 from gpvision.analysis import statistics
 from gpvision.analysis.entrants import Field, job_names
-from gpvision.analysis.pages import Page
+from gpvision.analysis.pages import Page, replace_files, shown_figures
 from gpvision.analysis.plots import Panel, interval_plot
 from gpvision.analysis.scores import is_cost
-from gpvision.analysis.statistics import LEVEL, Estimate
 from gpvision.data.tables import csv_bytes
 from gpvision.errors import InputError, unknown
-from gpvision.files import write_whole
 from gpvision.harness.contracts import Section
 from gpvision.harness.curves import CURVES_TEXT, curves_figure
+from gpvision.harness.estimates import LEVEL, PLUS_MINUS, Estimate
+from gpvision.harness.outputs import Kind, OutputGuard
 from gpvision.harness.store import Run
 
 # With more methods, each is tested against the leader alone.
 MOST_FOR_ALL_PAIRS = 6
 MOST_LISTED = 10
 ACROSS = "all datasets"
+_OUR_START = re.compile(rb"# Comparison\s+.* on the split ")
+_OURS = Kind("a comparison", (), b"")
 
 log = logging.getLogger(__name__)
 
@@ -42,13 +45,20 @@ class Comparison:
     friedman: pd.DataFrame
     page: Page
 
-    def write(self, out: str | Path) -> None:
-        self.page.write(Path(out, "comparison"))
-        for name in ("summary", "wilcoxon", "friedman"):
-            if len(table := getattr(self, name)):
-                write_whole(Path(out, f"comparison-{name}.csv"), csv_bytes(table))
-            else:
-                Path(out, f"comparison-{name}.csv").unlink(missing_ok=True)
+    def write(self, out: str | Path, guard: OutputGuard | None = None) -> None:
+        """An earlier comparison is replaced with its plots and tables, and no other file unless `guard` allows."""
+        stem, guard = Path(out, "comparison"), guard or OutputGuard()
+        page, files = stem.with_suffix(".md"), self.page.files(stem)
+        tables = {
+            Path(f"{stem}-{name}.csv"): getattr(self, name) for name in ("summary", "wilcoxon", "friedman")
+        }
+        files |= {path: csv_bytes(table) for path, table in tables.items() if len(table)}
+        earlier = set()
+        if page.is_file() and _OUR_START.match(page.read_bytes()):
+            earlier = {page, stem.with_suffix(".tex"), *tables, *shown_figures(stem)}
+        for path in sorted({*files, *earlier}):
+            guard.claim(path, _OURS if path in earlier else None)
+        replace_files(earlier, files)
 
 
 def compare(
@@ -58,9 +68,11 @@ def compare(
     metric: str | None = None,
     split: str = "test",
     better: Literal["higher", "lower"] | None = None,
+    overwrite: bool = False,
 ) -> Comparison:
     """Compare the methods of run folders or metrics.csv files, by default on the split's first metric."""
-    field = Field([runs] if isinstance(runs, str | Path | Run) else runs)
+    runs = [runs] if isinstance(runs, str | Path | Run) else runs
+    field = Field(runs)
     metric, scores = _chosen(field.scores, split, metric)
     cost = better == "lower" if better else is_cost(metric)
     # In each, a column is a method and a row is a block: a seed, or across datasets a dataset's mean.
@@ -82,12 +94,12 @@ def compare(
         *_evolution_sections(field),
     ]
     about = [f"{metric} on the split {split}; {'lower' if cost else 'higher'} is better."]
-    if unscored := [*field.unfinished(), *job_names(scores[scores.value.isna()])]:
+    if unscored := [*field.unfinished(), *_without_value(field.scores, scores)]:
         about.append(_left_out(unscored))
         log.warning("%s", about[-1])
     comparison = Comparison(summary, wilcoxon, friedman, Page("Comparison", about, sections))
     if out is not None:
-        comparison.write(out)
+        comparison.write(out, OutputGuard(runs, overwrite))
     return comparison
 
 
@@ -102,6 +114,12 @@ def _chosen(scores: pd.DataFrame, split: str, metric: str | None) -> tuple[str, 
     if scores.value.isna().all():
         raise InputError(f"{metric} has no values; choose another with --metric")
     return metric, scores
+
+
+def _without_value(every: pd.DataFrame, chosen: pd.DataFrame) -> list[str]:
+    """The jobs whose chosen score is undefined, or is absent though another seed has it."""
+    expected = every.merge(chosen[["dataset", "method"]].drop_duplicates())
+    return sorted({*job_names(expected)} - {*job_names(chosen.dropna())})
 
 
 def _left_out(jobs: list[str]) -> str:
@@ -134,7 +152,9 @@ def _wilcoxon(name: str, table: pd.DataFrame, cost: bool) -> Iterator[dict[str, 
     # The same scores chose the leader, so the correction is for every pair.
     corrected = statistics.holm(p_values, untested=len(every_pair) - len(pairs))
     for (first, second), gap, p, adjusted in zip(pairs, gaps, p_values, corrected, strict=True):
-        if adjusted < LEVEL:
+        if name != ACROSS and statistics.are_repeats(table[first], table[second]):
+            verdict = "the seed changes neither, so it cannot tell"
+        elif adjusted < LEVEL:
             # By the ranks, as the test is, and not by the mean, which one outlier can turn.
             verdict = f"{first if (statistics.signed_ranks(gap).sum() > 0) != cost else second} is better"
         elif len(every_pair) * 2.0 ** (1 - len(gap)) >= LEVEL:  # Not even a clean sweep would do.
@@ -166,9 +186,7 @@ def _summary_section(summary: pd.DataFrame, metric: str) -> Section:
         Panel(dataset, metric, {method: estimates[row] for row, method in rows.method.items()})
         for dataset, rows in summary[summary.dataset != ACROSS].groupby("dataset", sort=False)
     ]
-    text = (
-        "The mean ± half its 95% interval, and in brackets the number of seeds or datasets. Rank 1 is best."
-    )
+    text = f"Scores are {PLUS_MINUS}, and in brackets the number of seeds or datasets. Rank 1 is best."
     return Section("Scores", text, table, interval_plot(panels))
 
 

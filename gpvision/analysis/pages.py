@@ -1,7 +1,7 @@
 """A page of tables and plots, as Markdown and as LaTeX. Names and notes stay text in both."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,20 +22,20 @@ class Page:
     paragraphs: Sequence[str]
     sections: Sequence[Section]
 
-    def write(self, stem: Path) -> None:
-        """STEM.md, STEM.tex, and STEM-N.png for the figure of the Nth section."""
-        for number, section in enumerate(self.sections, 1):
-            if section.figure is not None:
-                write_whole(stem.with_name(f"{stem.name}-{number}.png"), png_bytes(section.figure))
-        for path in stem.parent.glob(f"{stem.name}-*.png"):
-            number_text = path.stem.removeprefix(f"{stem.name}-")
-            if number_text.isdigit() and not self._has_figure(int(number_text)):
-                path.unlink()
-        write_whole(stem.with_suffix(".md"), self.markdown(stem.name))
-        write_whole(stem.with_suffix(".tex"), self.latex())
+    def files(self, stem: Path) -> dict[Path, str | bytes]:
+        """STEM-N.png for the figure of the Nth section, STEM.md and STEM.tex."""
+        figures: dict[Path, str | bytes] = {
+            stem.with_name(f"{stem.name}-{number}.png"): png_bytes(section.figure)
+            for number, section in enumerate(self.sections, 1)
+            if section.figure is not None
+        }
+        return figures | {
+            stem.with_suffix(".md"): self.markdown(stem.name),
+            stem.with_suffix(".tex"): self.latex(),
+        }
 
     def markdown(self, stem: str | None = None) -> str:
-        """With `stem`, it shows the figures that `write` saves."""
+        """With `stem`, it shows the figures that `files` holds."""
         blocks = [f"# {plain(self.title)}", *map(plain, self.paragraphs)]
         for number, section in enumerate(self.sections, 1):
             shown = stem and section.figure is not None
@@ -52,8 +52,19 @@ class Page:
         header = ["Needs the package graphicx.", self.title, *self.paragraphs]
         return "\n".join([*(f"% {' '.join(line.split())}" for line in header), *tables]) + "\n"
 
-    def _has_figure(self, number: int) -> bool:
-        return 0 < number <= len(self.sections) and self.sections[number - 1].figure is not None
+
+def shown_figures(stem: Path) -> set[Path]:
+    """The figures of the page that is already there. Any other picture beside it is not ours."""
+    page = stem.with_suffix(".md")
+    text = page.read_text("utf-8", "replace") if page.is_file() else ""
+    return {stem.with_name(name) for name in re.findall(rf"\]\(({re.escape(stem.name)}-\d+\.png)\)", text)}
+
+
+def replace_files(earlier: Iterable[Path], files: Mapping[Path, str | bytes]) -> None:
+    for path, content in files.items():
+        write_whole(path, content)
+    for path in {*earlier} - files.keys():
+        path.unlink(missing_ok=True)
 
 
 def plain(text: object) -> str:

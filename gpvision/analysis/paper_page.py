@@ -10,16 +10,17 @@ from gpvision.analysis.pages import Page
 from gpvision.analysis.plots import Panel, interval_plot
 from gpvision.analysis.published import Measure, Paper, Table
 from gpvision.analysis.standing import NOT_RUN
-from gpvision.analysis.statistics import LEVEL, Estimate
 from gpvision.harness.contracts import Section
+from gpvision.harness.estimates import LEVEL, PLUS_MINUS, Estimate
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 LEGEND = (
-    "Our cells are the mean ± half its 95% interval, with the number of seeds in brackets. * marks a difference "
+    f"Our cells are {PLUS_MINUS}, with the number of seeds in brackets. * marks a difference "
     "from the baseline, and † one from the first method, that is more than the seeds' noise: a paired t-test "
-    "with Holm's correction within the table, at 5%. One seed gives no interval and no test."
+    "with Holm's correction within the table, at 5%. One seed gives no interval and no test, and two methods that "
+    "the seed does not change get no test."
 )
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from gpvision.analysis.statistics import Estimate
+from gpvision.harness.estimates import Estimate
 from gpvision.harness.figures import literal, new_figure
 
 if TYPE_CHECKING:

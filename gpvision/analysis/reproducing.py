@@ -8,7 +8,7 @@ from typing import Any
 import loky
 import pandas as pd
 
-from gpvision.analysis.pages import markdown_table, plain
+from gpvision.analysis.pages import markdown_table, plain, replace_files, shown_figures
 from gpvision.analysis.paper_page import paper_page
 from gpvision.analysis.published import Published, experiments_folder, read_published
 from gpvision.analysis.scores import read_scores
@@ -24,6 +24,7 @@ from gpvision.harness.store import METRICS_COLUMNS, Run
 
 log = logging.getLogger(__name__)
 
+_CELL_KEY = ["table", "row", "metric", "column"]
 _INDEX_TITLE = "# Published figures beside ours"
 _INDEX = f"""{_INDEX_TITLE}
 
@@ -56,13 +57,16 @@ def tables(
         scores = pd.DataFrame(columns=METRICS_COLUMNS)
         if name in runs and Run(runs[name]).records:
             scores = read_scores(runs[name] / "metrics.csv")
-        if name in runs and (failed := sum(spec.folder == runs[name].absolute() for spec, _ in failures)):
+        if failed := name in runs and sum(spec.folder == runs[name].absolute() for spec, _ in failures):
             remarks[name].append(f"{failed} jobs failed, and are left out.")
         paper, stem = published.papers[name], out / _stem(name)
         cells = standing(paper, published.measures, scores)
+        if (failed or name not in configs or configs[name].missing) and _would_lose_results(stem, cells):
+            log.warning("%s.md is left as it is, since it has results that this run lacks", stem)
+            continue
         about = [f"From experiments/{name}.yaml.", *remarks[name]]
         write_whole(stem.with_suffix(".csv"), csv_bytes(cells.round(10)))
-        paper_page(paper, published.measures, cells, about).write(stem)
+        replace_files(shown_figures(stem), paper_page(paper, published.measures, cells, about).files(stem))
     write_whole(out / "README.md", _index(published, out))
     raise_failures(failures)
     return [out / f"{_stem(name)}.md" for name in paths]
@@ -121,21 +125,38 @@ def _configs(
 
 def _concerns(key: str, document: Mapping[str, Any]) -> bool:
     section, entry, *_ = *key.split("."), None
-    return section not in ("datasets", "methods") or entry in document[section]
+    return section not in ("datasets", "methods") or entry in document.get(section, ())
 
 
 def _index(published: Published, out: Path) -> str:
     rows = []
     for name, paper in sorted(published.papers.items(), key=lambda item: item[1].title):
-        if (path := out / f"{_stem(name)}.csv").exists():
+        if len(cells := _written_cells(out / _stem(name))):
             rows.append(
-                {"page": f"[{plain(paper.title)}]({_stem(name)}.md)", "published figures": _tally(path)}
+                {"page": f"[{plain(paper.title)}]({_stem(name)}.md)", "published figures": _tally(cells)}
             )
     return f"{_INDEX}\n\n{markdown_table(pd.DataFrame(rows))}\n"
 
 
-def _tally(path: Path) -> str:
-    cells = pd.read_csv(path)
+def _written_cells(stem: Path) -> pd.DataFrame:
+    """None of them if the page's CSV is absent or damaged."""
+    columns = [*_CELL_KEY, "published", "verdict"]
+    try:
+        return pd.read_csv(stem.with_suffix(".csv"), usecols=columns, dtype=str)
+    except (FileNotFoundError, ValueError):
+        return pd.DataFrame(columns=columns)
+
+
+def _would_lose_results(stem: Path, cells: pd.DataFrame) -> bool:
+    """Whether there is a page, and some cell would newly say that it is not run."""
+    new, old = (
+        set(each.loc[each.verdict == NOT_RUN, _CELL_KEY].itertuples(index=False, name=None))
+        for each in (cells, _written_cells(stem))
+    )
+    return stem.with_suffix(".md").exists() and not new <= old
+
+
+def _tally(cells: pd.DataFrame) -> str:
     counts = cells.verdict[cells.published.notna()].value_counts().sort_index()
     tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items()) or "none to compare with"
     absent = (cells.verdict == NOT_RUN).sum()

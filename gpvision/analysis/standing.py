@@ -8,7 +8,8 @@ import pandas as pd
 
 from gpvision.analysis.published import Measure, Paper, Row, Table
 from gpvision.analysis.scores import is_cost
-from gpvision.analysis.statistics import Estimate, differences, holm, paired_t
+from gpvision.analysis.statistics import are_repeats, differences, holm, paired_t
+from gpvision.harness.estimates import Estimate
 
 NOT_RUN = "not run"
 
@@ -67,7 +68,9 @@ def _by_seed(scores: pd.DataFrame, row: Row, method: str, metric: str) -> pd.Ser
 
 
 def _p(values: pd.Series, others: pd.Series | None) -> float:
-    return math.nan if others is None else paired_t(differences(values, others))
+    return (
+        math.nan if others is None or are_repeats(values, others) else paired_t(differences(values, others))
+    )
 
 
 def _verdict(ours: Estimate, published: float, metric: str) -> str:

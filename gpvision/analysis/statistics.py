@@ -1,41 +1,24 @@
-"""Intervals and tests over seeds. Scores are Series, and their indices say which belong together."""
+"""Tests over seeds. Scores are Series, and their indices say which belong together."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
-LEVEL = 0.05
-# Scores that differ by less differ by rounding alone.
-_DIGITS = 12
+from gpvision.harness.estimates import DIGITS
 
-
-class Estimate(NamedTuple):
-    """A mean, and half the width of its 95% interval by Student's t, which one seed does not have."""
-
-    mean: float
-    margin: float
-    runs: int
-
-    @classmethod
-    def of(cls, scores: pd.Series) -> "Estimate":
-        count = len(scores)
-        has_spread = count > 1 and np.isfinite(scores).all()
-        margin = stats.t.ppf(1 - LEVEL / 2, count - 1) * scores.sem() if has_spread else math.nan
-        return cls(scores.mean(), round(margin, _DIGITS), count)
-
-    def text(self, digits: int) -> str:
-        margin = "" if math.isnan(self.margin) else f" ± {self.margin:.{digits}f}"
-        return f"{self.mean:.{digits}f}{margin} ({self.runs})"
+# Beyond these sizes, the large-sample approximations are good and counting is slow.
+MOST_EXACT_PAIRS = 1000
+MOST_PERMUTED_BLOCKS, MOST_PERMUTED_SCORES = 50, 1000
+PERMUTATIONS = 49_999
 
 
 def differences(first: pd.Series, second: pd.Series) -> pd.Series:
     """For the indices that both have. Two equal infinities tie."""
     pairs = pd.concat((first, second), axis=1, keys=("first", "second")).dropna()
-    return (pairs["first"] - pairs["second"]).fillna(0).round(_DIGITS)
+    return (pairs["first"] - pairs["second"]).fillna(0).round(DIGITS)
 
 
 def paired_t(gaps: pd.Series) -> float:
@@ -48,11 +31,23 @@ def paired_t(gaps: pd.Series) -> float:
 
 
 def wilcoxon(gaps: pd.Series) -> float:
-    """The two-sided p of the signed-rank test. Pairs that tie are left out."""
+    """The exact two-sided p of the signed-rank test. Pairs that tie are left out.
+
+    scipy's is exact only where no two gaps are of one size, and its permutation test only for a few pairs.
+    """
     if len(gaps) < 2:
         return math.nan
     ranks = signed_ranks(gaps)
-    return float(stats.wilcoxon(ranks).pvalue) if len(ranks) > 1 else 1.0
+    if len(ranks) > MOST_EXACT_PAIRS:
+        return float(stats.wilcoxon(ranks).pvalue)
+    doubled = (2 * ranks).astype(int)  # Tied ranks may end in a half.
+    # The chance of each rank sum up to the lesser of the two, if every sign is a coin's toss.
+    chances = np.zeros(1 + min(doubled[doubled > 0].sum(), -doubled[doubled < 0].sum()))
+    chances[0] = 1
+    for rank in doubled.abs():
+        chances[rank:] += chances[:-rank]
+        chances /= 2
+    return min(1.0, 2 * float(chances.sum()))
 
 
 def signed_ranks(gaps: pd.Series) -> pd.Series:
@@ -61,20 +56,37 @@ def signed_ranks(gaps: pd.Series) -> pd.Series:
 
 
 def friedman(blocks: pd.DataFrame) -> float:
-    """The p that three or more columns rank alike in the rows. NaN for fewer, or for a single row."""
+    """The p that three or more columns rank alike in the rows. NaN for fewer, or for a single row.
+
+    It counts every order of each row, or where there are too many, a fixed random sample of them.
+    """
     if blocks.shape[1] < 3 or len(blocks) < 2:
         return math.nan
-    rounded = blocks.round(_DIGITS)
-    return (
-        float(stats.friedmanchisquare(*rounded.to_numpy().T).pvalue)
-        if rounded.nunique(axis=1).max() > 1
-        else 1.0
+    columns = blocks.round(DIGITS).rank(axis=1).to_numpy().T
+    if not np.ptp(columns):
+        return 1.0
+    if len(blocks) > MOST_PERMUTED_BLOCKS or blocks.size > MOST_PERMUTED_SCORES:
+        return float(stats.friedmanchisquare(*columns).pvalue)
+    test = stats.permutation_test(
+        columns,
+        lambda *ranks, axis: sum(each.sum(axis) ** 2 for each in ranks),
+        permutation_type="samples",
+        alternative="greater",
+        n_resamples=PERMUTATIONS,
+        batch=2000,
+        random_state=0,
     )
+    return float(test.pvalue)
+
+
+def are_repeats(first: pd.Series, second: pd.Series) -> bool:
+    """Whether the seed changes neither, so that several seeds are no more evidence than one."""
+    return all(len(each.dropna()) > 1 and each.round(DIGITS).nunique() == 1 for each in (first, second))
 
 
 def mean_ranks(blocks: pd.DataFrame, *, cost: bool) -> pd.Series:
     """Each column's, where 1 is the best in a row."""
-    return blocks.round(_DIGITS).rank(axis=1, ascending=cost).mean()
+    return blocks.round(DIGITS).rank(axis=1, ascending=cost).mean()
 
 
 def holm(p_values: ArrayLike, untested: int = 0) -> np.ndarray:

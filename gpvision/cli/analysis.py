@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from gpvision.cli.common import Overrides, Scheduler, running_jobs, tell
+from gpvision.cli.common import Overrides, Overwrite, Scheduler, running_jobs, tell
 
 app = typer.Typer()
 
@@ -20,11 +20,12 @@ def compare(
     better: Annotated[
         Literal["higher", "lower"] | None, Option(help="By default, as the metric's name suggests.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Test which methods differ, and write tables and plots."""
     from gpvision.analysis import comparing
 
-    comparison = comparing.compare(runs, out, metric=metric, split=split, better=better)
+    comparison = comparing.compare(runs, out, metric=metric, split=split, better=better, overwrite=overwrite)
     print(comparison.page.markdown(), end="")
     tell(f"wrote {out / 'comparison.md'}, with its plots, LaTeX and CSV")
 

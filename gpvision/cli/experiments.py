@@ -31,11 +31,13 @@ def run(
         return
 
     from gpvision.harness import runner
+    from gpvision.harness.estimates import PLUS_MINUS
     from gpvision.harness.report import summary
 
     with running_jobs():
         finished = runner.run(config, out, overrides or (), jobs=jobs, scheduler=scheduler)
     print(summary(finished.metrics.query("split == 'test'")).to_string(index=False))
+    tell(f"scores are {PLUS_MINUS} over the seeds")
     tell(f"wrote {finished.folder / 'report.html'}")
 
 

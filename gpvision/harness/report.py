@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader
 from gpvision.harness import registry
 from gpvision.harness.contracts import Section
 from gpvision.harness.curves import CURVES_TEXT, curves_figure
+from gpvision.harness.estimates import PLUS_MINUS, Estimate
 from gpvision.harness.figures import png_bytes
 from gpvision.harness.store import Run
 
@@ -32,6 +33,7 @@ def report_html(run: Run) -> str:
     splits = [split for split in MAIN_SPLITS if (metrics.split == split).any()]
     return environment.get_template("report.html").render(
         config=run.config,
+        plus_minus=PLUS_MINUS,
         versions=run.manifest["versions"],
         missing=[name for name in run.manifest["jobs"] if name not in run.records],
         sections=[
@@ -48,21 +50,18 @@ def report_html(run: Run) -> str:
 
 
 def summary(metrics: pd.DataFrame, columns: str = "metric") -> pd.DataFrame:
-    """One row a dataset and method, with the mean ± standard deviation over seeds as text."""
+    """One row a dataset and method, with its `Estimate` over the seeds as text."""
     rows: dict[tuple[str, str], dict[str, str]] = {}
     for (dataset, method, column), values in metrics.groupby(
         ["dataset", "method", columns], sort=False
     ).value:
-        spread = f" ± {_number(values.std(), values.mean())}" if len(values) > 1 else ""
+        estimate = Estimate.of(values.dropna())
+        size = abs(estimate.mean)
         row = rows.setdefault(
             (dataset, method), {"dataset": dataset, "method": method, "seeds": str(len(values))}
         )
-        row[column] = _number(values.mean(), values.mean()) + spread
+        row[column] = estimate.formatted(f",.{4 if size <= 1 else 2 if size < 100 else 0}f")
     return pd.DataFrame(rows.values()).fillna("")
-
-
-def _number(value: float, scale: float) -> str:
-    return f"{value:,.{4 if abs(scale) <= 1 else 2 if abs(scale) < 100 else 0}f}"
 
 
 def _learning_curves(run: Run) -> Iterator[Section]:

@@ -8,6 +8,7 @@ import pytest
 import gpvision
 from gpvision.cli import main
 from gpvision.errors import InputError
+from gpvision.harness.report import summary
 from gpvision.harness.store import METRICS_COLUMNS
 
 ODD = r"<b>|50%_&#$x$\input{y}"
@@ -112,3 +113,36 @@ def test_the_leader_of_many_is_corrected_for_every_pair(tmp_path):
     tests = gpvision.compare(path).wilcoxon
     assert list(tests["first"]) == ["m0"] * 7
     assert tests.holm_p.min() == pytest.approx(28 * 2 / 2**12)
+
+
+def test_plus_minus_means_the_same_in_a_report_and_in_a_comparison(tmp_path):
+    rows = [("d", "m", seed, "test", "accuracy", value) for seed, value in enumerate((0.5, 0.6, 0.7))]
+    metrics = pd.DataFrame(rows, columns=METRICS_COLUMNS)
+    metrics.to_csv(tmp_path / "metrics.csv", index=False)
+    assert summary(metrics).accuracy[0] == "0.6000 ± 0.2484"
+    assert "0.6000 ± 0.2484" in gpvision.compare(tmp_path / "metrics.csv").page.markdown()
+
+
+def test_one_result_that_every_seed_repeats_is_no_finding(tmp_path):
+    rows = [("d", name, seed, "test", "f", f) for seed in range(9) for name, f in (("a", 0.81), ("b", 0.8))]
+    pd.DataFrame(rows, columns=METRICS_COLUMNS).to_csv(tmp_path / "metrics.csv", index=False)
+    assert "the seed changes neither" in gpvision.compare(tmp_path / "metrics.csv").wilcoxon.verdict[0]
+
+
+def test_a_comparison_replaces_only_an_earlier_one(tmp_path):
+    rows = [("d", name, seed, "test", "f", seed) for seed in range(2) for name in "ab"]
+    pd.DataFrame(rows, columns=METRICS_COLUMNS).to_csv(scores := tmp_path / "metrics.csv", index=False)
+    for name in ("comparison.md", "comparison-9.png"):
+        (tmp_path / name).write_text("Mine.")
+    with pytest.raises(InputError, match=r"comparison\.md exists.*--overwrite"):
+        gpvision.compare(scores, tmp_path)
+    gpvision.compare(scores, tmp_path, overwrite=True)
+    gpvision.compare(scores, tmp_path)
+    assert (tmp_path / "comparison-9.png").read_text() == "Mine."
+
+
+def test_a_seed_whose_row_is_misspelt_is_counted_as_left_out(tmp_path, caplog):
+    rows = [("d", "m", seed, split, "f", seed) for seed, split in enumerate(("test", "test", "Test."))]
+    pd.DataFrame(rows, columns=METRICS_COLUMNS).to_csv(tmp_path / "metrics.csv", index=False)
+    gpvision.compare(tmp_path / "metrics.csv")
+    assert "1 of d/m" in caplog.text

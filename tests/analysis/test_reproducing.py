@@ -1,3 +1,6 @@
+import shutil
+from contextlib import nullcontext
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,11 +8,13 @@ from scipy import stats
 
 import gpvision
 from gpvision.analysis import reproducing
-from gpvision.analysis.published import experiments_folder, read_published
+from gpvision.analysis.published import Measure, Paper, Row, Table, experiments_folder, read_published
+from gpvision.analysis.standing import standing
 from gpvision.errors import InputError
 from gpvision.harness import registry, runner
 from gpvision.harness.config import load_config
 from gpvision.harness.documents import read_yaml
+from gpvision.harness.store import METRICS_COLUMNS
 
 CONFIG = """\
 task: guessing
@@ -80,6 +85,38 @@ def test_a_second_call_runs_nothing_and_writes_the_same(out, monkeypatch):
     monkeypatch.delattr(runner, "run_job")
     assert gpvision.tables(["guessing/mean"], out) == [out / "guessing-mean.md"]
     assert written() == first
+
+
+@pytest.mark.parametrize("lacking", ["all data", "some data", "the plugin", "a method"])
+def test_a_page_keeps_the_results_that_a_run_lacks(out, tmp_path, monkeypatch, caplog, lacking):
+    def pages():
+        return {path.name: path.read_bytes() for path in out.glob("*.*")}
+
+    (tmp_path / "guessing/gone.txt").write_text("3 4")
+    gpvision.tables(out=out, jobs=1)
+    committed = pages()
+    assert "guessing-mean-1.png" in committed
+    shutil.rmtree(out / "runs")
+    for name in {"all data": ("gone", "numbers"), "some data": ("gone",)}.get(lacking, ()):
+        (tmp_path / f"guessing/{name}.txt").unlink()
+    if lacking == "the plugin":
+        monkeypatch.delitem(registry.installed("tasks"), "guessing")
+    with pytest.raises(InputError, match="it failed") if lacking == "a method" else nullcontext():
+        gpvision.tables((), out, {"methods.best.fails": "user"} if lacking == "a method" else {}, jobs=1)
+    assert pages() == committed
+    assert "guessing-mean.md is left as it is" in caplog.text
+
+
+def test_two_methods_that_the_seed_does_not_change_get_no_test():
+    table = Table(title="T", methods=("paper",), baseline="naive", measures=("f",), rows=(Row(dataset="d"),))
+    paper = Paper(title="", source="", their_data="", our_data="", tables=(table,))
+    rows = [
+        ("d", name, seed, "test", "f", f)
+        for seed in range(3)
+        for name, f in (("paper", 0.81), ("naive", 0.8))
+    ]
+    cells = standing(paper, {"f": Measure(label="F")}, pd.DataFrame(rows, columns=METRICS_COLUMNS))
+    assert cells.p_against_baseline.isna().all()
 
 
 def test_changed_settings_and_failed_jobs_are_stated(out):

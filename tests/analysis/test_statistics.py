@@ -1,9 +1,12 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
-from gpvision.analysis.statistics import Estimate, differences, friedman, holm, paired_t, wilcoxon
+from gpvision.analysis.statistics import differences, friedman, holm, paired_t, wilcoxon
+from gpvision.harness.estimates import Estimate
 
 A, B = (pd.Series(each) for each in np.random.default_rng(0).normal([[0], [0.8]], 1, (2, 9)))
 
@@ -30,3 +33,35 @@ def test_ties_and_single_seeds_give_no_false_finding():
 def test_holm_steps_down_and_skips_what_was_not_tested():
     adjusted = holm([0.04, np.nan, 0.01, 0.03, 0.005, 0.9])
     np.testing.assert_allclose(adjusted, [0.09, np.nan, 0.04, 0.09, 0.025, 0.9])
+
+
+@pytest.mark.parametrize(("wins", "losses"), [(11, 3), (3, 11), (14, 14), (6, 0), (70, 50)])
+def test_gaps_of_one_size_get_the_sign_tests_p(wins, losses):
+    gaps = pd.Series([0.01] * wins + [-0.01] * losses + [0] * 2)
+    assert wilcoxon(gaps) == pytest.approx(stats.binomtest(wins, wins + losses).pvalue)
+
+
+def test_gaps_that_partly_tie_get_the_permutation_tests_p():
+    gaps = pd.Series([1, 1, 1, -1, 2, 2, 2, -2, 3, 3, 3, 3, -3, 5.0])
+    ranks = stats.rankdata(gaps.abs())
+    sums = np.array(list(product((-1, 1), repeat=len(gaps)))) @ ranks
+    assert wilcoxon(gaps) == pytest.approx(np.mean(abs(sums) >= abs(ranks @ np.sign(gaps))))
+
+
+@pytest.mark.parametrize(
+    ("rows", "p"),
+    [
+        ([[1, 2, 3, 4]] * 2, 1 / 24),
+        ([[1, 2, 3]] * 3, 1 / 36),
+        ([[0, 0, 1]] * 4, 1 / 27),
+        ([[1, 2, 3], [3, 2, 1]], 1),
+    ],
+)
+def test_friedman_on_few_blocks_is_exact(rows, p):
+    assert friedman(pd.DataFrame(rows)) == pytest.approx(p)
+
+
+def test_friedman_on_many_blocks_repeats_and_nears_chi_squared():
+    blocks = pd.DataFrame(np.random.default_rng(0).normal([0, 0.2, 0.4, 0.6], 1, (30, 4)))
+    expected = stats.friedmanchisquare(*blocks.to_numpy().T).pvalue
+    assert friedman(blocks) == friedman(blocks) == pytest.approx(expected, abs=0.01)
