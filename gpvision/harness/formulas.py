@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from gpvision.arrays import require_array
-from gpvision.data.pictures import writing
 from gpvision.data.tables import Table, TableFormat, folded, read_table
 from gpvision.errors import InputError
 from gpvision.files import write_whole
@@ -19,7 +18,7 @@ from gpvision.gp import Cases, Team, TeamSettings, evolve_team
 from gpvision.harness.contracts import Job, Method, Outcome, Scores, Section, Specimens, Task
 from gpvision.harness.documents import read_settings
 from gpvision.harness.figures import png_bytes
-from gpvision.harness.requests import TrainRequest
+from gpvision.harness.requests import ApplyRequest, TrainRequest
 from gpvision.harness.store import Run
 from gpvision.settings import Count, Settings
 
@@ -191,7 +190,9 @@ def stacked(results: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True)
 
 
-def write_figures(folder: Path, figures: Mapping[str, "Figure"]) -> None:
-    for name, figure in figures.items():
-        with writing(folder):
-            write_whole(folder / f"{name}.png", png_bytes(figure))
+def write_figures(request: ApplyRequest, figures: Mapping[str, "Figure"]) -> None:
+    """None is written unless all may be."""
+    assert request.pictures
+    paths = [request.guard.claim(request.pictures / f"{name}.png") for name in figures]
+    for path, figure in zip(paths, figures.values(), strict=True):
+        write_whole(path, png_bytes(figure))

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gpvision.errors import InputError, unknown
+from gpvision.errors import InputError, refuse_urls, unknown
 
 WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
@@ -33,6 +33,7 @@ class Grid(NamedTuple):
 
 
 def read_grid(path: Path, sheet: str | None, encoding: str) -> Grid:
+    refuse_urls(path)
     if not path.is_file():
         raise InputError(f"{path}: {'expected a table, not a folder' if path.is_dir() else 'no such file'}")
     if path.suffix.lower() in _OTHER_WORKBOOKS:

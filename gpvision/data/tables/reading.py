@@ -55,6 +55,8 @@ def read_table(
         raise InputError(f"{path}: the table is empty")
     top = _row_that_names(path, cells, rows, columns) if columns else _first_full_row(filled, rows)
     headless = not columns and _is_data(path, cells[top, filled[top]])
+    if headless and top and _is_partial_header(cells[top - 1, filled[top - 1]], filled[top].sum()):
+        top, headless = top - 1, False
     body = rows[rows >= top] if headless else rows[rows > top]
     body = body[: _end(cells, filled, body, filled[top].sum())]
     if not len(body):
@@ -105,6 +107,11 @@ def _is_data(path: Path, row: np.ndarray) -> bool:
         log.info(f"{path}: the first row is taken as the header, since its numbers rise evenly")
         return False
     return 2 * len(numbers) >= len(row)
+
+
+def _is_partial_header(row: np.ndarray, width: int) -> bool:
+    """Whether the row above the data names most of its columns, and so is no title."""
+    return len(row) > width / 2 and not any(map(readings, row))
 
 
 def _end(cells: np.ndarray, filled: np.ndarray, body: np.ndarray, width: int) -> int:

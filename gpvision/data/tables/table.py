@@ -20,6 +20,11 @@ from gpvision.errors import InputError, unknown
 _NO_NUMBER = ("na", "n/a", "#n/a", "nan")
 
 
+def tidied(text: Any) -> str:
+    """Without stray spaces, and with accents in one form."""
+    return " ".join(unicodedata.normalize("NFC", str(text)).split())
+
+
 def folded(text: Any) -> str:
     """The form in which headers and categories are compared: without case, underscores or stray spaces."""
     return " ".join(unicodedata.normalize("NFKC", str(text)).casefold().replace("_", " ").split())
@@ -89,7 +94,7 @@ class Table:
         codes, distinct = pd.factorize(self.column(name).to_numpy())
         spellings: dict[str, str] = {}
         words = [
-            "" if self._is_gap(cell) else spellings.setdefault(folded(cell), " ".join(str(cell).split()))
+            "" if self._is_gap(cell) else spellings.setdefault(folded(cell), tidied(cell))
             for cell in distinct
         ]
         column = np.array(words, dtype=object)[codes]

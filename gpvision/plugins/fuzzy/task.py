@@ -65,10 +65,13 @@ class FuzzyTask(FormulaTask):
 
     def apply(self, model: Any, request: ApplyRequest) -> None:
         tables = {source: read_table(source, model.rules_.inputs, model) for source in request.inputs}
-        if request.csv:
-            write_table(request.csv, stacked({name: _answered(model, each) for name, each in tables.items()}))
+        rows = (
+            stacked({name: _answered(model, each) for name, each in tables.items()}) if request.csv else None
+        )
         if request.pictures:
-            write_figures(request.pictures, _figures(model))
+            write_figures(request, _figures(model))
+        if request.csv:
+            write_table(request.csv, rows)
 
     def toy(self) -> Toy:
         rules = read_settings(Mamdani, GRAIN)

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from gpvision.arrays import require_array, require_indices
-from gpvision.errors import InputError
+from gpvision.arrays import require_array, require_indices, sample_weights
 from gpvision.harness.contracts import Method
 from gpvision.plugins.prototypes.sample import Sample, Scaling
 
@@ -46,9 +45,7 @@ class BatchClassifier(Classifier):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """A weight counts as that many repeats of its row."""
         values, labels = self._training_rows(X, y)
-        weights = _check_sample_weight(sample_weight, values, dtype=np.float64, ensure_non_negative=True)
-        if not weights.any():
-            raise InputError("every sample weight is zero")
+        weights = sample_weights(sample_weight, len(values))
         self.classes_, codes = np.unique(labels, return_inverse=True)
         sample = Sample.of(values, codes, weights, self.standardise)
         self.scaling_, self.kept_ = sample.scaling, len(values)

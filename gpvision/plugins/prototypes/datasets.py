@@ -17,7 +17,7 @@ class LabelledTable(Dataset, TableFormat):
     label: str | None = None
     """The class column. By default class, label or target, or else the last."""
     columns: tuple[str, ...] = ()
-    """The numeric columns to use. By default all the others."""
+    """The numeric columns to use. By default all the others, but for row numbers and ids."""
     skip: tuple[str, ...] = ()
     """Columns to leave out, if the table has them."""
 

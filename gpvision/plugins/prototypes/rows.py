@@ -1,14 +1,18 @@
 """A user's table as numeric columns and a class."""
 
 import logging
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from gpvision.data.tables import Table, folded
+from gpvision.data.tables import Table, folded, without_identifiers
+from gpvision.data.tables.notation import readings
+from gpvision.data.tables.table import tidied
 from gpvision.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -16,6 +20,8 @@ log = logging.getLogger(__name__)
 LABEL_NAMES = ("class", "label", "target")
 # With more classes than this, and fewer than two rows for each, the column holds measurements or names.
 FEW_CLASSES = 20
+# As 1 is saved by a spreadsheet, by pandas and by NumPy.
+_WHOLE = re.compile(r"(0|-?[1-9]\d*)([.,]0+)?|-?\d\.\d{18}e\+\d\d")
 _NAME_IT = "name it with --labels, or with `label` in a config"
 
 
@@ -33,7 +39,11 @@ def labelled_rows(table: Table, label: str | None = None, columns: Sequence[str]
     if not others:
         raise InputError(f"{table.path}: there is no column for the class; add one named class")
     label = str(table.column(label or next((name for name in LABEL_NAMES if name in table), others[-1])).name)
-    columns = columns or [name for name in others if name != label]
+    others = [name for name in others if name != label]
+    # A table's only column is what the user means to learn from, whatever it looks like.
+    columns = columns or (
+        without_identifiers(table, others, "`columns` in a config") if others[1:] else others
+    )
     if not columns or folded(label) in map(folded, columns):
         raise InputError(f"{table.path}: expected columns of numbers apart from the class column {label!r}")
     for name in columns:
@@ -57,22 +67,54 @@ def values_of(table: Table, columns: Sequence[str]) -> pd.DataFrame:
 
 
 def _labels(table: Table, name: str) -> np.ndarray:
-    """As text, in which the class 1 is the same whether it was saved as 1, 1.0 or 1,0."""
-    numbers = table.numbers_where_possible(name)
-    if np.isnan(numbers).any():
-        return table.words(name).astype(str)
-    distinct, codes = np.unique(numbers + 0.0, return_inverse=True)
-    return np.array([np.format_float_positional(number, trim="-") for number in distinct])[codes]
+    """As they are spelt, since 1.1 and 1.10 are two classes. Among whole numbers alone, 1 and 1.0 are one."""
+    codes, classes = pd.factorize(table.words(name))
+    if all(map(_WHOLE.fullmatch, classes)):
+        classes = np.array([f"{Decimal(each.replace(',', '.')).normalize():f}" for each in classes])
+    elif max(map(len, classes)) <= 2:  # In letters and genotypes, case matters.
+        cells = table.column(name).map(tidied).to_numpy()
+        for row in np.flatnonzero(cells != classes[codes])[:1]:
+            problem = f"{cells[row]!r} and {classes[codes[row]]!r} may be one class or two"
+            raise table.error(row, name, f"{problem}; spell them alike, or give them different names")
+    return classes.astype(str)[codes]
 
 
-def named_like(table: Table, columns: Sequence[str]) -> Table:
+def class_codes(labels: np.ndarray, classes: Iterable[object]) -> np.ndarray:
+    """Each label's place among a model's classes, or −1.
+
+    A label that is none of them takes the one class of its value that no label is, as a spreadsheet may have
+    made 7 of 007.
+    """
+    codes, distinct = pd.factorize(labels)
+    places, present = {folded(name): place for place, name in enumerate(classes)}, set(map(folded, distinct))
+    spare = {place: {*readings(name).values()} for name, place in places.items() if name not in present}
+
+    def place_of(label: str) -> int:
+        equal = [place for place, values in spare.items() if values & {*readings(label).values()}]
+        return places.get(folded(label), equal[0] if len(equal) == 1 else -1)
+
+    return np.array([place_of(str(label)) for label in distinct])[codes]
+
+
+def named_like(table: Table, columns: Sequence[str], classes: Iterable[object]) -> Table:
     """The table, with `columns` as its names if it has no header and the right width."""
-    headless = table.columns == [*(f"x{number}" for number in range(1, len(table.columns))), "class"]
-    if (
-        all(name in table for name in columns)
-        or not headless
-        or len(table.columns) - len(columns) not in (0, 1)
-    ):
+    width = len(table.columns)
+    by_position = [f"x{number}" for number in range(1, width + 1)]
+    if all(name in table for name in columns) or table.columns != [*by_position[:-1], "class"]:
         return table
-    log.info(f"{table.path} has no header, so its columns are taken as {', '.join(columns)}")
-    return replace(table, cells=table.cells.set_axis([*columns, "class"][: len(table.columns)], axis=1))
+    if (
+        width == len(columns) + 1
+        and (class_codes(table.words("class", gaps=True), classes) >= 0).mean() >= 0.5
+    ):
+        names = [*columns, "class"]
+    elif {*columns} <= {*by_position}:
+        names = by_position
+    elif width == len(columns):
+        names = list(columns)
+    else:
+        raise InputError(
+            f"{table.path} has no header, and its {width} columns are not the model's with or without a class; "
+            f"add a header that names {', '.join(columns)}"
+        )
+    log.info(f"{table.path} has no header, so its columns are taken as {', '.join(names)}")
+    return replace(table, cells=table.cells.set_axis(names, axis=1))

@@ -15,7 +15,7 @@ from gpvision.harness.requests import ApplyRequest, TrainRequest
 from gpvision.plugins.prototypes import plots
 from gpvision.plugins.prototypes.datasets import Stream
 from gpvision.plugins.prototypes.protocols import deal_folds, follow_stream, score_folds
-from gpvision.plugins.prototypes.rows import Rows, labelled_rows, named_like, values_of
+from gpvision.plugins.prototypes.rows import Rows, class_codes, labelled_rows, named_like, values_of
 
 if TYPE_CHECKING:
     from gpvision.harness.store import Run
@@ -118,7 +118,7 @@ class PrototypesTask(Task):
     def specimens(self, model: Any, data: Rows, team: str) -> Specimens:
         rows = data.take(slice(None, None, 1 + len(data.labels) // MOST_SPECIMENS))
         cases, classes = model.cases_of(rows.values[_columns_of(model)]), tuple(map(str, model.classes_))
-        codes = pd.Index(classes).get_indexer(rows.labels)
+        codes = class_codes(rows.labels, classes)
         return Specimens(cases, codes, classes) if codes.min() >= 0 else Specimens(cases)
 
     def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple[Method, Scores]:
@@ -130,9 +130,11 @@ class PrototypesTask(Task):
             raise InputError(
                 f"{request.inputs[0]}: every row has the class {rows.labels[0]}; training needs two"
             )
-        model = new_method().fit(*rows)
-        if hasattr(model, "fit_resample"):
-            _write_objects(model, request.out.with_suffix(".kept.csv"), Path(request.inputs[0]))
+        model = new_method()
+        kept = hasattr(model, "fit_resample") and request.guard.claim(request.out.with_suffix(".kept.csv"))
+        model.fit(*rows)
+        if kept:
+            _write_objects(model, kept)
         held = deal_folds(rows, HELD_OUT_FOLDS, model.random_state) == HELD_OUT_FOLDS - 1
         if not held.any() or len(set(rows.labels[~held])) < 2:
             return model, {}
@@ -153,8 +155,9 @@ class PrototypesTask(Task):
         if classes:
             raise InputError("--classes does not apply to the prototypes task; leave it out")
         rows = labelled_rows(_table_for(model, source), str(labels) if labels else None, _columns_of(model))
-        truth, answers = (pd.Series(each).map(folded) for each in (rows.labels, _predict(model, rows.values)))
-        if unseen := sorted(set(truth) - set(map(folded, model.classes_))):
+        truth = class_codes(rows.labels, model.classes_)
+        answers = pd.Index(model.classes_).get_indexer(_predict(model, rows.values))
+        if unseen := sorted(set(rows.labels[truth < 0])):
             log.warning(
                 f"{source}: the model knows no class {', '.join(unseen[:10])}; such rows count as errors"
             )
@@ -167,16 +170,14 @@ def _columns_of(model: Any) -> Sequence[str]:
 
 
 def _table_for(model: Any, source: str) -> Table:
-    return named_like(read_table(source), _columns_of(model))
+    return named_like(read_table(source), _columns_of(model), model.classes_)
 
 
 def _predict(model: Any, values: pd.DataFrame) -> np.ndarray:
     return model.predict(values if hasattr(model, "feature_names_in_") else values.to_numpy())
 
 
-def _write_objects(model: Any, path: Path, source: Path) -> None:
-    if path.resolve() == source.resolve():
-        raise InputError(f"the kept objects would overwrite {source}; choose another --out")
+def _write_objects(model: Any, path: Path) -> None:
     table = pd.DataFrame(model.objects_.values, columns=model.feature_names_in_)
     for name, values in (("class", model.classes_[model.objects_.codes]), ("weight", model.weights_)):
         table.insert(table.shape[1], f"object_{name}" if name in map(folded, table) else name, values)

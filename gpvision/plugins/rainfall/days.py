@@ -23,7 +23,7 @@ class Days:
     def of(cls, reports: pd.DataFrame, *, observed: bool = False) -> Self:
         """One for each day of the reports, and one for the day after."""
         readings = np.pad(reports.to_numpy(), ((MEMORY, 1), (0, 0)), constant_values=np.nan)
-        dates = np.datetime64(reports.index[0], "D") + np.arange(len(reports) + 1)
+        dates = np.datetime64(reports.index[0], "D") + np.arange(len(reports) + 1).astype("timedelta64[D]")
         own = np.where(np.arange(reports.shape[1]) > 0, readings[MEMORY:], np.nan)
         return cls(dates, sliding_window_view(readings[:-1], MEMORY, axis=0), own if observed else None)
 

@@ -8,14 +8,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gpvision.data.tables import SUFFIXES, Table, TableFormat, folded, read_table
+from gpvision.data.tables import SUFFIXES, Table, TableFormat, folded, read_table, without_identifiers
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Dataset
 from gpvision.harness.paths import DataPath
+from gpvision.plugins.rainfall.quality import Climate, without_impossible
 from gpvision.settings import Positive
 
 MOST_YEARS = 200
 MOST_RAIN = 2000  # The most that a gauge has caught in a day is 1,825 mm.
+_RAIN_CODES = (99.99, 999, 999.9, 999.99)
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +30,7 @@ class Layout(TableFormat):
     rain: str = "RR"
     """The column of rainfall."""
     variables: tuple[str, ...] | None = None
-    """The other columns to learn from; by default all that hold numbers."""
+    """The other columns to learn from; by default all that hold numbers, but for row numbers and ids."""
     wet: Positive = 1.0
     """The least rainfall of a wet day."""
     trace: tuple[float | str, ...] = (8888.0,)
@@ -50,8 +52,13 @@ class Station(Dataset, Layout):
         return read_reports([self.path], self).loc[: self.until and pd.Timestamp(self.until)]
 
 
-def read_reports(sources: Iterable[str | Path], layout: Layout) -> pd.DataFrame:
-    """One row for each day from the first to the last, with NaN for no reading. Rain is the first column."""
+def read_reports(
+    sources: Iterable[str | Path], layout: Layout, climate: Climate | None = None
+) -> pd.DataFrame:
+    """One row for each day from the first to the last, with NaN for no reading. Rain is the first column.
+
+    A few days cannot show which of their readings are impossible, so give them the `climate` of a model.
+    """
     named = [layout.rain, *filter(None, [layout.date]), *(layout.variables or ())]
     form = TableFormat.taken_from(layout, missing=[*layout.missing, *layout.trace])
     tables = [
@@ -62,9 +69,14 @@ def read_reports(sources: Iterable[str | Path], layout: Layout) -> pd.DataFrame:
             f"read {sum(map(len, tables)):,} days, without {skipped:,} rows of titles and notes around them"
         )
     dates = layout.date or tables[0].date_column()
-    variables = _numeric_columns(tables) if layout.variables is None else layout.variables
-    variables = [name for name in variables if folded(name) not in (folded(dates), folded(layout.rain))]
+    named = tables[0].columns if layout.variables is None else list(layout.variables)
+    variables = [name for name in named if folded(name) not in (folded(dates), folded(layout.rain))]
+    if layout.variables is None:
+        variables = _measurements(tables, variables)
     reports = pd.concat([_readings(table, dates, variables, layout) for table in tables])
+    reports = without_impossible(reports, climate or {})
+    if layout.variables is None:
+        reports = reports.drop(columns=[name for name in variables if reports[name].isna().all()])
     reports = _once_a_day(reports.sort_index(level=0, sort_remaining=False))
     return reports.asfreq("D").rename_axis(dates)
 
@@ -84,21 +96,22 @@ def _files(source: Path) -> list[Path]:
     return files
 
 
-def _numeric_columns(tables: Sequence[Table]) -> list[str]:
-    """The first table's columns in which most cells with a value are numbers."""
+def _measurements(tables: Sequence[Table], names: Sequence[str]) -> list[str]:
+    """The columns in which most cells with a value are numbers, without row numbers and ids."""
 
     def surplus(table: Table, name: str) -> int:
         numbers = np.isfinite(table.numbers_where_possible(name)).sum()
         return 2 * numbers - (table.words(name, gaps=True) != "").sum()
 
-    numeric = [name for name in tables[0].columns if sum(surplus(table, name) for table in tables) > 0]
-    log.info(f"the columns that hold numbers are {', '.join(numeric)}; to use others, set `variables`")
+    numeric = [name for name in names if sum(surplus(table, name) for table in tables) > 0]
+    numeric = without_identifiers(max(tables, key=len), numeric, "`variables`")
+    log.info(f"besides rain, the readings are {', '.join(numeric) or 'none'}; to use others, set `variables`")
     return numeric
 
 
 def _readings(table: Table, dates: str, variables: Sequence[str], layout: Layout) -> pd.DataFrame:
     rain = np.where(table.holds(layout.rain, layout.trace), 0, table.numbers(layout.rain, gaps=True))
-    for row in np.flatnonzero((rain < 0) | (rain > MOST_RAIN))[:1]:
+    for row in np.flatnonzero((rain < 0) | (rain > MOST_RAIN) | np.isin(rain, _RAIN_CODES))[:1]:
         raise table.error(
             row, layout.rain, f"{rain[row]:g} is no day's rain; if a code, list it under `missing`"
         )

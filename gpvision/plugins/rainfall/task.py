@@ -154,7 +154,8 @@ def _first_held_out(reports: pd.DataFrame) -> int:
 
 
 def _reports_for(model: Forecaster, sources: Iterable[str]) -> pd.DataFrame:
-    return read_reports(sources, Layout.taken_from(model, variables=model.columns_[1:]))
+    climate = dict(zip(model.columns_, zip(model.normals_, model.spreads_, strict=True), strict=True))
+    return read_reports(sources, Layout.taken_from(model, variables=model.columns_[1:]), climate)
 
 
 def _scores(model: Forecaster, reports: pd.DataFrame, first: int, ahead: int = 1) -> Scores:
@@ -184,7 +185,7 @@ def _answers(model: Forecaster, days: Days, ahead: int) -> pd.DataFrame:
     chances = model.predict(days, ahead)
     answers = pd.DataFrame({"chance": chances, "label": np.where(chances > model.threshold, "wet", "dry")})
     answers = answers.join(model.weather(days, ahead).add_suffix("_expected"))
-    return answers.round(4).set_axis((days.dates + ahead - 1).tolist())
+    return answers.round(4).set_axis((days.dates + np.timedelta64(ahead - 1, "D")).tolist())
 
 
 def _warn_of_gaps(reports: pd.DataFrame) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
-from gpvision.data.tables import Table, folded
+from gpvision.data.tables import Table, folded, is_index
 from gpvision.errors import InputError, unknown
 from gpvision.learn.fuzzy import Corners, centroid
 from gpvision.plugins.ranking.ranges import parse_range
@@ -100,6 +100,8 @@ class Criteria(Settings):
         """The cells that tell the candidates apart."""
         scored = {*map(folded, [*self.criteria, self.score])}
         others = [name for name in table.columns if folded(name) not in scored]
+        # Row numbers would make every duplicate distinct.
+        others = [name for name in others if not is_index(table, name)] or others
         names = others if self.id is None else [self.id] if isinstance(self.id, str) else self.id
         words = {name: table.words(name, gaps=self.id is None) for name in names}
         return pd.DataFrame(words, table.cells.index, dtype=object)

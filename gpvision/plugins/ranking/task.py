@@ -11,6 +11,7 @@ import numpy as np
 from gpvision.data.tables import Table, read_table, write_table
 from gpvision.data.writers import output_names
 from gpvision.errors import InputError
+from gpvision.files import is_stream
 from gpvision.harness.contracts import Job, Outcome, Scores, Section, Toy
 from gpvision.harness.formulas import Examples, FormulaTask, stacked, write_figures
 from gpvision.harness.requests import ApplyRequest
@@ -84,17 +85,18 @@ class RankingTask(FormulaTask):
 
     def apply(self, model: Any, request: ApplyRequest) -> None:
         standings = {str(table.path): Standings(model, table) for table in _tables(model, request.inputs)}
-        if request.csv:
-            write_table(request.csv, stacked({name: each.rows() for name, each in standings.items()}))
-        if request.csv and isinstance(model, WeightedSum):
-            beside = request.csv.with_stem(f"{request.csv.stem}-sensitivity")
-            if beside.resolve() in (Path(source).resolve() for source in request.inputs):
-                raise InputError(f"{beside} is an input, and would be overwritten; choose another --csv")
-            write_table(beside, stacked({name: each.sensitivity() for name, each in standings.items()}))
-            log.info(f"wrote {beside}, with how far each weight can move before the winner changes")
+        beside = None
+        if request.csv and isinstance(model, WeightedSum) and not is_stream(request.csv):
+            beside = request.guard.claim(request.csv.with_stem(f"{request.csv.stem}-sensitivity"))
+        rows = stacked({name: each.rows() for name, each in standings.items()}) if request.csv else None
         if request.pictures:
             figures = (each.figure() for each in standings.values())
-            write_figures(request.pictures, dict(zip(output_names(standings), figures, strict=True)))
+            write_figures(request, dict(zip(output_names(standings), figures, strict=True)))
+        if request.csv:
+            write_table(request.csv, rows)
+        if beside:
+            write_table(beside, stacked({name: each.sensitivity() for name, each in standings.items()}))
+            log.info(f"wrote {beside}, with how far each weight can move before the winner changes")
 
     def toy(self) -> Toy:
         criteria = Criteria.parse(

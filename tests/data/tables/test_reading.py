@@ -194,3 +194,8 @@ def test_real_tables(real_data, name, shape):
     table = read_table(real_data(f"tabular/{name}"))
     assert table.matrix(table.columns[:-1]).shape == shape
     assert len(set(table.words("class"))) == 2
+
+
+def test_a_header_that_leaves_a_column_unnamed_is_no_title(tmp_path):
+    (tmp_path / "table.csv").write_text("class,width,,mass\n1,5.5,0,7\n0,2.5,1,3\n1,3.5,2,4\n")
+    assert read_table(tmp_path / "table.csv").columns == ["class", "width", "column 3", "mass"]

@@ -96,4 +96,4 @@ def test_several_tables_are_stacked_if_their_columns_agree(tmp_path):
     assert list(rows.moisture) == [12, 40]
     assert rows.source_table[1].endswith("b.csv")
     with pytest.raises(InputError, match="has other columns"):
-        gpvision.apply(model, [tmp_path / "a.csv", tmp_path / "c.csv"], csv=tmp_path / "out.csv")
+        gpvision.apply(model, [tmp_path / "a.csv", tmp_path / "c.csv"], csv=tmp_path / "other.csv")

@@ -11,7 +11,7 @@ from gpvision.plugins.prototypes.task import PrototypesTask
 
 QUICK = {"gp": {"population": 30, "generations": 3, "team_size": 2, "threads": 1}, "best": {"steps": 5}}
 # What a table of a few dozen rows needs in order to be learnt at all.
-ROOMY = {"random": {"keep": 0.5}, "gmdh": {"cases": "all"}}
+ROOMY = {"random": {"keep": 0.5}}
 NAMES = list(PrototypesTask.methods)
 
 

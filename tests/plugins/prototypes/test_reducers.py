@@ -3,10 +3,9 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
-from imblearn.pipeline import make_pipeline
 from scipy.optimize import approx_fprime
 from scipy.spatial.distance import cdist
-from sklearn.datasets import make_moons
+from sklearn.datasets import make_blobs, make_moons
 from sklearn.neighbors import KNeighborsClassifier
 
 from gpvision import GPClassifier
@@ -69,7 +68,13 @@ def test_reducers_shrink_the_sample_and_keep_its_weight(kind):
     points, labels = reducer.fit_resample(X, Y)
     assert len(points) == len(labels) == len(reducer.weights_) == reducer.kept_ < len(X) / 3
     np.testing.assert_allclose(np.bincount(labels, reducer.weights_), np.bincount(Y))
-    assert make_pipeline(kind(), KNeighborsClassifier(1)).fit(X, Y).score(*UNSEEN) > 0.85
+
+
+@pytest.mark.parametrize("kind", REDUCERS)
+def test_reducers_fit_in_imbalanced_learns_pipeline(kind):
+    # imbalanced-learn imports private parts of scikit-learn, and so fails beside one that is newer than itself.
+    imblearn = pytest.importorskip("imblearn.pipeline", exc_type=ImportError)
+    assert imblearn.make_pipeline(kind(), KNeighborsClassifier(1)).fit(X, Y).score(*UNSEEN) > 0.85
 
 
 @pytest.mark.parametrize("kind", [Stolp, FrisStolp, RandomSubset])
@@ -139,9 +144,17 @@ def test_gmdh_grows_layers_for_what_one_pair_cannot_tell():
 
 def test_an_evolution_can_use_w_objects_or_as_many_random_rows():
     quick = {"population": 50, "generations": 5, "team_size": 4, "threads": 1}
-    models = [Evolved(cases=cases, **quick).fit(X, Y) for cases in ("all", "w-objects", "random")]
-    assert [model.kept_ for model in models] == [len(X), *[WObjects().fit(X, Y).kept_] * 2]
+    rows = make_moons(2400, noise=0.25, random_state=0)
+    models = [Evolved(cases=cases, **quick).fit(*rows) for cases in ("all", "w-objects", "random")]
+    assert [model.kept_ for model in models] == [2400, *[WObjects().fit(*rows).kept_] * 2]
     assert min(model.score(*UNSEEN) for model in models) > 0.83
+
+
+@pytest.mark.parametrize("kind", [Evolved, Gmdh])
+def test_well_separated_classes_leave_enough_cases(kind):
+    points, labels = make_blobs(900, 6, centers=4, cluster_std=1.5, random_state=2)
+    assert WObjects().fit(points[:300], labels[:300]).kept_ < 20
+    assert kind().fit(points[:300], labels[:300]).score(points[300:], labels[300:]) > 0.98
 
 
 def test_cutouts_are_reduced_to_cutouts_for_any_evolution():

@@ -11,7 +11,7 @@ from gpvision.harness import registry
 from gpvision.harness.config import load_config
 from gpvision.plugins.prototypes.datasets import FoldedTable
 from gpvision.plugins.prototypes.protocols import deal_folds
-from gpvision.plugins.prototypes.rows import Rows
+from gpvision.plugins.prototypes.rows import Rows, class_codes
 
 X, Y = make_moons(200, noise=0.1, random_state=0)
 MOONS = pd.DataFrame({"width": X[:, 0], "height": X[:, 1], "kind": np.array(["upper", "lower"])[Y]}).round(4)
@@ -95,9 +95,69 @@ def test_a_named_class_column_of_numbers_survives_another_spelling(tmp_path):
     assert gpvision.evaluate(tmp_path / "model.gpv", tmp_path / "real.csv")["accuracy"] > 0.97
 
 
+def predictions(table, folder):
+    table.to_csv(folder / "table.csv", index=False)
+    gpvision.train(folder / "table.csv", folder / "model.gpv", task="prototypes")
+    gpvision.apply(folder / "model.gpv", folder / "table.csv", csv=folder / "out.csv")
+    return pd.read_csv(folder / "out.csv", dtype=str).prediction
+
+
+@pytest.mark.parametrize(
+    "classes", [("1.1", "1.10", "007"), ("7", "07", "1e3"), ("9007199254740992", "9007199254740993", "10")]
+)
+def test_classes_keep_their_spelling(classes, tmp_path):
+    kinds = np.array(classes)[np.digitize(MOONS.width, (0, 1))]
+    assert (predictions(MOONS.assign(kind=kinds), tmp_path) == kinds).mean() > 0.9
+    assert gpvision.evaluate(tmp_path / "model.gpv", tmp_path / "table.csv")["accuracy"] > 0.9
+
+
+def test_a_respelt_class_is_known_and_another_class_of_its_value_is_not():
+    assert list(class_codes(np.array(["7", "1,5", "1.1", "1.10"]), ["007", "1.5", "1.1"])) == [0, 1, 2, -1]
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers"),
+    [
+        ("", np.arange(200)),
+        ("", np.r_[:100, 500:5000:45] * 100),
+        ("Unnamed: 0", np.r_[:100, 50:150]),
+        ("patientID", np.arange(200) // 4),
+        ("No.", np.arange(200) * 1000),
+        ("specimen", np.arange(200)[::-1] * 3 + 1001),
+        ("", [f"row {row}" for row in range(200)]),
+    ],
+)
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_row_numbers_and_ids_are_not_learnt_from(name, numbers, shuffled, tmp_path):
+    table = MOONS.sort_values("kind")
+    table.insert(0, name, numbers)
+    (table.sample(frac=1, random_state=0) if shuffled else table).to_csv(tmp_path / "table.csv", index=False)
+    assert list(FoldedTable(path=tmp_path / "table.csv").load().values) == ["width", "height"]
+
+
+def test_measurements_are_not_taken_for_ids(tmp_path):
+    rng = np.random.default_rng(0)
+    measured = {"income": np.sort(rng.choice(90_000, 200, False)), "NO": rng.poisson(9, 200), "ID": X[:, 0]}
+    measured["Column 1"] = rng.poisson(3, 200)
+    pd.DataFrame(measured).assign(step=range(200), kind=Y).to_csv(tmp_path / "table.csv", index=False)
+    assert list(FoldedTable(path=tmp_path / "table.csv").load().values) == list(measured)
+    assert list(FoldedTable(path=tmp_path / "table.csv", columns=("step",)).load().values) == ["step"]
+
+
+def test_a_counter_in_a_table_without_a_header_shifts_no_column(model, tmp_path):
+    MOONS.iloc[:, :2].to_csv(tmp_path / "new.csv", header=False)
+    with pytest.raises(InputError, match="add a header that names width, height"):
+        gpvision.apply(model, tmp_path / "new.csv", csv=tmp_path / "out.csv")
+    MOONS.to_csv(tmp_path / "bare.csv", header=False)
+    gpvision.train(tmp_path / "bare.csv", tmp_path / "bare.gpv", task="prototypes")
+    gpvision.apply(tmp_path / "bare.gpv", tmp_path / "new.csv", csv=tmp_path / "out.csv")
+    assert (pd.read_csv(tmp_path / "out.csv").prediction == MOONS.kind).mean() > 0.97
+
+
 @pytest.mark.parametrize(
     ("changed", "message"),
     [
+        (MOONS.assign(kind=["AA", "Aa", "aa", "aa"] * 50), "row 3, .*'Aa' and 'AA' may be one class or two"),
         (MOONS.assign(width=MOONS.width.mask(MOONS.index == 3)), "row 5, column 'width': there is no value"),
         (MOONS.assign(height="tall"), "column 'height' has no numbers.*--labels"),
         (MOONS.assign(kind="upper"), "every row has the class upper"),

@@ -18,7 +18,9 @@ def run(tmp_path_factory):
 def ranked(folder, criteria, source):
     (folder / "criteria.yaml").write_text(f"criteria: {criteria}")
     gpvision.train(folder / "criteria.yaml", folder / "m.gpv", task="ranking")
-    gpvision.apply(folder / "m.gpv", source, csv=folder / "ranked.csv", pictures=folder / "pictures")
+    gpvision.apply(
+        folder / "m.gpv", source, csv=folder / "ranked.csv", pictures=folder / "pictures", overwrite=True
+    )
     return pd.read_csv(folder / "ranked.csv")
 
 
@@ -69,3 +71,9 @@ def test_gp_learns_known_scores_that_the_weights_miss(tmp_path):
     assert pd.read_csv(tmp_path / "ranked.csv").name[0] == "n77"
     with pytest.raises(InputError, match="learns from examples"):
         gpvision.train(inputs[0], tmp_path / "gp.gpv", task="ranking", method="gp")
+
+
+def test_an_index_column_hides_no_duplicate(tmp_path):
+    pd.DataFrame({"offer": ["a", "b", "a"], "skill": [2, 8, 3]}).to_csv(tmp_path / "offers.csv")
+    with pytest.raises(InputError, match="row 4: a duplicate of row 2"):
+        ranked(tmp_path, "{skill: {weight: 1}}", tmp_path / "offers.csv")
