@@ -122,7 +122,7 @@ def test_mot15(root):
     files = {f"img1/{number:06}.jpg": photo() for number in (1, 2)}
     rows = "1,9,10,5,20,15,1,-4.1554,-7.3591,0\n2,9,11,5,20,15,1,-4.1744,-7.313,0\n"
     lay_out(root / "motion/pets", files | {"gt/gt.txt": rows, "det/det.txt": "1,-1,1,1,5,5,9,-1,-1,-1\n"})
-    assert load("motion/boxes", "pets").labels.boxes(2).tolist() == [[11, 5, 20, 15]]
+    assert load("motion/boxes", "pets").labels.boxes(2).tolist() == [[10, 4, 20, 15]]
 
 
 def test_ucsd_boats(root):

@@ -1,15 +1,18 @@
-"""Labels that were drawn as shapes, each of a class."""
+"""What readers find in label files, and the labels that are painted from it."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from gpvision.data.labels.core import IGNORED, MOVING, STATIC, Labels
-from gpvision.data.labels.shapes import Box, Shape
+from gpvision.data.labels.shapes import Box, MaskFile, Shape, TurnedBox, Warp
 from gpvision.errors import InputError
+
+# The shape of a picture whose coordinates are fractions of its height and width.
+FRACTIONS = (1, 1)
 
 
 @dataclass(frozen=True)
@@ -20,60 +23,154 @@ class Region:
     class_name: str | None
     ignored: bool = False
 
+    @property
+    def value(self) -> int:
+        return IGNORED if self.ignored else value_of_class(self.class_name or "")
+
+    def warped(self, warp: Warp) -> "Region":
+        return replace(self, shape=self.shape.warped(warp))
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """The regions of one named picture, from the lowest up. Without any, the picture shows nothing."""
+
+    name: str
+    source: Path
+    """The label file."""
+    regions: Sequence[Region]
+    shape: tuple[int, int] | None = None
+    """The height and width that the coordinates refer to, if the file says, or FRACTIONS."""
+    picture: Path | bytes | None = None
+    """The picture itself, if the export includes it."""
+
+
+class Export(NamedTuple):
+    """Labels of pictures by name, which may be frames of a clip or unrelated photos."""
+
+    annotations: Sequence[Annotation]
+    declared: Collection[str] = ()
+    """The classes that the files define, whether used or not."""
+    by_cvat: bool = False
+    """Whether CVAT wrote it in a form that does not say if the task was a video."""
+    from_one: bool = False
+    """Whether the format says that the numbers in the names count frames from 1."""
+
+    def only(self, classes: Sequence[str], source: Path, strict: bool = True) -> "Export":
+        kept = _of_classes(
+            [each.regions for each in self.annotations], classes, source, self.declared if strict else None
+        )
+        pairs = zip(self.annotations, kept, strict=True)
+        return self._replace(annotations=[replace(each, regions=regions) for each, regions in pairs])
+
+
+def merged(exports: Sequence[Export]) -> Export:
+    return Export(
+        [annotation for export in exports for annotation in export.annotations],
+        {name for export in exports for name in export.declared},
+        any(export.by_cvat for export in exports),
+    )
+
 
 # The regions of each labelled frame, by its number. An empty list is a frame with nothing in it.
 Drawings = dict[int, list[Region]]
 
 
 class Drawn(NamedTuple):
-    """What a reader found. `declared` lists the classes that the file defines, whether used or not."""
+    """Labels of frames by number. `declared` lists the classes that the file defines, whether used or not."""
 
     drawings: Drawings
     declared: Collection[str] = ()
 
-    def only(self, classes: Sequence[str], source: Path) -> Drawings:
-        """Drop the regions of other classes. Their frames stay labelled."""
-        regions = (region for regions in self.drawings.values() for region in regions)
-        present = {region.class_name for region in regions if region.class_name is not None}
-        wanted = {None, *match_classes(classes, present, source, self.declared)}
-        return {
-            number: [region for region in regions if region.class_name in wanted]
-            for number, regions in self.drawings.items()
-        }
+    def only(self, classes: Sequence[str], source: Path, strict: bool = True) -> "Drawn":
+        kept = _of_classes(list(self.drawings.values()), classes, source, self.declared if strict else None)
+        return self._replace(drawings=dict(zip(self.drawings, kept, strict=True)))
 
 
 class DrawnLabels(Labels):
     def __init__(self, drawings: Mapping[int, Sequence[Region]], shape: tuple[int, int]) -> None:
-        objects = (region for regions in drawings.values() for region in regions if not region.ignored)
-        super().__init__(sorted(drawings), not any(isinstance(region.shape, Box) for region in objects))
+        shapes = (shape for regions in drawings.values() for shape in objects(regions))
+        super().__init__(sorted(drawings), not any(isinstance(shape, Box | TurnedBox) for shape in shapes))
         self._drawings = drawings
         self._shape = shape
 
     def _mask(self, number: int) -> np.ndarray:
-        mask = np.full(self._shape, STATIC, np.uint8)
-        for region in sorted(self._drawings[number], key=lambda region: not region.ignored):
-            region.shape.paint(mask, IGNORED if region.ignored else MOVING)
-        return mask
+        return painted(self._drawings[number], self._shape)
 
     def _boxes(self, number: int) -> np.ndarray:
-        bounds = [region.shape.bounds() for region in self._drawings[number] if not region.ignored]
-        corners = np.array([(box.x, box.y, box.x + box.width, box.y + box.height) for box in bounds])
+        shapes = objects(self._drawings[number])
+        if any(isinstance(shape, MaskFile) for shape in shapes):
+            return super()._boxes(number)
+        corners = np.array([shape.bounds().corners()[::2] for shape in shapes])
         corners = corners.reshape(-1, 2, 2).clip(0, self._shape[::-1])
         sizes = corners[:, 1] - corners[:, 0]
         return np.hstack([corners[:, 0], sizes])[(sizes > 0).all(axis=1)]
 
 
-def match_classes(
-    classes: Sequence[str], present: Collection[str], source: Path, declared: Collection[str] = ()
-) -> set[str]:
-    """The names in `present` that `classes` asks for, in any case. Some may be only `declared`, not all."""
-    asked, known = set(map(_plain, classes)), set(map(_plain, [*present, *declared]))
+def value_of_class(name: str) -> int:
+    """What a class paints. Labelling tools reserve a name for the background and one for ignored areas."""
+    if _plain(name) in ("__ignore__", "_ignore_"):
+        return IGNORED
+    return STATIC if _plain(name).strip("_") == "background" else MOVING
+
+
+def objects(regions: Iterable[Region]) -> list[Shape]:
+    return [region.shape for region in regions if region.value == MOVING]
+
+
+def shows_object(regions: Iterable[Region]) -> bool:
+    return any(not isinstance(shape, MaskFile) or shape.bounds().width for shape in objects(regions))
+
+
+def painted(regions: Sequence[Region], shape: tuple[int, int]) -> np.ndarray:
+    """Objects cover ignored areas, and a background shape cuts a hole in what lies beneath it."""
+
+    def layer(region: Region) -> int:
+        # Most formats lose the order of layers, and nobody draws an object to hide it whole.
+        if region.value == STATIC and any(map(region.shape.bounds().encloses, objects(regions))):
+            return 0
+        return 1 if region.value == IGNORED else 2
+
+    mask = np.full(shape, STATIC, np.uint8)
+    for region in sorted(regions, key=layer):
+        region.shape.paint(mask, region.value)
+    return mask
+
+
+def _of_classes(
+    pictures: Sequence[Sequence[Region]],
+    classes: Sequence[str],
+    source: Path,
+    declared: Collection[str] | None,
+) -> list[list[Region]]:
+    """Each picture's regions without the objects of other classes.
+
+    Some of `classes` may be only `declared`, not all. Without `declared` any may be unknown, and labels that
+    have no classes count whole.
+    """
+    present = {name for regions in pictures for region in regions for name in _classes(region)}
+    if declared is None and not present:
+        return [list(regions) for regions in pictures]
+    asked, known = (
+        set(map(_plain, classes)),
+        set(map(_plain, [*present, *(classes if declared is None else declared)])),
+    )
     wanted = {name for name in present if _plain(name) in asked}
     if missing := [name for name in classes if _plain(name) not in known or not wanted]:
         listed = ", ".join(sorted(present))
         fix = f"the classes present are {listed}" if present else "these labels have no classes to choose"
         raise InputError(f"{source}: no object is of class {missing[0]!r}; {fix}")
-    return wanted
+
+    def is_kept(region: Region) -> bool:
+        return region.class_name in wanted or not _classes(region) or isinstance(region.shape, MaskFile)
+
+    return [list(filter(is_kept, regions)) for regions in pictures]
+
+
+def _classes(region: Region) -> Collection[str]:
+    if isinstance(region.shape, MaskFile):
+        return region.shape.classes
+    return [name for name in [region.class_name] if name is not None and value_of_class(name) == MOVING]
 
 
 def _plain(name: str) -> str:

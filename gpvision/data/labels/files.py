@@ -1,13 +1,21 @@
 """Opening label files, so that whatever is wrong with one is reported with its name and the place."""
 
+import csv
 import json
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from functools import lru_cache
+from itertools import zip_longest
+from pathlib import Path, PureWindowsPath
 from typing import Any
+from xml.etree.ElementTree import Element, ParseError
 
+from defusedxml import DefusedXmlException, ElementTree
 from pydantic import ValidationError
 
+from gpvision.data.frames import Clip
+from gpvision.data.pictures import PICTURE_SUFFIXES
 from gpvision.errors import InputError
 
 
@@ -26,7 +34,7 @@ def located(place: Path | str) -> Iterator[None]:
         raise InputError(
             f"{place}, at {key}: {first['msg']}; correct it or export the labels again"
         ) from None
-    except (ValueError, OSError, SyntaxError) as error:
+    except (ValueError, OSError, SyntaxError, csv.Error) as error:
         raise InputError(f"{place}: {error}") from None
 
 
@@ -47,6 +55,39 @@ def read_json(path: Path) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: this is not valid JSON ({error}); export the labels again") from None
+
+
+def read_xml(path: Path) -> Element:
+    try:
+        return ElementTree.fromstring(read_text(path).lstrip())
+    except (ParseError, DefusedXmlException) as error:
+        raise InputError(f"{path}: this is not plain, valid XML ({error}); export the labels again") from None
+
+
+def read_rows(path: Path, heading: str) -> list[tuple[str, dict[str, str]]]:
+    """The place and the cells of each row of a CSV file, from the line with the column `heading` on."""
+    lines = read_text(path).splitlines(keepends=True)
+    start = next(at for at, line in enumerate(lines) if heading in line.casefold())
+    csv.field_size_limit(2**31 - 1)  # A cell may hold a whole brushed mask.
+    reader = csv.reader(lines[start:], delimiter=max(",;\t", key=lines[start].count), skipinitialspace=True)
+    rows = []
+    with located(path):
+        header = [cell.strip("# ").casefold() for cell in next(reader)]
+        for cells in reader:
+            place = f"{path}, line {start + reader.line_num}"
+            if any(map(str.strip, cells[len(header) :])):
+                raise InputError(f"{place}: has more cells than the header; export the labels again")
+            if any(map(str.strip, cells)):
+                rows.append((place, dict(zip_longest(header, map(str.strip, cells), fillvalue=""))))
+    return rows
+
+
+@lru_cache(maxsize=1 << 16)
+def stem_of(name: str) -> str:
+    """A picture's name in lower case, without its folders and suffix."""
+    # Windows paths accept both slashes, and labels travel between systems.
+    path = PureWindowsPath(unicodedata.normalize("NFC", name.strip()).casefold())
+    return path.stem if path.suffix in (*PICTURE_SUFFIXES, ".txt", ".json", ".xml") else path.name
 
 
 def visible(folder: Path) -> list[Path]:
@@ -73,10 +114,21 @@ def and_above(folder: Path, levels: int) -> list[Path]:
     return [folder, *folder.absolute().parents[:levels]]
 
 
+def stored_shape(clip: Clip) -> tuple[int, int]:
+    """The shape of a video's frames before pixels that are not square are widened, as labelling tools see it."""
+    display = getattr(clip, "display", None)
+    if display is None:
+        return clip.shape
+    height, width = clip.shape
+    if display.transposed:
+        return round(height / display.pixel_aspect), width
+    return height, round(width / display.pixel_aspect)
+
+
 def require_size(size: tuple[int, int], shape: tuple[int, int], place: Path | str) -> None:
     """Refuse labels made at a (height, width) other than the clip's."""
     if tuple(size) != tuple(shape):
         raise InputError(
             f"{place}: labelled at {size[1]}×{size[0]}, but the clip's frames are {shape[1]}×{shape[0]}; "
-            "label the frames at their own size"
+            "label the frames at their own size, or export the labels with their pictures"
         )

@@ -1,52 +1,72 @@
-"""Recognising the format of a label file or folder."""
+"""Finding the labels in a file or an unpacked export, and recognising their format."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
+from copy import copy
+from dataclasses import astuple, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gpvision.data.frames import Clip
-from gpvision.data.labels import yolo
-from gpvision.data.labels.coco import read_coco
-from gpvision.data.labels.core import Labels
-from gpvision.data.labels.cvat import read_cvat
-from gpvision.data.labels.drawn import Drawn, DrawnLabels
-from gpvision.data.labels.files import and_above, find, read_json, read_lines, with_suffix
-from gpvision.data.labels.labelme import read_labelme
-from gpvision.data.labels.masks import read_masks
-from gpvision.data.labels.matlab import read_matlab
-from gpvision.data.labels.mot import read_mot
-from gpvision.data.labels.vot import is_vot, read_vot
+from gpvision.data.labels import mask_values
+from gpvision.data.labels.core import MOVING, Labels, box_pixels
+from gpvision.data.labels.drawn import Drawn, DrawnLabels, Export, merged, painted
+from gpvision.data.labels.files import (
+    and_above,
+    find,
+    read_json,
+    read_lines,
+    read_text,
+    read_xml,
+    stem_of,
+    stored_shape,
+    visible,
+)
+from gpvision.data.labels.folders import innermost, label_folders, with_pictures
+from gpvision.data.labels.masks import mask_export
+from gpvision.data.labels.numbering import Numbering
+from gpvision.data.labels.placing import place
+from gpvision.data.labels.readers import cvat, label_studio, yolo
+from gpvision.data.labels.readers.box_lists import read_createml, read_tensorflow_csv
+from gpvision.data.labels.readers.coco import read_coco
+from gpvision.data.labels.readers.labelme import read_labelme
+from gpvision.data.labels.readers.matlab import read_matlab
+from gpvision.data.labels.readers.mot import read_mot
+from gpvision.data.labels.readers.via import read_via, read_via_csv
+from gpvision.data.labels.readers.voc import read_voc
+from gpvision.data.labels.readers.vot import is_vot, read_vot
+from gpvision.data.labels.shapes import Warp
 from gpvision.data.pictures import list_pictures
 from gpvision.errors import InputError
 
-_FORMATS = "a folder of masks, MOT text, CVAT XML, COCO JSON, or a folder of YOLO text or LabelMe JSON"
-# Where data sets and the exports of labelling tools keep their labels.
-_USUAL_PLACES = (
-    "groundtruth",
-    "gt.txt",
-    "gt",
-    "annotations.xml",
-    "annotations",
-    "SegmentationClass",
-    "masks",
-    "groundtruth.txt",
+_FORMATS = (
+    "a folder of masks, MOT text, or an export of CVAT, Roboflow, Label Studio, LabelImg, LabelMe or VIA"
 )
+# Labels of a video cannot be read without it.
+_VideoReader = Callable[[Clip], Drawn]
 
 
-def read_labels(path: Path | str, clip: Clip, classes: Sequence[str] | None = None) -> Labels:
-    """Read the labels of `clip` in any format of docs/labels.md. If given, only `classes` count."""
-    path = Path(path)
-    if not path.exists():
-        raise InputError(f"{path}: no such file or folder; give {_FORMATS}")
-    while path.is_dir() and (inner := find([path], *_USUAL_PLACES)):
-        path = inner
+def read_labels(
+    path: Path | str, clip: Clip, classes: Sequence[str] | None = None, *, strict: bool = True
+) -> Labels:
+    """Read the labels of `clip` in any format of docs/labels.md. If given, only `classes` count.
+
+    Unless `strict`, one of `classes` in the labels is enough, and labels that have no classes count whole.
+    """
+    given, path = Path(path), innermost(Path(path))
     labels: Labels
-    if path.suffix.lower() == ".mat":
+    if path.suffix.lower() == ".mat" and path.exists():
         labels = read_matlab(path, clip)
-    elif (drawn := _read_folder(path, clip) if path.is_dir() else _read_file(path, clip)) is None:
-        labels = read_masks(path, clip, classes)
+    elif isinstance(found := _read(given, path, classes, Numbering(clip, path).names_a_frame), Export):
+        labels = DrawnLabels(
+            place(found.only(classes, path, strict) if classes else found, clip, path), clip.shape
+        )
     else:
-        labels = DrawnLabels(drawn.only(classes, path) if classes else drawn.drawings, clip.shape)
+        drawn = _read_video(found, clip)
+        labels = DrawnLabels((drawn.only(classes, path, strict) if classes else drawn).drawings, clip.shape)
     if not any(len(labels.boxes(number)) for number in labels.numbers):
         raise InputError(
             f"{path}: no object is marked within any labelled frame; "
@@ -55,60 +75,190 @@ def read_labels(path: Path | str, clip: Clip, classes: Sequence[str] | None = No
     return labels
 
 
+def read_export(path: Path, classes: Sequence[str] | None = None) -> Export:
+    """Read the labels of still pictures, by their names. If given, only `classes` count."""
+    found = _read(path, innermost(path), classes, lambda _: True)
+    if not isinstance(found, Export):
+        raise InputError(
+            f"{path}: labels the frames of a video by number; give labels that name their pictures"
+        )
+    return found.only(classes, path) if classes else found
+
+
+def holds_drawn_labels(path: Path) -> bool:
+    """Whether a file or folder is an export of pictures' labels other than masks, which look like any picture."""
+    path = innermost(path)
+    if path.is_dir():
+        return isinstance(_read_folder(path), Export)
+    return _recognise(path) is not None
+
+
 def files_around(path: Path) -> list[Path]:
     """Those outside `path` from which its labels may take their classes' names, or the list of their frames."""
-    names = dict.fromkeys((*yolo.NAME_FILES, "train.txt", "labels.txt"))
+    names = (*yolo.NAME_FILES, *yolo.LISTS, *mask_values.NAME_FILES, "labels.txt", "seqinfo.ini")
     return [found for folder in and_above(path, 3)[1:] for name in names if (found := find([folder], name))]
 
 
-def _read_file(path: Path, clip: Clip) -> Drawn:
+def _read(
+    given: Path, path: Path, classes: Sequence[str] | None, is_mask: Callable[[str], bool]
+) -> Export | _VideoReader:
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder; give {_FORMATS}")
+    found = _read_folder(path) if path.is_dir() else _read_file(path)
+    if found is None:
+        pictures = [picture for folder in label_folders(path) for picture in list_pictures(folder)]
+        if not pictures:
+            raise InputError(f"{path}: found no labels here; give {_FORMATS}")
+        found = mask_export(path, list_pictures(path) or pictures, classes, is_mask)
+    elif not isinstance(found, Export):
+        return found
+    elif path != given and path.name == "Annotations":
+        masks = find([path.parent], "SegmentationClassPNG", "SegmentationClass")
+        if masks and (pictures := list_pictures(masks)):
+            found = _with_masks(found, mask_export(masks, pictures, classes, is_mask))
+    return with_pictures(found)
+
+
+def _read_video(read: _VideoReader, clip: Clip) -> Drawn:
+    """Labels of a video are in its stored pixels, which may not be square."""
+    stored = copy(clip)
+    stored.shape = stored_shape(clip)
+    drawn = read(stored)
+    if stored.shape == clip.shape:
+        return drawn
+    warp = Warp(np.eye(2, 3) * np.divide(clip.shape, stored.shape)[::-1, None], stored.shape, clip.shape)
+    return drawn._replace(
+        drawings={
+            number: [each.warped(warp) for each in regions] for number, regions in drawn.drawings.items()
+        }
+    )
+
+
+def _read_file(path: Path) -> Export | _VideoReader:
     suffix = path.suffix.lower()
-    if suffix == ".xml":
-        return read_cvat(path, clip)
-    if suffix == ".json":
-        content = read_json(path)
-        if _has(content, "shapes"):
-            return read_labelme(path, {path: content}, clip)
-        if _has(content, "annotations"):
-            return read_coco(path, content, clip)
-        raise InputError(
-            f"{path}: has neither COCO's annotations nor LabelMe's shapes; export as one of them"
-        )
-    if path.name.lower() in yolo.NAME_FILES and (files := yolo.label_files(path.parent)):
-        return yolo.read_yolo(path.parent, files, clip)
+    if path.name.lower() in yolo.NAME_FILES and (files := _texts(path.parent)):
+        return yolo.read_yolo(path.parent, files)
+    if recognised := _recognise(path):
+        return recognised[1]
     if suffix in (".txt", ".csv", ".tsv"):
         if is_vot(path):
-            return read_vot(path, clip)
-        if read_lines(path) and yolo.is_yolo(path):
-            return yolo.read_yolo(path, [path], clip)
-        return read_mot(path, clip)
+            return partial(read_vot, path)
+        return (
+            yolo.read_yolo(path, [path])
+            if read_lines(path) and yolo.is_yolo(path)
+            else partial(read_mot, path)
+        )
+    if suffix == ".json":
+        raise InputError(
+            f"{path}: is neither COCO nor the JSON of Label Studio, LabelMe, VIA 2 or CreateML; "
+            "export as one of them"
+        )
+    if suffix == ".xml":
+        raise InputError(f"{path}: is neither CVAT's XML nor PASCAL VOC's; export as one of them")
     if suffix == ".zip":
         raise InputError(f"{path}: unpack this archive and give its folder")
     raise InputError(f"{path}: cannot read labels from this kind of file; give {_FORMATS}")
 
 
-def _read_folder(folder: Path, clip: Clip) -> Drawn | None:
+def _read_folder(folder: Path) -> Export | _VideoReader | None:
     """None for a folder of masks. Pictures beside other labels are the frames that were labelled."""
-    documents = {path: read_json(path) for path in with_suffix(folder, ".json")}
-    labelme = {path: content for path, content in documents.items() if _has(content, "shapes")}
-    coco = [path for path, content in documents.items() if _has(content, "annotations")]
-    texts = yolo.label_files(folder)
-    whole_files = coco + with_suffix(folder, ".xml")
-    if labelme:
-        return read_labelme(folder, labelme, clip)
-    if len(whole_files) == 1:
-        return _read_file(whole_files[0], clip)
+    files = [path for each in label_folders(folder) for path in visible(each) if path.is_file()]
+    # COCO describes the same pictures again for key points and captions.
+    files = [path for path in files if path.match("instances_*.json")] or files
+    documents = {path: recognised for path in files if (recognised := _recognise(path))}
+    kinds = {kind for kind, _ in documents.values()}
+    readings = [reading for _, reading in documents.values()]
+    exports = [reading for reading in readings if isinstance(reading, Export)]
+    if len(documents) == 1:
+        return readings[0]
+    if len(kinds) == 1 and len(exports) == len(documents):
+        return merged(exports)
+    texts = _texts(folder)
     if len(texts) == 1 and not yolo.is_yolo(texts[0]):
-        return read_mot(texts[0], clip)
+        return partial(read_mot, texts[0])
     if texts:
-        return yolo.read_yolo(folder, texts, clip)
-    if whole_files:
-        listed = ", ".join(path.name for path in whole_files[:3])
-        raise InputError(f"{folder}: several files may hold labels ({listed}); give one COCO or CVAT file")
-    if list_pictures(folder):
-        return None
-    raise InputError(f"{folder}: found no labels here; give {_FORMATS}")
+        return yolo.read_yolo(folder, texts)
+    if documents:
+        listed = ", ".join(path.name for path in list(documents)[:3])
+        raise InputError(
+            f"{folder}: several files hold labels of different kinds ({listed}); give one of them"
+        )
+    return None
 
 
-def _has(content: Any, key: str) -> bool:
-    return isinstance(content, dict) and key in content
+def _recognise(path: Path) -> tuple[Callable[..., Any], Export | _VideoReader] | None:
+    """The reader of a file whose content shows its format, and what it reads."""
+    suffix = path.suffix.lower()
+    if suffix == ".xml":
+        root = read_xml(path)
+        if root.tag == "annotation":
+            return read_voc, read_voc(path, root)
+        if root.tag == "annotations" and cvat.is_video(root):
+            return cvat.read_cvat_video, partial(cvat.read_cvat_video, path, root)
+        if root.tag == "annotations":
+            return cvat.read_cvat_pictures, cvat.read_cvat_pictures(path, root)
+    if suffix == ".json":
+        content = read_json(path)
+        if reader := _json_reader(content):
+            return reader, reader(path, content)
+    if suffix in (".csv", ".tsv"):
+        words = set(re.findall(r"\w+", read_text(path)[:2000].casefold()))
+        if "region_shape_attributes" in words:
+            return read_via_csv, read_via_csv(path)
+        if {"annotation_id", "annotator"} <= words:
+            return _read_studio, _of_tasks(path, label_studio.read_csv_tasks(path))
+        if {"filename", "xmin", "xmax"} <= words:
+            return read_tensorflow_csv, read_tensorflow_csv(path)
+    return None
+
+
+def _json_reader(content: Any) -> Callable[[Path, Any], Export | _VideoReader] | None:
+    items = content.values() if isinstance(content, dict) else content if isinstance(content, list) else ()
+    first = next(iter(items), None)
+    if _has(content, "shapes"):
+        return read_labelme
+    if _has(content, "data", "annotations"):
+        return _read_studio
+    if _has(content, "annotations"):
+        return read_coco
+    if isinstance(content, dict):
+        return read_via if _has(content, "_via_img_metadata") or _has(first, "filename", "regions") else None
+    if _has(first, "image", "annotations"):
+        return read_createml
+    return _read_studio if _has(first, "data") or _has(first, "id") or _has(first, "image") else None
+
+
+def _read_studio(path: Path, content: Any) -> Export | _VideoReader:
+    return _of_tasks(path, label_studio.read_tasks(path, content))
+
+
+def _of_tasks(path: Path, tasks: Sequence[label_studio.Task]) -> Export | _VideoReader:
+    if label_studio.is_video(tasks):
+        return partial(label_studio.read_studio_video, path, tasks)
+    return label_studio.read_studio_pictures(path, tasks)
+
+
+def _texts(folder: Path) -> list[Path]:
+    files = (
+        path for each in label_folders(folder) for path in visible(each) if path.suffix.lower() == ".txt"
+    )
+    return [path for path in files if path.is_file() and yolo.holds_rows(path)]
+
+
+def _with_masks(boxes: Export, masks: Export) -> Export:
+    """A VOC folder keeps boxes and outlines apart. A box that holds outlined pixels is the same object."""
+    by_stem = {stem_of(each.name): each for each in boxes.annotations}
+    for mask in masks.annotations:
+        boxed = by_stem.get(stem_of(mask.name), replace(mask, regions=[]))
+        outlined = painted(mask.regions, mask.shape) == MOVING if boxed.regions and mask.shape else None
+        alone = [
+            region
+            for region in boxed.regions
+            if outlined is None or not outlined[box_pixels(astuple(region.shape.bounds()))].any()
+        ]
+        by_stem[stem_of(mask.name)] = replace(mask, regions=[*mask.regions, *alone])
+    return merged([boxes, masks])._replace(annotations=list(by_stem.values()))
+
+
+def _has(content: Any, *keys: str) -> bool:
+    return isinstance(content, dict) and all(key in content for key in keys)

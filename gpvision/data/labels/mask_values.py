@@ -9,14 +9,16 @@ import numpy as np
 from PIL import Image
 
 from gpvision.data.labels.core import IGNORED, MOVING, STATIC
-from gpvision.data.labels.drawn import match_classes
+from gpvision.data.labels.drawn import value_of_class
 from gpvision.data.labels.files import and_above, find, located, read_lines
 from gpvision.errors import InputError
 
 # CDnet's shadow (50), outside the region of interest (85) and unknown (170), and our own IGNORED.
 _LEVELS = {0: STATIC, 50: STATIC, 85: IGNORED, IGNORED: IGNORED, 170: IGNORED, 255: MOVING}
+NAME_FILES = ("labelmap.txt", "class_names.txt", "_classes.csv")
 _COLOUR = 1 << 24  # Marks a value as 0xRRGGBB, as opposed to a grey level or an id.
 _VOC_VOID_COLOUR = _COLOUR | 0xE0E0C0
+_MOTS_VOID = 10000  # Beside it, an object is 1000 times its class plus its id.
 _NOISE = 32  # JPEG's ringing on black stays below this.
 
 
@@ -122,24 +124,34 @@ def _count(pixels: np.ndarray) -> Counter[int]:
     return Counter(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
 
 
-def choose_convention(survey: Survey, folder: Path, classes: Sequence[str] | None, lossy: bool) -> Convention:
-    """Decide how to read the masks of `folder`. `lossy` says that some are JPEGs."""
+def choose_convention(
+    survey: Survey, folder: Path, classes: Sequence[str] | None, lossy: bool
+) -> tuple[Convention, set[str]]:
+    """How to read the masks of `folder`, and the classes that they hold. `lossy` says that some are JPEGs."""
     present = set(survey.counts)
-    names = _label_map(folder)
+    names = class_names(folder)
     levelled = present <= _LEVELS.keys() and (255 in present or IGNORED not in present)
     if lossy or (not names and (levelled or survey.is_blurred())):
-        match_classes(classes or (), (), folder)
-        return Table(_LEVELS, otherwise=None) if levelled and not lossy else _threshold(survey, folder)
+        return Table(_LEVELS, otherwise=None) if levelled and not lossy else _threshold(survey, folder), set()
     background = 0 if 0 in present else survey.counts.most_common(1)[0][0]
     void = {_VOC_VOID_COLOUR}
     if survey.has_bordered_ids:
         void.add(255)
+    if (
+        all(value == 0 or 1000 <= value < _COLOUR for value in present)
+        and min(present - {0}, default=0) <= _MOTS_VOID
+    ):
+        void.add(_MOTS_VOID)
     meanings = {background: STATIC} | dict.fromkeys(void, IGNORED)
-    if not classes:
-        return Table(meanings, otherwise=MOVING)
+    meanings |= {
+        value: reserved for value, name in names.items() if (reserved := value_of_class(name)) != MOVING
+    }
     named = {value: names.get(value, _name(value)) for value in present - meanings.keys()}
-    wanted = match_classes(classes, set(named.values()), folder, names.values())
-    return Table(meanings | {value: MOVING for value, name in named.items() if name in wanted}, STATIC)
+    if not classes:
+        return Table(meanings, otherwise=MOVING), set(named.values())
+    asked = {name.strip().casefold() for name in classes}
+    wanted = {value: MOVING for value, name in named.items() if name.strip().casefold() in asked}
+    return Table(meanings | wanted, STATIC), set(named.values())
 
 
 def _threshold(survey: Survey, folder: Path) -> Threshold:
@@ -157,16 +169,33 @@ def _threshold(survey: Survey, folder: Path) -> Threshold:
     return Threshold(float(cut))
 
 
-def _label_map(folder: Path) -> dict[int, str]:
-    """Class names by colour, from the `name:r,g,b::` lines of the labelmap.txt that CVAT writes."""
-    path = find(and_above(folder, 1), "labelmap.txt")
+def class_names(folder: Path) -> dict[int, str]:
+    """By value, from CVAT's labelmap.txt, LabelMe's class_names.txt or Roboflow's _classes.csv."""
+    path = find(and_above(folder, 1), *NAME_FILES)
+    if path is None:
+        return {}
     names = {}
-    for place, line in read_lines(path) if path else ():
-        with located(f"{place} is not name:red,green,blue"):
-            name, colour, *_ = line.split(":")
-            red, green, blue = (np.array(int(band)) for band in colour.split(","))
-        names[int(_pack(red, green, blue))] = name
+    if path.suffix.lower() == ".csv":
+        for place, line in read_lines(path)[1:]:
+            with located(f"{place} is not value, name"):
+                value, name = line.split(",", 1)
+                names[int(value)] = name.strip()
+    elif path.name.lower() == "class_names.txt":
+        for index, name in enumerate(line for _, line in read_lines(path) if line != "__ignore__"):
+            names[index] = names[_voc_colour(index)] = name
+    else:
+        for place, line in read_lines(path):
+            with located(f"{place} is not name:red,green,blue"):
+                name, colour, *_ = line.split(":")
+                red, green, blue = (np.array(int(band)) for band in colour.split(","))
+            names[int(_pack(red, green, blue))] = name
     return names
+
+
+def _voc_colour(index: int) -> int:
+    """PASCAL VOC's palette deals an index's bits to red, green and blue in turn, from their highest bit down."""
+    bands = (sum((index >> (3 * bit + band) & 1) << (7 - bit) for bit in range(3)) for band in range(3))
+    return int(_pack(*map(np.array, bands)))
 
 
 def _name(value: int) -> str:

@@ -1,7 +1,8 @@
 """A folder with one picture for each labelled frame."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,60 +10,74 @@ from PIL import Image
 
 from gpvision.data.frames import Clip
 from gpvision.data.labels.core import MOVING, STATIC, Labels
-from gpvision.data.labels.files import and_above, find, located, read_text, require_size
-from gpvision.data.labels.mask_values import Convention, Survey, choose_convention, read_values
-from gpvision.data.labels.numbering import Numbering
+from gpvision.data.labels.drawn import Annotation, DrawnLabels, Export, Region
+from gpvision.data.labels.files import and_above, find, located, read_text
+from gpvision.data.labels.mask_values import Convention, Survey, choose_convention, class_names, read_values
+from gpvision.data.labels.numbering import Numbering, is_by_roboflow, last_number
+from gpvision.data.labels.placing import place
+from gpvision.data.labels.shapes import MaskFile
 from gpvision.data.pictures import list_pictures
 from gpvision.errors import InputError
 
 SURVEYED_MASKS = 48
 
-
-class MaskFiles(Labels):
-    def __init__(self, paths: dict[int, Path], convention: Convention) -> None:
-        super().__init__(sorted(paths), outlined=True)
-        self._paths = paths
-        self._convention = convention
-
-    def _mask(self, number: int) -> np.ndarray:
-        with located(self._paths[number]):
-            return self._convention.decode(read_values(self._paths[number]))
+_LABEL_STUDIO_BRUSH = re.compile(r"task-\d+-annotation-\d+-by-")
 
 
 def read_masks(folder: Path, clip: Clip, classes: Sequence[str] | None) -> Labels:
-    numbering = Numbering(clip, folder)
-    files = [path for path in list_pictures(folder) if numbering.names_a_frame(path.name)]
+    """The masks of a clip's frames, all of which may be blank."""
+    export = mask_export(folder, list_pictures(folder), classes, Numbering(clip, folder).names_a_frame)
+    return DrawnLabels(place(export.only(classes, folder) if classes else export, clip, folder), clip.shape)
+
+
+def mask_export(
+    folder: Path, files: Sequence[Path], classes: Sequence[str] | None, is_wanted: Callable[[str], bool]
+) -> Export:
+    """The masks among `files` whose names are wanted. Of their classes, only `classes` are painted."""
+    if brushed := next((path for path in files if _LABEL_STUDIO_BRUSH.match(path.name)), None):
+        raise InputError(
+            f"{folder}: names such as {brushed.name} hold no frame, only Label Studio's own numbers; "
+            "export the project as JSON, which has both the brushed masks and their pictures' names"
+        )
+    if any(is_by_roboflow(path.name) for path in files):  # It keeps each mask beside its picture.
+        files = [path for path in files if path.stem.endswith("_mask")] or files
+    files = [path for path in files if is_wanted(path.name)]
     if not files:
         raise InputError(
             f"{folder}: no picture here names a frame; end each mask's name with its frame's number"
         )
-    names = [path.name for path in files]
-    paths = _within_temporal_roi(dict(zip(numbering.of_names(names), files, strict=True)), folder)
-    lossy = False
-    for path in paths.values():
-        with located(path), Image.open(path) as picture:
-            require_size((picture.height, picture.width), clip.shape, path)
-            lossy |= picture.format == "JPEG"
-    survey = _survey(list(paths.values()), every_mask=bool(classes))
-    labels = MaskFiles(paths, choose_convention(survey, folder, classes, lossy))
-    _require_dark_background(labels, folder)
-    if numbering.is_video_export(names):  # CVAT writes a blank mask for each frame that nobody looked at.
-        occupied = [number for number, path in paths.items() if read_values(path).any()]
-        return labels.subset(paths.keys() & numbering.labelled_throughout(occupied))
-    return labels
-
-
-def _within_temporal_roi(paths: dict[int, Path], folder: Path) -> dict[int, Path]:
     roi = find(and_above(folder, 1), "temporalROI.txt")
-    if roi is None:
-        return paths
+    files = _within(roi, files) if roi else files
+    shapes, lossy = [], False
+    for path in files:
+        with located(path), Image.open(path) as picture:
+            shapes.append((picture.height, picture.width))
+            lossy |= picture.format == "JPEG"
+    survey = _survey(files, every_mask=bool(classes))
+    convention, present = choose_convention(survey, files[0].parent, classes, lossy)
+    masks = [MaskFile(partial(_read, path, convention), present) for path in files]
+    _require_dark_background(masks, folder)
+    annotations = [
+        Annotation(re.sub(r"(\.rf\.\w+)_mask", r"\1", path.name), path, [Region(mask, None)], shape)
+        for path, mask, shape in zip(files, masks, shapes, strict=True)
+    ]
+    by_cvat = find(and_above(folder, 1), "labelmap.txt") is not None
+    return Export(annotations, list(class_names(files[0].parent).values()), by_cvat, from_one=roi is not None)
+
+
+def _read(path: Path, convention: Convention) -> np.ndarray:
+    with located(path):
+        return convention.decode(read_values(path))
+
+
+def _within(roi: Path, files: Sequence[Path]) -> list[Path]:
     limits = re.fullmatch(r"\s*(\d+)[\s,;]+(\d+)\s*", read_text(roi))
     if limits is None:
         raise InputError(f"{roi}: expected the first and the last labelled frame, such as '470 1700'")
     first, last = map(int, limits.groups())
-    kept = {number: path for number, path in paths.items() if first <= number <= last}
+    kept = [path for path in files if first <= (last_number(path.name) or 0) <= last]
     if not kept:
-        raise InputError(f"{roi}: no mask in {folder} lies in frames {first} to {last}; correct or remove it")
+        raise InputError(f"{roi}: no mask lies in frames {first} to {last}; correct or remove it")
     return kept
 
 
@@ -78,8 +93,8 @@ def _survey(paths: Sequence[Path], every_mask: bool) -> Survey:
     return survey
 
 
-def _require_dark_background(labels: Labels, folder: Path) -> None:
-    masks = (labels.mask(number) for number in labels.numbers)
+def _require_dark_background(files: Sequence[MaskFile], folder: Path) -> None:
+    masks = (file.read() for file in files)
     if all(np.count_nonzero(mask == MOVING) > 3 * np.count_nonzero(mask == STATIC) for mask in masks):
         raise InputError(
             f"{folder}: every picture marks most of its frame as an object; "

@@ -1,16 +1,18 @@
-"""Which frame of the clip a label belongs to."""
+"""What the names and numbers in label files say about the clip's frames."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from gpvision.data.frames import Clip
-from gpvision.data.labels.drawn import Drawings, Region
-from gpvision.data.pictures import PICTURE_SUFFIXES
+from gpvision.data.labels.drawn import Drawings, shows_object
+from gpvision.data.labels.files import stem_of
 from gpvision.errors import InputError
 
 _CVAT_VIDEO_NAME = re.compile(r"frame_\d{6}")
-_ROBOFLOW_ENDING = re.compile(r"_[a-z]+\.rf\.\w+$")
+_ROBOFLOW_ENDING = re.compile(r"(_[a-z]+)?\.rf\.\w+$")
+_ROBOFLOW_SAMPLE = re.compile(r"_(mp4|mov|avi|mkv|webm|m4v|mpe?g|wmv)-\d+$")
+_LABEL_STUDIO_PREFIX = re.compile(r"^([0-9a-f]{8}(-|__))+")
 
 
 def frame_file_name(number: int) -> str:
@@ -22,6 +24,34 @@ def frame_file_name(number: int) -> str:
     return f"{number:06d}.png"
 
 
+def original_stem(name: str) -> str:
+    """A picture's stem before Roboflow added to it."""
+    return _ROBOFLOW_ENDING.sub("", stem_of(name))
+
+
+def possible_stems(name: str) -> list[str]:
+    """A picture's stem, and what it may have been before it was uploaded to a tool."""
+    return [stem_of(name), original_stem(name), _LABEL_STUDIO_PREFIX.sub("", original_stem(name))]
+
+
+def is_by_roboflow(name: str) -> bool:
+    return original_stem(name) != stem_of(name)
+
+
+def counts_samples(name: str) -> bool:
+    """Whether Roboflow took this picture from a video, in which case its number counts the pictures taken."""
+    return _ROBOFLOW_SAMPLE.search(original_stem(name)) is not None
+
+
+def are_like_cvat_video(names: Iterable[str]) -> bool:
+    return all(_CVAT_VIDEO_NAME.fullmatch(original_stem(name)) for name in names)
+
+
+def last_number(name: str) -> int | None:
+    numbers = re.findall(r"\d+", original_stem(name))
+    return int(numbers[-1]) if numbers else None
+
+
 class Numbering:
     """Turns the picture names and frame positions of the labels in `source` into the clip's frame numbers."""
 
@@ -29,42 +59,40 @@ class Numbering:
         self._clip = clip
         self._source = source
         self._numbers = clip.numbers()
-        self._by_stem = {_stem(name): number for name, number in clip.names().items()}
+        self._present = self._numbers if isinstance(self._numbers, range) else set(self._numbers)
+        self._by_stem = {
+            stem(name): number for stem in (original_stem, stem_of) for name, number in clip.names().items()
+        }
+
+    def of_file(self, name: str) -> int | None:
+        """The frame whose file has this name, if the clip is a folder."""
+        return next((self._by_stem[stem] for stem in possible_stems(name) if stem in self._by_stem), None)
 
     def names_a_frame(self, name: str) -> bool:
-        stem = _stem(name)
-        return stem in self._by_stem or re.search(r"\d", stem) is not None
+        return last_number(name) is not None or self.of_file(name) is not None
 
-    def unmentioned(self, names: Iterable[str], mentioned: Iterable[str]) -> list[str]:
-        """Those of `names` that stand for none of the pictures in `mentioned`."""
-        stems = {_stem(name) for name in mentioned}
-        return [name for name in names if _stem(name) not in stems]
+    def of_name(self, name: str, from_zero: bool = False) -> int | None:
+        """The frame that a name gives, if the clip has it. `from_zero` reads its number as a position from 0."""
+        number = last_number(name)
+        if from_zero:
+            return self._numbers[number] if number is not None and number < len(self._numbers) else None
+        if (by_file := self.of_file(name)) is not None:
+            return by_file
+        return number if number is not None and number in self._present else None
 
-    def is_video_export(self, names: Collection[str]) -> bool:
-        """Whether these are CVAT's names for the frames of a video, which count from 0."""
-        stems = {_stem(name) for name in names}
-        return "frame_000000" in stems and self._like_cvat_video(stems)
-
-    def of_names(self, names: Sequence[str], by_cvat: bool = False) -> list[int]:
-        """The frame that each picture shows. `by_cvat` says that CVAT is known to have written the labels."""
-        stems = [_stem(name) for name in names]
-        if self.is_video_export(names):
-            numbers = [self.at_position(_last_number(stem) + 1) for stem in stems]
-        elif by_cvat and self._like_cvat_video(stems):
-            raise InputError(
-                f"{self._source}: cannot tell whether {names[0]} counts from 0, as in a CVAT video task, "
-                "or from 1; export the labels as CVAT XML, which says"
-            )
-        else:
-            numbers = [self._of_name(name) for name in names]
-        first_names: dict[int, str] = {}
-        for name, number in zip(names, numbers, strict=True):
-            if number in first_names:
+    def of_names(self, names: Sequence[str], from_zero: bool = False) -> list[int]:
+        """The frame of each name, all of which must give one."""
+        numbers = []
+        for name in names:
+            if (number := self.of_name(name, from_zero)) is not None:
+                numbers.append(number)
+            elif (written := last_number(name)) is not None:
+                raise self._outside(f"frame {written} ({name})")
+            else:
                 raise InputError(
-                    f"{self._source}: {first_names[number]} and {name} are both frame {number}; "
-                    "keep one, and end each name with its frame's number"
+                    f"{self._source}: {name} is no frame of {self._clip.name}; "
+                    "end its name with the frame's number, or export the labels with their pictures"
                 )
-            first_names[number] = name
         return numbers
 
     def at_position(self, position: int) -> int:
@@ -75,50 +103,24 @@ class Numbering:
 
     def of_counts(self, counts: Collection[int]) -> dict[int, int]:
         """Frame numbers for a format that counts from 1: the count where it fits, else the position."""
-        if 0 not in self._numbers and all(count in self._numbers for count in counts):
+        if 0 not in self._present and all(count in self._present for count in counts):
             return {count: count for count in counts}
         return {count: self.at_position(count) for count in sorted(counts)}
 
-    def arrange(self, pictures: Sequence[tuple[str, list[Region]]], by_cvat: bool = False) -> Drawings:
-        """The regions of named pictures, by frame. One without regions is empty, if someone chose it."""
-        names = [name for name, _ in pictures]
-        drawings = dict(zip(self.of_names(names, by_cvat), (regions for _, regions in pictures), strict=True))
-        return self.of_video(drawings) if self.is_video_export(names) else drawings
+    def of_video(self, drawings: Drawings, unseen: Collection[int] | None = None) -> Drawings:
+        """The labelled frames of a video whose labels do not say which frames were looked at.
 
-    def of_video(self, drawings: Drawings) -> Drawings:
-        """Keep or add those frames without regions that `labelled_throughout` takes to be empty."""
-        occupied = (number for number, regions in drawings.items() if regions)
-        return {number: drawings.get(number, []) for number in self.labelled_throughout(occupied)}
-
-    def labelled_throughout(self, occupied: Iterable[int]) -> list[int]:
-        """The labelled frames of a video whose labels only say which frames hold objects.
-
-        Where runs of such frames make up half of the span or more, the labeller went through the video, and
-        the frames between are empty. Otherwise they picked some frames, and the rest are unlabelled.
+        Where runs of frames with objects make up half of their span or more, the labeller went through the
+        video, and the frames between are empty. Otherwise they picked some frames, and the rest are
+        unlabelled. So are the `unseen` frames, which by default are all that `drawings` does not list.
         """
-        frames = set(occupied)
-        span = range(min(frames, default=0), max(frames, default=0) + 1)
-        if 2 * sum(number + 1 in frames for number in frames) < len(span):
-            return sorted(frames)
-        return [number for number in self._numbers if number in span]
-
-    def _like_cvat_video(self, stems: Collection[str]) -> bool:
-        named_alike = all(_CVAT_VIDEO_NAME.fullmatch(stem) for stem in stems)
-        return named_alike and not all(stem in self._by_stem for stem in stems)
-
-    def _of_name(self, name: str) -> int:
-        stem = _stem(name)
-        if not self.names_a_frame(name):
-            raise InputError(
-                f"{self._source}: {name} is no frame of {self._clip.name}; "
-                "end its name with the frame's number"
-            )
-        if stem in self._by_stem:
-            return self._by_stem[stem]
-        number = _last_number(stem)
-        if number not in self._numbers:
-            raise self._outside(f"frame {number} ({name})")
-        return number
+        occupied = {number for number, regions in drawings.items() if shows_object(regions)}
+        span = range(min(occupied, default=0), max(occupied, default=0) + 1)
+        candidates = drawings if unseen is None else (each for each in self._numbers if each not in unseen)
+        seen = {number for number in candidates if number in span} | occupied
+        consecutive = sum(number + 1 in occupied for number in occupied)
+        is_throughout = 2 * consecutive >= len(seen)
+        return {number: drawings.get(number, []) for number in (seen if is_throughout else occupied)}
 
     def _outside(self, frame: str) -> InputError:
         return InputError(
@@ -126,14 +128,3 @@ class Numbering:
             f"{self._numbers[0]} to {self._numbers[-1]}; check that the labels belong to this clip "
             "and count frames as it does"
         )
-
-
-def _stem(name: str) -> str:
-    # Windows paths accept both slashes, and labels travel between systems.
-    path = PureWindowsPath(name.casefold())
-    stem = path.stem if path.suffix in (*PICTURE_SUFFIXES, ".txt", ".json") else path.name
-    return _ROBOFLOW_ENDING.sub("", stem)
-
-
-def _last_number(stem: str) -> int:
-    return int(re.findall(r"\d+", stem)[-1])

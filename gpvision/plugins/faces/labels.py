@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gpvision.data.labels.files import find, read_lines
+from gpvision.data.labels.formats import holds_drawn_labels, read_export
+from gpvision.data.labels.stills import label_stills
 from gpvision.data.pictures import list_pictures, read_picture
 from gpvision.data.writers import spreadsheet_safe
 from gpvision.errors import InputError
@@ -51,19 +53,24 @@ def pictures_in(source: Path) -> list[Path]:
 
 
 def labels_in(source: Path) -> Path | None:
-    return (
-        find([source], "landmarks.txt", "boxes.csv", "list.html", CALTECH_LIST) if source.is_dir() else None
-    )
+    """A list of faces in the folder, or the folder itself if it is a labelling tool's export."""
+    if not source.is_dir():
+        return None
+    listed = find([source], "landmarks.txt", "boxes.csv", "list.html", CALTECH_LIST)
+    return listed or (source if holds_drawn_labels(source) else None)
 
 
 def read_photos(source: Path, labels: Path | None = None) -> list[Photo]:
-    """Every picture under `source`. One that the labels do not name has no faces."""
+    """The pictures under `source`. One that a list does not name has no faces; an export leaves it out."""
     pictures = pictures_in(source)
     found = labels if labels and not labels.is_dir() else labels_in(labels or source)
     if found is None:
         raise InputError(
-            f"{labels or source}: has no landmarks.txt or boxes.csv; add one, or name the labels"
+            f"{labels or source}: has no landmarks.txt or boxes.csv, and is no labelling tool's export; "
+            "add one, or name the labels"
         )
+    if found.is_dir() or holds_drawn_labels(found):
+        return _exported_photos(found, pictures)
     by_name = defaultdict(list)
     for picture in pictures:
         for name in {picture.name, spreadsheet_safe(picture.name)}:
@@ -93,6 +100,19 @@ def read_landmarks(lines: Iterable[tuple[str, str]], points: int) -> Iterator[tu
                 f"{place}: expected a picture's name and then x y of {points} points, parted by spaces"
             ) from None
         yield place, name.strip('"'), numbers
+
+
+def _exported_photos(path: Path, pictures: list[Path]) -> list[Photo]:
+    """Every object is a face, unless one of several classes is named so."""
+    export = read_export(path)
+    classes = {region.class_name or "" for each in export.annotations for region in each.regions}
+    if named := [name for name in classes if name.casefold() in ("face", "faces")]:
+        export = export.only(named, path)
+    labels = label_stills(export, pictures)
+    photos = [Photo(each, usual_points(labels[each].boxes(1))) for each in pictures if each in labels]
+    if not any(len(photo.faces) for photo in photos):
+        raise InputError(f"{path}: marks no face; add at least one")
+    return photos
 
 
 def _read_faces(path: Path, present: Container[str]) -> Iterator[tuple[str, str, np.ndarray]]:

@@ -85,7 +85,7 @@ def test_other_shapes(clip, write, shape, box, area):
             ),
             "8×6",
         ),
-        ("<annotation><object/></annotation>", "not CVAT's"),
+        ("<html/>", "neither CVAT's"),
         ("<annotations>\n<image>", "line 2"),
         ('<!DOCTYPE a [<!ENTITY b "c">]><annotations>&b;</annotations>', "not plain"),
     ],

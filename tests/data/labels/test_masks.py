@@ -135,7 +135,7 @@ def test_a_cvat_video_export_counts_from_zero_and_its_blanks_are_unlabelled(clip
     [
         ({"1.png": IDS, "2.png": IDS[:30]}, r"2\.png: labelled at 80×30, but .* 80×60"),
         ({"101.png": IDS}, r"frame 101 \(101\.png\).* from 1 to 100"),
-        ({"0.png": IDS}, "frame 0"),
+        ({"0.png": IDS, "100.png": IDS}, "frame 0"),
         ({"1.png": BLANK, "2.png": painted(0, 50, 170)}, "no object"),
         ({"a1.png": IDS, "b01.png": IDS}, r"a1\.png and b01\.png are both frame 1"),
         ({"1.png": 255 - painted(0, 255, 0)}, "invert"),

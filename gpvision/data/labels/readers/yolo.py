@@ -7,29 +7,25 @@ from pathlib import Path
 import numpy as np
 from ruamel.yaml import YAML, YAMLError
 
-from gpvision.data.frames import Clip
-from gpvision.data.labels.drawn import Drawn, Region
-from gpvision.data.labels.files import and_above, find, located, read_lines, read_text, visible, with_suffix
-from gpvision.data.labels.numbering import Numbering
+from gpvision.data.labels.drawn import FRACTIONS, Annotation, Export, Region
+from gpvision.data.labels.files import and_above, find, located, read_lines, read_text, stem_of
 from gpvision.data.labels.shapes import Box, Polygons, Shape, as_points
 from gpvision.errors import InputError
 
-NAME_FILES = ("classes.txt", "obj.names", "classes.names", "data.yaml", "data.yml", "dataset.yaml")
-_SPLITS = ("train", "val", "valid", "validation", "test")
-_OTHER_TEXTS = ("classes.txt", "labelmap.txt", "readme.txt", "temporalroi.txt", "train.txt")
+NAME_FILES = (
+    "classes.txt",
+    "obj.names",
+    "classes.names",
+    "_darknet.labels",
+    "data.yaml",
+    "data.yml",
+    "dataset.yaml",
+)
+LISTS = ("train.txt", "val.txt", "valid.txt", "validation.txt", "test.txt")
+_OTHER_TEXTS = ("classes.txt", "class_names.txt", "labelmap.txt", "temporalroi.txt", *LISTS)
 _ROW = re.compile(r"\d+\s+[\d.]|\S+?([\s,;]+[-+.\de]+){3}")
 _FRACTIONS = re.compile(r"\S+(\s+-?([01]|[01]?\.\d+|\d\.?\d*e-\d+)(?!\S)){4}")
 _LAYOUT = "YOLO lines are a class number, then centre x, centre y, width and height, or a polygon's x y pairs"
-
-
-def label_files(folder: Path) -> list[Path]:
-    """The text files that hold rows of numbers or nothing, in `folder` and a YOLO data set's subfolders."""
-    files = [path for path in with_suffix(folder, ".txt") if _holds_rows(path)]
-    for path in visible(folder):
-        name = path.name.lower()
-        if path.is_dir() and (name in ("labels", *_SPLITS) or name.startswith("obj_")):
-            files += label_files(path)
-    return files
 
 
 def is_yolo(path: Path) -> bool:
@@ -37,28 +33,35 @@ def is_yolo(path: Path) -> bool:
     return all(_FRACTIONS.match(line) for _, line in read_lines(path)[:1])
 
 
-def read_yolo(source: Path, files: Sequence[Path], clip: Clip) -> Drawn:
+def read_yolo(source: Path, files: Sequence[Path]) -> Export:
     folders = and_above(files[0].parent, 2)
     class_names = _class_names(find(folders, *NAME_FILES))
-    pictures = [(path.name, _regions(path, class_names, clip.shape)) for path in files]
-    numbering = Numbering(clip, source)
-    if source.is_dir() and (listing := find(folders, "train.txt")):
+    annotations = [Annotation(path.name, path, _regions(path, class_names), FRACTIONS) for path in files]
+    by_cvat = files[0].parent.name.startswith("obj_")
+    stems = {stem_of(path.name) for path in files}
+    for listing in filter(None, (find(folders, name) for name in LISTS if source.is_dir())):
         listed = [line for _, line in read_lines(listing)]
-        without_file = numbering.unmentioned(listed, (path.name for path in files))
+        by_cvat |= any(name.startswith(("data/images/", "data/obj_")) for name in listed)
+        without_file = [name for name in listed if stem_of(name) not in stems]
         if len(without_file) < len(listed):  # Otherwise it lists another split.
-            pictures += [(name, []) for name in without_file]
-    drawings = numbering.arrange(pictures, by_cvat=files[0].parent.name.startswith("obj_"))
-    return Drawn(drawings, class_names.values())
+            annotations += [Annotation(name, files[0], [], FRACTIONS) for name in without_file]
+            stems.update(map(stem_of, without_file))
+    return Export(annotations, list(class_names.values()), by_cvat)
 
 
-def _holds_rows(path: Path) -> bool:
-    if path.name.lower() in _OTHER_TEXTS:
+def holds_rows(path: Path) -> bool:
+    """Whether a text file holds rows of numbers, or nothing under the name of a picture."""
+    if path.name.lower() in _OTHER_TEXTS or path.name.lower().startswith("readme"):
         return False
     lines = read_lines(path)
-    return any(_ROW.match(line) for _, line in lines) if lines else re.search(r"\d", path.stem) is not None
+    return any(_ROW.match(line) for _, line in lines) if lines else _names_a_picture(path)
 
 
-def _regions(path: Path, class_names: dict[int, str], shape: tuple[int, int]) -> list[Region]:
+def _names_a_picture(path: Path) -> bool:
+    return re.search(r"\d", path.stem) is not None or path.parent.name == "labels"
+
+
+def _regions(path: Path, class_names: dict[int, str]) -> list[Region]:
     regions = []
     for place, line in read_lines(path):
         try:
@@ -69,18 +72,18 @@ def _regions(path: Path, class_names: dict[int, str], shape: tuple[int, int]) ->
             if not class_id.is_integer() or len(values) < 4:
                 raise ValueError(_LAYOUT)
             name = class_names.get(int(class_id), str(int(class_id)))
-            regions.append(Region(_shape(values, np.array(shape[::-1])), name))
+            regions.append(Region(_shape(values), name))
     return regions
 
 
-def _shape(values: list[float], size: np.ndarray) -> Shape:
+def _shape(values: list[float]) -> Shape:
     # An odd value at the end is a confidence or a track's id.
     points = as_points(values[: len(values) // 2 * 2], least=2)
     if np.abs(points - 0.5).max() > 1:
         raise ValueError("YOLO's coordinates run from 0 to 1; divide them by the picture's width and height")
     if len(points) > 2:
-        return Polygons.or_box([points * size])
-    centre, extent = points * size
+        return Polygons.or_box([points])
+    centre, extent = points
     if extent.min() < 0:
         raise ValueError(f"the box has a negative size; {_LAYOUT}")
     return Box(*(centre - extent / 2), *extent)

@@ -5,16 +5,18 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import pairwise
 from pathlib import Path
 
 from gpvision.data.frames import Clip
 from gpvision.data.labels.drawn import Drawings, Drawn, Region
-from gpvision.data.labels.files import find, located, read_lines
+from gpvision.data.labels.files import and_above, find, located, read_lines
 from gpvision.data.labels.numbering import Numbering
 from gpvision.data.labels.shapes import Box
 
 _HEADINGS = {
     "frame": r"frame(id|no|nr|num|number|index)?",
+    "id": r"(track|object)?id",
     "x": r"(bb|bbox|box)?(x|left|x1|xmin|xtl)",
     "y": r"(bb|bbox|box)?(y|top|y1|ymin|ytl)",
     "width": r"(bb|bbox|box)?(w|width)",
@@ -23,8 +25,10 @@ _HEADINGS = {
     "class": r"class(id|name)?|label|category",
 }
 _REQUIRED = ("frame", "x", "y", "width", "height")
-_BOX_COLUMNS = {"frame": 0, "x": 2, "y": 3, "width": 4, "height": 5, "flag": 6}
+_BOX_COLUMNS = {"frame": 0, "id": 1, "x": 2, "y": 3, "width": 4, "height": 5, "flag": 6}
 _LAYOUT = "MOT rows are frame,id,left,top,width,height"
+# An object that returns with its id after more frames than this was not hidden; the frames were deleted.
+_LONGEST_OCCLUSION = 25
 _MOT16_CLASSES = (
     "pedestrian,person on vehicle,car,bicycle,motorbike,non motorized vehicle,static person,distractor,"
     "occluder,occluder on the ground,occluder full,reflection"
@@ -37,49 +41,76 @@ def read_mot(path: Path, clip: Clip) -> Drawn:
     names = [line for _, line in read_lines(listed)] if listed and own_names else _MOT16_CLASSES.split(",")
     class_names = {str(index): name for index, name in enumerate(names, start=1)}
     by_count: Drawings = defaultdict(list)
-    header = None
+    tracks = defaultdict(set)
+    origin = int(_is_motchallenge(path) and not own_names)
+    header, separator = None, None
     for place, line in read_lines(path):
         with located(place):
-            fields = _split(line)
+            # A cell may hold other marks, so the first header or row settles the separator for the rest.
+            mark = separator or max(";\t, ", key=lambda mark: _evidence(_split(line, mark)))
+            fields = _split(line, mark)
             if not any(fields):
                 continue
-            if not by_count and sum(map(_is_number, fields)) < min(4, len(fields)):  # A title or a header.
-                header = _header(fields) or header
-                continue
+            if not by_count and sum(map(_is_number, fields)) < min(4, len(fields)):
+                if found := _header(fields):
+                    header, separator = found, mark
+                    continue
+                if not header and not _is_number(fields[0]):  # A title.
+                    continue
+            separator = mark
             # Rows of ten have a position in the world where rows of eight or nine have the class.
             columns = header or _BOX_COLUMNS | ({"class": 7} if len(fields) < 10 or own_names else {})
-            count, region = _row(
-                {key: fields[at] for key, at in columns.items() if at < len(fields)}, class_names
-            )
+            cells = {key: fields[at] for key, at in columns.items() if at < len(fields)}
+            count, region = _row(cells, class_names, origin)
         by_count[count].append(region)
+        tracks[cells.get("id", "-1")].add(count)
     numbering = Numbering(clip, path)
     numbers = numbering.of_counts(by_count)
-    drawings = numbering.of_video({numbers[count]: regions for count, regions in by_count.items()})
+    deleted = {
+        number
+        for start, end in pairwise(sorted(numbers))
+        if end - start > _LONGEST_OCCLUSION
+        and any({start, end} <= tracks[key] for key in tracks.keys() - {"-1"})
+        for number in range(numbers[start] + 1, numbers[end])
+    }
+    drawings = numbering.of_video({numbers[count]: regions for count, regions in by_count.items()}, deleted)
     return Drawn(drawings, names if own_names else ())
 
 
-def _split(line: str) -> list[str]:
-    separator = next((mark for mark in ";\t," if mark in line), " ")
+def _is_motchallenge(path: Path) -> bool:
+    """Whether the file lies in a sequence of MOTChallenge, which alone counts pixels from 1."""
+    return path.absolute().match("gt/gt.txt") or find(and_above(path.parent, 1), "seqinfo.ini") is not None
+
+
+def _evidence(fields: list[str]) -> int:
+    """How many fields are numbers or headings, up to as many as a row needs."""
+    is_known = (_is_number(field) or _column(field) is not None for field in fields)
+    return min(sum(is_known), len(_REQUIRED))
+
+
+def _split(line: str, separator: str) -> list[str]:
     try:
         fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
         raise ValueError(f"{error}; {_LAYOUT}") from None
     while fields and not fields[-1].strip():
         fields.pop()
-    return [field.strip().replace(",", ".") for field in fields]  # Spreadsheets' decimal commas.
+    fields = [field.strip() for field in fields]
+    # Spreadsheets' decimal commas.
+    return [dotted if _is_number(dotted := field.replace(",", ".")) else field for field in fields]
 
 
 def _is_number(text: str) -> bool:
     return re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text) is not None
 
 
+def _column(heading: str) -> str | None:
+    plain = re.sub(r"[^a-z0-9]", "", heading.lower())
+    return next((key for key, pattern in _HEADINGS.items() if re.fullmatch(pattern, plain)), None)
+
+
 def _header(fields: list[str]) -> dict[str, int] | None:
-    headings = [re.sub(r"[^a-z0-9]", "", field.lower()) for field in fields]
-    columns: dict[str, int] = {}
-    for at, heading in enumerate(headings):
-        for key, pattern in _HEADINGS.items():
-            if re.fullmatch(pattern, heading):
-                columns.setdefault(key, at)
+    columns = {key: at for at, field in reversed(list(enumerate(fields))) if (key := _column(field))}
     if len(columns) < 3:
         return None
     if missing := [key for key in _REQUIRED if key not in columns]:
@@ -87,7 +118,7 @@ def _header(fields: list[str]) -> dict[str, int] | None:
     return columns
 
 
-def _row(fields: Mapping[str, str], class_names: Mapping[str, str]) -> tuple[int, Region]:
+def _row(fields: Mapping[str, str], class_names: Mapping[str, str], origin: int) -> tuple[int, Region]:
     for key in _REQUIRED:
         if not _is_number(fields.get(key, "")) or not math.isfinite(float(fields[key])):
             raise ValueError(f"{key} is {fields.get(key, '')!r}, not a number; {_LAYOUT}")
@@ -101,4 +132,4 @@ def _row(fields: Mapping[str, str], class_names: Mapping[str, str]) -> tuple[int
         class_id = f"{float(class_id):g}"
     class_name = None if class_id in ("", "-1") else class_names.get(class_id, class_id)
     ignored = _is_number(fields.get("flag", "")) and float(fields["flag"]) == 0
-    return int(count), Region(Box(x, y, width, height), class_name, ignored)
+    return int(count), Region(Box(x - origin, y - origin, width, height), class_name, ignored)

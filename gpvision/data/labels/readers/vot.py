@@ -9,7 +9,7 @@ from gpvision.data.frames import Clip
 from gpvision.data.labels.drawn import Drawn, Region
 from gpvision.data.labels.files import located, read_lines
 from gpvision.data.labels.numbering import Numbering
-from gpvision.data.labels.shapes import Box
+from gpvision.data.labels.shapes import Shape, TurnedBox, as_points, box_of
 
 
 def is_vot(path: Path) -> bool:
@@ -24,14 +24,18 @@ def is_vot(path: Path) -> bool:
 
 
 def read_vot(path: Path, clip: Clip) -> Drawn:
-    """A turned rectangle is no outline, so it counts as the box around it. NaN means that the object is away."""
+    """NaN means that the object is away."""
     numbering, drawings = Numbering(clip, path), {}
     for position, (place, line) in enumerate(read_lines(path), start=1):
         with located(place):
             values = _values(line)
-        box = Box(*values) if len(values) == 4 else Box.around(values.reshape(4, 2))
-        drawings[numbering.at_position(position)] = [Region(box, None)] if np.isfinite(values).all() else []
+            regions = [Region(_shape(values), None)] if np.isfinite(values).all() else []
+        drawings[numbering.at_position(position)] = regions
     return Drawn(drawings)
+
+
+def _shape(values: np.ndarray) -> Shape:
+    return box_of(*values) if len(values) == 4 else TurnedBox([as_points(values, least=4)])
 
 
 def _values(line: str) -> np.ndarray:

@@ -5,11 +5,10 @@ from typing import Any
 
 from pydantic import BaseModel, FiniteFloat
 
-from gpvision.data.frames import Clip
-from gpvision.data.labels.drawn import Drawn, Region
-from gpvision.data.labels.files import located, require_size
-from gpvision.data.labels.numbering import Numbering
-from gpvision.data.labels.shapes import Box, Polygons, Runs, Shape, as_points
+from gpvision.data.labels.drawn import Annotation, Export, Region
+from gpvision.data.labels.files import located
+from gpvision.data.labels.shapes import Polygons, Runs, Shape, as_points, box_of
+from gpvision.errors import InputError
 
 
 class _Image(BaseModel):
@@ -41,6 +40,11 @@ class _Annotation(BaseModel):
     def by_cvat(self) -> bool:
         return isinstance(self.attributes, dict) and "occluded" in self.attributes
 
+    @property
+    def rotation(self) -> float:
+        """CVAT gives a turned box as it was before it was turned about its centre."""
+        return float(str(self.attributes.get("rotation") or 0)) if isinstance(self.attributes, dict) else 0
+
 
 class _Document(BaseModel):
     images: list[_Image]
@@ -48,33 +52,40 @@ class _Document(BaseModel):
     categories: list[_Category] = []
 
 
-def read_coco(path: Path, content: Any, clip: Clip) -> Drawn:
+def read_coco(path: Path, content: Any) -> Export:
     with located(path):
         document = _Document.model_validate(content)
     class_names = {str(category.id): category.name for category in document.categories}
     by_image: dict[str, list[Region]] = {str(image.id): [] for image in document.images}
-    for image in document.images:
-        if image.height and image.width:
-            require_size((image.height, image.width), clip.shape, f"{path}, image {image.file_name}")
+    if len(by_image) < len(document.images):
+        raise InputError(f"{path}: two images have one id; export the labels again")
+    sizes = {
+        str(image.id): (image.height, image.width)
+        for image in document.images
+        if image.height and image.width
+    }
     for index, annotation in enumerate(document.annotations):
         place = f"{path}, at annotations.{index}"
         with located(place):
             if str(annotation.image_id) not in by_image:
                 raise ValueError(f"no image has the id {annotation.image_id}; export the labels again")
             shape = _shape(annotation)
-        if isinstance(shape, Runs):
-            require_size(shape.shape, clip.shape, place)
+            if (
+                isinstance(shape, Runs)
+                and sizes.setdefault(str(annotation.image_id), shape.shape) != shape.shape
+            ):
+                raise ValueError("the mask has another size than its image; export the labels again")
         category = None if annotation.category_id is None else str(annotation.category_id)
         # CVAT sets iscrowd on every brushed mask, only to say that it is stored as run lengths.
         crowd = annotation.iscrowd and not annotation.by_cvat
         by_image[str(annotation.image_id)].append(
             Region(shape, class_names.get(category or "", category), crowd)
         )
-    drawings = Numbering(clip, path).arrange(
-        [(image.file_name, by_image[str(image.id)]) for image in document.images],
-        by_cvat=any(annotation.by_cvat for annotation in document.annotations),
-    )
-    return Drawn(drawings, class_names.values())
+    annotations = [
+        Annotation(image.file_name, path, by_image[str(image.id)], sizes.get(str(image.id)))
+        for image in document.images
+    ]
+    return Export(annotations, list(class_names.values()), any(each.by_cvat for each in document.annotations))
 
 
 def _shape(annotation: _Annotation) -> Shape:
@@ -86,7 +97,7 @@ def _shape(annotation: _Annotation) -> Shape:
         return Polygons.or_box(parts)
     if annotation.bbox is None or len(annotation.bbox) != 4 or min(annotation.bbox[2:]) < 0:
         raise ValueError("expected a segmentation, or a bbox of x, y, width and height")
-    return Box(*annotation.bbox)
+    return box_of(*annotation.bbox).turned(annotation.rotation)
 
 
 def _decompress(text: str) -> list[int]:

@@ -1,0 +1,107 @@
+"""The VGG Image Annotator, versions 1 and 2: a saved project, or its annotations as JSON or CSV."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, TypeAdapter
+
+from gpvision.data.labels.drawn import Annotation, Export, Region
+from gpvision.data.labels.files import located, read_rows
+from gpvision.data.labels.shapes import Polygons, Shape, as_points, box_of, ellipse, turned
+
+_CLASS_ATTRIBUTES = ("class", "label", "category", "type", "object", "name")
+
+
+class _Geometry(BaseModel):
+    name: str
+    x: float = np.nan
+    y: float = np.nan
+    width: float = np.nan
+    height: float = np.nan
+    cx: float = np.nan
+    cy: float = np.nan
+    r: float = np.nan
+    rx: float = np.nan
+    ry: float = np.nan
+    theta: float = 0
+    all_points_x: list[float] = []
+    all_points_y: list[float] = []
+
+
+class _Region(BaseModel):
+    shape_attributes: _Geometry
+    region_attributes: dict[str, Any] = {}
+
+
+class _Picture(BaseModel):
+    filename: str
+    regions: list[_Region] | dict[str, _Region]
+
+
+def read_via(path: Path, content: Any) -> Export:
+    with located(path):
+        pictures = TypeAdapter(dict[str, _Picture]).validate_python(content.get("_via_img_metadata", content))
+    listed: dict[str, list[_Region]] = {}
+    for each in pictures.values():
+        regions = each.regions.values() if isinstance(each.regions, dict) else each.regions
+        listed.setdefault(each.filename, []).extend(regions)
+    return _export(path, listed)
+
+
+def read_via_csv(path: Path) -> Export:
+    listed: dict[str, list[_Region]] = {}
+    for place, cells in read_rows(path, "region_shape_attributes"):
+        with located(place):
+            shape, attributes = (
+                json.loads(cells.get(f"region_{key}") or "{}") for key in ("shape_attributes", "attributes")
+            )
+            if shape:
+                region = _Region(shape_attributes=shape, region_attributes=attributes)
+                listed.setdefault(cells.get("filename", ""), []).append(region)
+    return _export(path, listed)
+
+
+def _export(path: Path, listed: dict[str, list[_Region]]) -> Export:
+    """VIA lists every picture that was loaded, so one without regions is unlabelled and not empty."""
+    attributes = Counter(
+        key
+        for regions in listed.values()
+        for each in regions
+        for key, value in each.region_attributes.items()
+        if value
+    )
+    usual = [key for name in _CLASS_ATTRIBUTES for key in attributes if key.casefold() == name]
+    key = next(iter([*usual, *(key for key, _ in attributes.most_common())]), None)
+    annotations = []
+    for name, drawn in listed.items():
+        with located(f"{path}, picture {name}"):
+            areas = (each for each in drawn if each.shape_attributes.name not in ("point", "polyline"))
+            regions = [Region(_shape(each.shape_attributes), _class_name(each, key)) for each in areas]
+        if regions:
+            annotations.append(Annotation(name, path, regions))
+    return Export(annotations)
+
+
+def _class_name(region: _Region, key: str | None) -> str | None:
+    if key is None:
+        return None
+    value = region.region_attributes.get(key)
+    if isinstance(value, dict):  # Check boxes.
+        value = next((option for option, is_ticked in value.items() if is_ticked), None)
+    return str(value or "unnamed").strip()
+
+
+def _shape(drawn: _Geometry) -> Shape:
+    if drawn.name == "rect":
+        return box_of(drawn.x, drawn.y, drawn.width, drawn.height)
+    if drawn.name == "polygon":
+        points = list(zip(drawn.all_points_x, drawn.all_points_y, strict=True))
+        return Polygons([as_points(np.array(points), least=3)])
+    if drawn.name in ("circle", "ellipse"):
+        radii = (drawn.r, drawn.r) if drawn.name == "circle" else (drawn.rx, drawn.ry)
+        outline = ellipse(*as_points([drawn.cx, drawn.cy, *radii], least=2))
+        return Polygons([turned(outline, np.degrees(drawn.theta))])
+    raise ValueError(f"cannot read a {drawn.name}; draw a rectangle, polygon, circle or ellipse")
