@@ -1,5 +1,7 @@
 """What every registered method must do, on the toy data of its task."""
 
+import pickle
+from copy import deepcopy
 from dataclasses import fields
 
 import numpy as np
@@ -39,17 +41,27 @@ def fitted_on_toy(task, name):
 
 
 @pytest.mark.parametrize(("task", "name"), list(registered_methods()))
-def test_fits_repeats_and_survives_saving(task, name, tmp_path):
-    first, second, toy = fitted_on_toy(task, name), fitted_on_toy(task, name), registry.task(task).toy()
-    answer = plain(first.predict(toy.inputs))
+def test_fits_repeats_and_survives_saving_pickling_and_copying(task, name, tmp_path):
+    def answer_of(model):
+        return plain(model.predict(toy.inputs))
+
+    def copies_of(model):
+        return {"pickled": pickle.loads(pickle.dumps(model)), "copied": deepcopy(model)}
+
+    used, unused, toy = fitted_on_toy(task, name), fitted_on_toy(task, name), registry.task(task).toy()
+    answer = answer_of(used)
     assert len(answer) > 0
-    np.testing.assert_equal(plain(second.predict(toy.inputs)), answer)
-    if first.saved:
-        save_model(first, tmp_path / "model.gpv")
+    models = {"used": used, "fitted again": unused, **copies_of(used)}
+    models |= {f"{how} before use": copy for how, copy in copies_of(unused).items()}
+    if used.saved:
+        save_model(used, tmp_path / "model.gpv")
         loaded = load_model(tmp_path / "model.gpv")
-        np.testing.assert_equal(plain(loaded.predict(toy.inputs)), answer)
-        np.testing.assert_equal(plain(with_teams(first, teams_of(loaded)).predict(toy.inputs)), answer)
-        assert model_bytes(loaded) == model_bytes(second)
+        assert model_bytes(loaded) == model_bytes(unused)
+        np.testing.assert_equal(answer_of(loaded), answer)
+        models |= {f"loaded and {how}": copy for how, copy in copies_of(loaded).items()}
+        models["given its teams anew"] = with_teams(used, teams_of(loaded))
+    for how, model in models.items():
+        np.testing.assert_equal(answer_of(model), answer, how)
 
 
 @pytest.mark.parametrize("task", TASKS)
