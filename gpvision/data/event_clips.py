@@ -21,7 +21,12 @@ class EventClipWriter(Writer):
     """Those of a recording's videos. A camera's also have the time, and are never replaced."""
 
     def __init__(
-        self, folder: str | Path, fps: float | None, lead_seconds: float = 3.0, memory: int = 256 << 20
+        self,
+        folder: str | Path,
+        fps: float | None,
+        lead_seconds: float = 3.0,
+        memory: int = 256 << 20,
+        live: bool = True,
     ) -> None:
         self.folder = make_folder(folder)
         self.count = 0
@@ -29,6 +34,7 @@ class EventClipWriter(Writer):
         self._fps = fps or DEFAULT_FPS
         self._lead_seconds = lead_seconds
         self._memory = memory
+        self._live = live
         self._times: list[float] = []
         self._waiting: list[np.ndarray] = []
         self._period: tuple[float, str] | None = None
@@ -40,7 +46,7 @@ class EventClipWriter(Writer):
         if not under_way or (self._period and time - self._period[0] > _LONGEST_VIDEO_SECONDS):
             self.close()
         if under_way and self._period is None:
-            self._period = time, _file_name(frame)
+            self._period = time, _file_name(frame, self._live)
         self._remember(frame.pixels, time)
         if self._video is not None:
             self._video.write(frame.pixels, time)
@@ -68,7 +74,7 @@ class EventClipWriter(Writer):
             del self._times[least_missed], self._waiting[least_missed]
 
 
-def _file_name(frame: Frame) -> str:
+def _file_name(frame: Frame, live: bool) -> str:
     """The clock keeps a restarted camera, whose numbers begin again, from overwriting earlier videos."""
-    clock = f"{frame.clock:%Y%m%d-%H%M%S}-" if frame.clock else ""
+    clock = f"{frame.clock:%Y%m%d-%H%M%S}-" if live and frame.clock else ""
     return f"event-{clock}{frame.number:06d}.mp4"

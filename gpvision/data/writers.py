@@ -20,12 +20,15 @@ from gpvision.data.frames import DEFAULT_FPS, Clip
 from gpvision.data.pictures import as_bgr, resized, write_picture, writing
 from gpvision.errors import InputError
 from gpvision.files import is_stream, replacing
+from gpvision.redaction import is_url
 
 _VIDEO_FORMATS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
 # Until it is closed, a video grows by pieces of half a second that each play, so it outlasts a killed process.
 _FRAGMENTED = {"movflags": "+empty_moov+default_base_moof", "frag_duration": "500000", "flush_packets": "1"}
 _CLUSTERED = {"cluster_time_limit": "500", "flush_packets": "1"}
 _TICKS_A_SECOND = 90_000
+# In seconds. Slower frames become a time-lapse, and MP4 cannot hold a pause of many hours.
+_LONGEST_PERIOD, _LONGEST_PAUSE = 10, 3600
 _SMPTE_170M = 6  # FFmpeg's name for the BT.601 colours that its conversion gives.
 _SUFFIX = re.compile(r"\.[0-9]?[A-Za-z][A-Za-z0-9]{0,4}$")  # Not the end of an IP address or a date.
 _NUMBER = r" *[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)? *\Z"
@@ -62,7 +65,8 @@ class VideoWriter(Writer):
         with writing(self.path):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self.path.touch()
-        self._fps = fps or DEFAULT_FPS
+        self._time_lapse = fps is not None and 0 < fps * _LONGEST_PERIOD < 1
+        self._fps = fps if fps and not self._time_lapse else DEFAULT_FPS
         options = _CLUSTERED if self._format == "matroska" else _FRAGMENTED
         self._container = av.open(str(self.path.absolute()), "w", self._format, container_options=options)
         self._stream: av.VideoStream | None = None
@@ -86,8 +90,10 @@ class VideoWriter(Writer):
         frame = self._reformatter.reformat(
             av.VideoFrame.from_numpy_buffer(pixels, "bgr24"), format="yuv420p", threads=1
         )
-        asked = self._time + 1 / self._fps if time is None else time - self._origin
-        self._time = max(asked, self._time + 0.001)  # Containers need times that rise.
+        asked = self._time + 1 / self._fps if time is None or self._time_lapse else time - self._origin
+        skipped = max(0, asked - self._time - _LONGEST_PAUSE)
+        self._origin += skipped
+        self._time = max(asked - skipped, self._time + 0.001)  # Containers need times that rise.
         frame.pts = round(self._time * _TICKS_A_SECOND)
         frame.time_base = Fraction(1, _TICKS_A_SECOND)
         self._mux(self._stream.encode(frame))
@@ -210,7 +216,7 @@ def spreadsheet_safe(value: Any) -> Any:
 def output_names(sources: Iterable[Clip | str | Path]) -> list[str]:
     """A distinct, safe file stem for each input. Equal names gain their folder's name, and then a count."""
     paths = [Path(source.name if isinstance(source, Clip) else source) for source in sources]
-    stems = [_safe_stem(_SUFFIX.sub("", path.name)) for path in paths]
+    stems = [_safe_stem(_stem(path)) for path in paths]
     counts = Counter(stem.casefold() for stem in stems)
     names: list[str] = []
     taken: set[str] = set()
@@ -221,6 +227,11 @@ def output_names(sources: Iterable[Clip | str | Path]) -> list[str]:
         names.append(next(name for name in candidates if name.casefold() not in taken))
         taken.add(names[-1].casefold())
     return names
+
+
+def _stem(path: Path) -> str:
+    """A stream is named by its host too."""
+    return "_".join(path.parts[1:]).replace("~", "") if is_url(path) else _SUFFIX.sub("", path.name)
 
 
 def _safe_stem(text: str) -> str:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gpvision.errors import InputError
+from gpvision.errors import InputError, refuse_urls
 from gpvision.harness import registry
 from gpvision.harness.config import parse_method
 from gpvision.harness.contracts import Method, Scores, ShapeClassifier
@@ -48,6 +48,7 @@ def train(
         set_key(values, key, value)
     unfitted = parse_method(task, method or hooks.recommended, values, method or hooks.recommended)
     inputs, background, label_paths = _texts(inputs), _texts(background), tuple(map(Path, _texts(labels)))
+    refuse_urls(*label_paths)
     guard = OutputGuard([*inputs, *background, *filter(Path.is_file, label_paths)], overwrite)
     request = TrainRequest(inputs, guard.claim(out, MODEL), label_paths, _texts(classes), background, guard)
     refuse_unsupported(request, task, hooks.options)
@@ -79,6 +80,8 @@ def apply(
         )
     task = registry.registration_of(fitted)[0]
     hooks = registry.task(task)
+    if "video" not in hooks.options:
+        refuse_urls(*inputs)
     guard = OutputGuard(read, overwrite)
     request = ApplyRequest(inputs, classify=classifier, guard=guard, **options | outputs)
     refuse_unsupported(request, task, hooks.options)
@@ -104,6 +107,7 @@ def evaluate(
     overrides: Overrides = (),
 ) -> Scores:
     """The task's measures for a model on a user's labelled files."""
+    refuse_urls(labels)
     fitted = _fitted(model, overrides)
     hooks = registry.task(registry.registration_of(fitted)[0])
     return hooks.evaluate(fitted, str(source), Path(labels) if labels else None, _texts(classes))

@@ -14,7 +14,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from gpvision.errors import InputError
+from gpvision.errors import InputError, refuse_urls
 from gpvision.files import is_stream, set_aside, unused
 
 _START_BYTES = 1024
@@ -181,6 +181,7 @@ def _real(path: Path) -> Path:
 
 def _direct(path: Path) -> Path:
     """Writing creates missing folders, after which "new/../clip.mp4" is the clip."""
+    refuse_urls(path)
     return _real(path) if ".." in path.parts and not path.parent.exists() else path
 
 

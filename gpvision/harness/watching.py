@@ -58,7 +58,9 @@ class Watch:
             self.masks = MaskWriter(request.masks) if request.masks else None
             self._pictures = make_folder(request.pictures) if request.pictures else None
             self._video = request.video and files.enter_context(VideoWriter(request.video, fps))
-            self._clips = request.clips and files.enter_context(EventClipWriter(request.clips, fps, lead))
+            self._clips = request.clips and files.enter_context(
+                EventClipWriter(request.clips, fps, lead, live=self.clip.live)
+            )
             self.wants_pictures = bool(self._video or self._pictures)
             yield
             self._write_events(self.tracker.finish() if self.tracker else [])

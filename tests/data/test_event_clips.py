@@ -41,3 +41,7 @@ def test_a_lead_that_does_not_fit_in_memory_is_thinned(tmp_path):
 
 def test_a_live_video_is_named_by_its_clock(tmp_path):
     assert list(record(tmp_path, "!", datetime(2025, 3, 4, 5, 6, 7))) == ["event-20250304-050607-000001.mp4"]
+
+
+def test_dated_snapshots_are_named_as_any_recording(tmp_path):
+    assert list(record(tmp_path, "!", datetime(2025, 3, 4), live=False)) == ["event-000001.mp4"]

@@ -37,6 +37,14 @@ def test_video_keeps_times_that_rise_from_0(tmp_path, name):
     assert [frame.time for frame in open_clip(tmp_path / name)] == pytest.approx([0, 0.5, 0.501, 0.541, 3])
 
 
+@pytest.mark.parametrize(("fps", "expected"), [(25, [0, 3600, 3601]), (1 / 86400, [0, 0.04, 0.08])])
+def test_video_holds_frames_that_are_days_apart(tmp_path, fps, expected):
+    with VideoWriter(tmp_path / "a.mp4", fps) as video:
+        for time in (0, 86400, 86401):
+            video.write(ORANGE, time)
+    assert [frame.time for frame in open_clip(tmp_path / "a.mp4")] == pytest.approx(expected)
+
+
 def test_video_takes_grey_and_other_sizes_and_survives_an_interruption(tmp_path):
     with pytest.raises(KeyboardInterrupt), VideoWriter(tmp_path / "a.mp4", 25) as video:
         video.write(np.frombuffer(bytes(34 * 48 * 3), np.uint8).reshape(34, 48, 3))

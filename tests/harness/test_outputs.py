@@ -145,6 +145,7 @@ def test_an_input_is_not_written_to_under_any_name(inputs, options):
         ("already an output", {"csv": "c.csv", "events": "./c.csv"}),
         ("is a folder", {"csv": "out", "video": "out/v.mp4"}),
         ("within a file", {"video": "v.mp4", "csv": "v.mp4/c.csv"}),
+        ("is a URL", {"video": "rtmp://127.0.0.1/live/KEY.mp4"}),
         ("is a file", {"masks": "b.mp4"}),
         ("cannot be written", {"video": "b.mp4/v.mp4", "csv": "a.mp4"}),
         ("this kind of video", {"video": "v.avi", "csv": "a.mp4"}),
@@ -233,6 +234,6 @@ def test_a_pipe_or_redirected_output_is_added_to(write):
         write(f"/dev/fd/{log.fileno()}")
     assert Path("log").read_bytes() == b"earlier\n" + Path("plain").read_bytes()
     os.mkfifo("pipe")
-    with open(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+    with os.fdopen(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
         write("pipe")
         assert pipe.read() == Path("plain").read_bytes()

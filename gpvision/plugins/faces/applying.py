@@ -10,7 +10,7 @@ import numpy as np
 from gpvision.data.drawing import draw_boxes
 from gpvision.data.frames import is_live, open_clip
 from gpvision.data.live import stopping_on_signals
-from gpvision.data.pictures import PICTURE_SUFFIXES, number_pictures, read_picture, write_picture
+from gpvision.data.pictures import PICTURE_SUFFIXES, is_stack, number_pictures, read_picture, write_picture
 from gpvision.data.writers import RowWriter, VideoWriter, output_names
 from gpvision.harness.labelling import Labelled, label_files
 from gpvision.harness.progress import track
@@ -31,7 +31,10 @@ def apply(model: Detector, request: ApplyRequest) -> None:
 
 
 def _holds_photos(source: str) -> bool:
-    return not is_live(source) and (Path(source).is_dir() or Path(source).suffix.lower() in PICTURE_SUFFIXES)
+    if is_live(source):
+        return False
+    path = Path(source)
+    return path.is_dir() or (path.suffix.lower() in PICTURE_SUFFIXES and not is_stack(path))
 
 
 def _apply_to_photos(model: Detector, request: ApplyRequest, least_side: float) -> None:

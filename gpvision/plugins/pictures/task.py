@@ -9,7 +9,7 @@ import numpy as np
 
 from gpvision.data.drawing import contact_sheet, draw_boxes
 from gpvision.data.picture_sets import folders_among, input_files, refuse_labels
-from gpvision.data.pictures import read_picture
+from gpvision.data.pictures import as_bgr, read_picture
 from gpvision.errors import InputError, unknown
 from gpvision.harness.contracts import Job, Method, Outcome, Scores, Section, Specimens, Task, Toy
 from gpvision.harness.folds import grouped_folds, held_out
@@ -96,11 +96,11 @@ class PicturesTask(Task):
 
     def apply(self, model: Any, request: ApplyRequest) -> None:
         def label(path: Path) -> Labelled:
-            picture = read_picture(path)
+            picture = read_picture(path, deep=True)
             (chances,) = model.predict_proba([compact(picture)])
             name, score = str(model.classes_[chances.argmax()]), float(chances.max())
             row = {"label": name, "score": round(score, 4)}
-            return Labelled([row], lambda: _marked(picture, f"{name} {score:.2f}"))
+            return Labelled([row], lambda: _marked(as_bgr(picture, model.levels_), f"{name} {score:.2f}"))
 
         label_files(input_files(request.inputs), request, ("label", "score"), label)
 
@@ -118,7 +118,7 @@ class PicturesTask(Task):
         from gpvision.gp import Cases
 
         album = data.take(np.random.default_rng(0).permutation(len(data.labels)) < _SPECIMENS)
-        cases = Cases.of(model.cutouts(album.pictures))
+        cases = Cases.of(model.cutouts(model.eight_bit(album.pictures)))
         if not np.isin(album.labels, model.classes_).all():
             return Specimens(cases)
         return Specimens(cases, np.searchsorted(model.classes_, album.labels), tuple(model.classes_.tolist()))

@@ -104,6 +104,17 @@ def test_marked_pictures_neither_join_an_input_nor_replace_others_unasked(folder
         gpvision.apply(model, source, csv=source / "copies/0.bmp", overwrite=True)
 
 
+def test_apply_scales_deep_pictures_as_training_did(tmp_path):
+    noise = np.random.default_rng(0).integers(50, size=(12, 16, 16), dtype=np.uint16)
+    for name, level in (("cool", 3000), ("warm", 3150)):
+        (tmp_path / "in" / name).mkdir(parents=True)
+        for index, picture in enumerate(noise + level):
+            cv2.imwrite(str(tmp_path / "in" / name / f"{index}.png"), picture)
+    model = gpvision.train(tmp_path / "in", tmp_path / "m.gpv", task="pictures").model
+    gpvision.apply(model, tmp_path / "in", csv=tmp_path / "out.csv", pictures=tmp_path / "marked")
+    assert pd.read_csv(tmp_path / "out.csv").label.tolist() == ["cool"] * 12 + ["warm"] * 12
+
+
 def test_evaluate_keeps_to_the_classes_of_training(folder, tmp_path):
     gpvision.train(folder, tmp_path / "m.gpv", task="pictures", method="majority", classes=CLASSES[:2])
     assert gpvision.evaluate(tmp_path / "m.gpv", folder)["accuracy"] == 0.5
