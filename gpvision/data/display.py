@@ -1,7 +1,8 @@
 """Decoded frames as a player shows them: upright, with square pixels, and in 8-bit BGR."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import cache
+from typing import Self
 
 import av
 import cv2
@@ -12,7 +13,11 @@ from gpvision.data.levels import FULL_RANGE, Levels
 from gpvision.data.pictures import as_bgr, resized
 
 _HDR = frozenset({ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67})
-_TONE_MAPPING: dict[str, Any] = {"dst_color_trc": ColorTrc.BT709, "dst_color_primaries": ColorPrimaries.BT709}
+_PAPER_NITS = 203
+_KNEE = 0.6
+_BT2020_TO_BT709 = np.array(
+    [[1.1187, -0.1006, -0.0182], [-0.0083, 1.1329, -0.1246], [-0.0728, -0.5876, 1.6605]]
+)  # BGR
 _NEARLY_SQUARE = 0.02
 _NEARLY_GREY = 2
 
@@ -53,10 +58,16 @@ class Display:
     def pixels(
         self, frame: av.VideoFrame, reformatter: VideoReformatter, levels: Levels | None
     ) -> np.ndarray:
+        pixels: np.ndarray
         if not self.measured or levels == FULL_RANGE:
-            options = _TONE_MAPPING if frame.color_trc in _HDR else {}
             # Threads would double the work on a small frame, and decoding has its own.
-            pixels = reformatter.reformat(frame, format="bgr24", threads=1, **options).to_ndarray()
+            pixels = reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()
+            if (
+                frame.color_trc in _HDR
+            ):  # FFmpeg's own mapping takes seconds to set up, and is ten times slower.
+                pixels = cv2.LUT(pixels, _tone_curve(frame.color_trc))
+                if frame.color_primaries == ColorPrimaries.BT2020:
+                    pixels = cv2.transform(pixels, _BT2020_TO_BT709)
         else:
             pixels = as_bgr(deep_pixels(frame, reformatter), levels)
         if self.transposed:
@@ -71,7 +82,8 @@ def deep_pixels(frame: av.VideoFrame, reformatter: VideoReformatter) -> np.ndarr
     layout = frame.format
     bits = layout.components[0].bits
     if len(layout.components) == 1 and not layout.is_bayer and layout.name[:-2] != "grayf16":
-        return frame.to_ndarray() << 16 - bits if 8 < bits < 16 else frame.to_ndarray()
+        values: np.ndarray = frame.to_ndarray()
+        return values << (16 - bits) if 8 < bits < 16 else values
     if bits > 16:
         return reformatter.reformat(frame, format="gbrpf32le", threads=1).to_ndarray()[..., ::-1]
     return reformatter.reformat(
@@ -79,7 +91,24 @@ def deep_pixels(frame: av.VideoFrame, reformatter: VideoReformatter) -> np.ndarr
     ).to_ndarray()
 
 
+@cache
+def _tone_curve(transfer: int) -> np.ndarray:
+    """From PQ or HLG (ITU-R BT.2100) to an ordinary screen. Only the brightest tones are compressed."""
+    signal = np.linspace(0, 1, 256)
+    if transfer == ColorTrc.SMPTE2084:
+        root = signal ** (1 / 78.84375)
+        nits = 10_000 * (np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)) ** (16384 / 2610)
+    else:
+        bright = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
+        nits = 1000 * np.where(signal <= 0.5, signal**2 / 3, bright) ** 1.2
+    light = nits / _PAPER_NITS
+    excess = np.maximum(light - _KNEE, 0)
+    light = np.minimum(light, _KNEE) + excess / (1 + excess / (1 - _KNEE))
+    return np.rint(255 * light ** (1 / 2.4)).astype(np.uint8)
+
+
 def _is_colour_video(frame: av.VideoFrame) -> bool:
     if frame.format.is_rgb or len(frame.format.components) < 3:
         return False
-    return bool(np.ptp(frame.to_ndarray(format="bgr24")[::4, ::4], axis=2).max() > _NEARLY_GREY)
+    pixels = frame.to_ndarray(format="bgr24")[::4, ::4]
+    return bool(np.any(pixels.max(axis=2) - pixels.min(axis=2) > _NEARLY_GREY))

@@ -2,10 +2,12 @@
 
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL import Image, ImageDraw, ImageFont
 
 from gpvision.data.pictures import as_bgr
 
@@ -118,21 +120,25 @@ def _draw_tab(
 
 
 def _text_width(text: str, zoom: float) -> int:
-    return cv2.getTextSize(_drawable(text), _FONT, _FONT_SCALE * zoom, int(zoom + 0.5))[0][0]
+    if not text.isascii():
+        return round(_unicode_font(zoom).getlength(unicodedata.normalize("NFC", text)))
+    return cv2.getTextSize(text, _FONT, _FONT_SCALE * zoom, int(zoom + 0.5))[0][0]
 
 
 def _draw_text(picture: np.ndarray, text: str, left: int, top: int, colour: Colour, zoom: float) -> None:
-    origin = (left, top + round(0.75 * _LINE_HEIGHT * zoom))
-    cv2.putText(
-        picture, _drawable(text), origin, _FONT, _FONT_SCALE * zoom, colour, int(zoom + 0.5), cv2.LINE_AA
-    )
+    baseline = round(0.75 * _LINE_HEIGHT * zoom)
+    if text.isascii():
+        origin = (left, top + baseline)
+        cv2.putText(picture, text, origin, _FONT, _FONT_SCALE * zoom, colour, int(zoom + 0.5), cv2.LINE_AA)
+    elif (line := picture[top : top + round(_LINE_HEIGHT * zoom), left:]).size:
+        canvas, letters = Image.fromarray(line), unicodedata.normalize("NFC", text)
+        ImageDraw.Draw(canvas).text((0, baseline), letters, colour, _unicode_font(zoom), "ls")
+        line[:] = canvas
 
 
-def _drawable(text: str) -> str:
-    """OpenCV 4's font has only ASCII, so accents are dropped and other letters become question marks."""
-    letters = unicodedata.normalize("NFKD", text.translate(str.maketrans("×−–·", "x---")))
-    return (
-        "".join(letter for letter in letters if not unicodedata.combining(letter))
-        .encode("ascii", "replace")
-        .decode()
-    )
+@cache
+def _unicode_font(zoom: float) -> ImageFont.FreeTypeFont:
+    """OpenCV 4's font has only ASCII."""
+    from matplotlib import get_data_path
+
+    return ImageFont.truetype(f"{get_data_path()}/fonts/ttf/DejaVuSans.ttf", round(12 * zoom))

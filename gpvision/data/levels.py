@@ -78,7 +78,7 @@ def spread(items: Sequence[T], count: int = _SAMPLE_SIZE) -> list[T]:
 def _values(pixels: np.ndarray) -> np.ndarray:
     """A picture's values without dead pixels, NaN, or the zeros that pad it."""
     stride = max(1, round((pixels.size / _SAMPLE_PIXELS) ** 0.5))
-    values = pixels.astype(np.float32)
+    values: np.ndarray = pixels.astype(np.float32)
     if values.ndim > 1 and min(values.shape[:2]) > 8 and values.shape[2:] in {(), (1,), (3,)}:
         values = cv2.medianBlur(values, 3)[::stride, ::stride]
     values = values[np.isfinite(values)]

@@ -32,6 +32,11 @@ def test_a_label_stays_inside_the_picture():
     assert changed(picture)[8:20, 40:55].all()
 
 
+def test_letters_beyond_ascii_are_drawn():
+    cat, dog = (drawing.draw_boxes(GREY, [[5, 20, 10, 8]], [name]) for name in ("кот", "пёс"))
+    assert (cat != dog).any()
+
+
 def test_errors_have_their_tints():
     mask, truth, ignored = np.array([[[1, 0, 1, 0, 1]], [[1, 1, 0, 0, 0]], [[0, 0, 0, 0, 1]]], bool)
     picture = drawing.mark_errors(GREY[:1, :5], mask, truth, ignored)
