@@ -34,7 +34,7 @@ def located(place: Path | str) -> Iterator[None]:
         raise InputError(
             f"{place}, at {key}: {first['msg']}; correct it or export the labels again"
         ) from None
-    except (ValueError, OSError, SyntaxError, csv.Error) as error:
+    except (ValueError, OverflowError, OSError, SyntaxError, csv.Error) as error:
         raise InputError(f"{place}: {error}") from None
 
 

@@ -244,7 +244,7 @@ class _Placer:
                 f"{doubt}, as the objects fit both frames about as well; {_WITH_PICTURES} or as CVAT XML, or name "
                 "each file by its frame's number from 1 alone"
             )
-        if self._is_like_cvat or winner:
+        if self._is_like_cvat or is_part_of_video or winner:
             log.warning("%s; counting from 1. To be sure, %s", doubt, _WITH_PICTURES)
         return False
 

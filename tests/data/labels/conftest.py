@@ -3,12 +3,18 @@ import pytest
 from PIL import Image
 
 from gpvision.data.frames import ArrayClip, open_clip
+from tests.data.labels.street import LENGTH, frame
 
 
 @pytest.fixture
 def clip():
     """A hundred frames of 80×60, numbered as a video's are."""
     return ArrayClip([np.zeros((60, 80), np.uint8)] * 100, name="street.mp4")
+
+
+@pytest.fixture(scope="session")
+def street():
+    return ArrayClip(map(frame, range(1, LENGTH + 1)), name="street.mp4")
 
 
 @pytest.fixture

@@ -93,3 +93,18 @@ def test_other_shapes(clip, write, shape, box, area):
 def test_bad_files_are_refused_with_the_place(clip, write, text, message):
     with pytest.raises(InputError, match=message):
         read_labels(write("a.xml", text), clip)
+
+
+@pytest.mark.parametrize("form", ["images", "tracks"])
+def test_deleted_frames_are_unlabelled(clip, write, form):
+    kept = [*range(30), *range(60, 90)]
+    images = "".join(image(index, f"frame_{index:06d}", BOX) for index in kept)
+    body = images if form == "images" else track(*((index, 0, 0) for index in kept))
+    labels = read_labels(write("a.xml", document("interpolation", body)), clip)
+    assert list(labels.numbers) == [index + 1 for index in kept]
+
+
+def test_a_background_shape_cuts_a_hole_in_lower_layers(clip, write):
+    hole = '<box label="background" xtl="15" ytl="22" xbr="20" ybr="26" z_order="1"/>'
+    labels = read_labels(write("a.xml", document("annotation", image(0, "1.png", hole + BOX))), clip, ["car"])
+    assert (labels.mask(1) == MOVING).sum() == 300 - 20 and len(labels.boxes(1)) == 1

@@ -130,3 +130,18 @@ def test_a_labelme_mask_is_a_png_within_its_box(clip, write):
     content["shapes"][0]["mask"] = base64.b64encode(png.getvalue()).decode()
     mask = read_labels(write("4.json", json.dumps(content)), clip).mask(4)
     assert np.argwhere(mask).tolist() == [[20, 10], [21, 11], [22, 12]]
+
+
+def test_cvats_turned_box_is_turned(clip, write):
+    labels = read_labels(write("a.json", coco([BOX | {"attributes": {"rotation": 40.0}}])), clip)
+    assert labels.mask(5)[[33, 21], [33, 38]].tolist() == [MOVING, 0] and not labels.outlined
+    assert (labels.mask(5) == MOVING).sum() == pytest.approx(300, rel=0.05)
+
+
+def test_a_background_shape_is_a_hole_unless_it_would_hide_an_object(clip, write):
+    car = ("car", "rectangle", [[10, 20], [40, 30]])
+    hole, whole = (
+        ("_background_", "rectangle", points) for points in ([[15, 22], [20, 26]], [[0, 0], [80, 60]])
+    )
+    labels = read_labels(write("5.json", json.dumps(labelme("5.png", car, hole, whole))), clip)
+    assert (labels.mask(5) == MOVING).sum() == 300 - 20 and labels.boxes(5).tolist() == [[10, 20, 30, 10]]

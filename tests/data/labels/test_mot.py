@@ -98,3 +98,13 @@ def test_files_that_hold_no_labels(clip, write, tmp_path):
     for name, message in messages.items():
         with pytest.raises(InputError, match=message):
             read_labels(tmp_path / name, clip)
+
+
+def test_a_semicolon_in_a_cell_drops_no_row(clip, write):
+    text = "frame,id,x,y,width,height,label\n3,1,5,5,9,9,cart; red\n40,1,5,5,9,9,cart"
+    assert list(read_labels(write("gt.csv", text), clip).numbers) == [3, 40]
+
+
+def test_a_long_gap_within_one_track_is_unlabelled(clip, write):
+    kept = [*range(1, 31), *range(61, 91)]
+    assert list(read_labels(write("gt.txt", rows(kept)), clip).numbers) == kept

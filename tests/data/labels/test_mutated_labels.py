@@ -9,6 +9,7 @@ from PIL import Image
 
 from gpvision.data.labels import IGNORED, MOVING, STATIC, read_labels
 from gpvision.errors import InputError
+from tests.data.labels.test_exports import EXPORTS
 from tests.mutations import mutated
 
 
@@ -56,6 +57,9 @@ FOLDERS = {
         "data.yaml": "names: [car, bus]\n",
     },
     "masks": {"000005.png": png(), "temporalROI.txt": "1 50\n"},
+    "voc": {"14.xml": EXPORTS["labelimg"]["000014.xml"]},
+    "createml": {"14.json": EXPORTS["createml"]["14.json"]},
+    **{name: EXPORTS[name] for name in ("studio", "studio-csv", "via", "via-csv")},
 }
 
 

@@ -4,6 +4,7 @@ import pytest
 from gpvision.data.pictures import write_picture
 from gpvision.errors import InputError
 from gpvision.plugins.faces.data import FaceFolders, read_examples
+from gpvision.plugins.faces.geometry import usual_points
 from gpvision.plugins.faces.labels import read_photos
 
 POINTS = "10 10 20 10 15 15 11 20 15 21 19 20"
@@ -73,3 +74,23 @@ def test_the_test_photos_cannot_choose_the_threshold(folders):
 def test_mit23_is_read_whole(real_data):
     photos = read_photos(real_data("faces/mit23"))
     assert (len(photos), sum(len(photo.faces) for photo in photos)) == (23, 157)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"labels/a.txt": "1 0.25 0.5 0.5 0.5\n0 0.5 0.5 1 1", "classes.txt": "person\nface"},
+        {
+            "a.xml": "<annotation><object><bndbox><xmin>0</xmin><ymin>10</ymin><xmax>20</xmax><ymax>30</ymax>"
+            "</bndbox></object></annotation>"
+        },
+    ],
+    ids=["yolo", "voc"],
+)
+def test_an_export_gives_the_faces_of_the_photos_that_it_labels(album, files):
+    for name, content in files.items():
+        (album / name).parent.mkdir(exist_ok=True)
+        (album / name).write_text(content)
+    (photo,) = read_photos(album)
+    assert photo.path.name == "a.png"
+    np.testing.assert_allclose(photo.faces, usual_points(np.array([[0, 10, 20, 20]])))
