@@ -13,8 +13,8 @@ _ADDRESS = r"\d{1,3}(?:\.\d{1,3}){3}|localhost|\[[0-9A-Fa-f:.]+\]"
 _DOMAIN = r"[\w.-]+\.(?:com|net|org|io|tv|local|lan|home|internal|example|test)|[\w-]+(?:\.[\w-]+)+\.[a-z]{2}"
 # Without a scheme, a URL gives itself away by its user and password, or by its parameters.
 _SCHEMELESS = r"[^\s/\\@:'\"=(]+:(?![/\\\s])\S*@|[^\s'\"=(]*(?:\?[\w.-]+|(?i:passw(?:or)?d|pwd|token))="
-_URL = re.compile(rf"{_SCHEME}|(?://)?(?:{_SCHEMELESS})")
-# A host alone may be a folder's name, which is reason to hide what follows but not to refuse it.
+_URL = re.compile(rf"{_SCHEME}|(?://)?(?:{_SCHEMELESS}|(?:{_ADDRESS}|{_DOMAIN}):\d+[/\\])")
+# A host without a port may be a folder's name, which is reason to hide what follows but not to refuse it.
 _HOST_FIRST = rf"(?P<host>(?:{_ADDRESS}|{_DOMAIN})(?::\d+)?|[A-Za-z][\w.-]*:\d{{2,5}})[/\\]"
 _URL_IN_TEXT = re.compile(
     rf"(?:(?<![A-Za-z0-9+.-]){_SCHEME}(?:[^\s/@:]*:[^/@\n]*@)?"

@@ -7,6 +7,7 @@ import pytest
 
 import gpvision
 from gpvision.cli import main
+from gpvision.data.pictures import write_picture
 from gpvision.errors import InputError
 from gpvision.plugins.pictures.base import Majority
 from gpvision.redaction import redact, safe_name
@@ -119,6 +120,14 @@ def test_a_url_in_the_wrong_place_is_not_printed(folder, capsys, command, url):
     assert "~" in printed
     assert not leaks(printed)
     assert sorted(path.name for path in folder.iterdir()) == ["config.yaml", "m.gpv"]
+
+
+@pytest.mark.parametrize("url", ["rtmp://camera/live/SECRET", "10.0.0.7:1935/live/SECRET"])
+def test_a_url_given_as_an_output_makes_no_file(folder, url):
+    write_picture("a.png", np.zeros((4, 4), np.uint8))
+    with pytest.raises(InputError, match="is a URL"):
+        gpvision.apply("m.gpv", "a.png", csv=url)
+    assert sorted(path.name for path in folder.iterdir()) == ["a.png", "m.gpv"]
 
 
 def test_nor_is_it_in_a_traceback(folder):
