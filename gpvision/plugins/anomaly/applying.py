@@ -8,7 +8,6 @@ from gpvision.harness.requests import ApplyRequest
 from gpvision.harness.watching import Watch, watch_clips
 from gpvision.plugins.anomaly.datasets import open_clips
 from gpvision.plugins.anomaly.detector import Detector
-from gpvision.plugins.anomaly.footage import require_proportions
 from gpvision.plugins.anomaly.marking import Timeline, marked
 
 log = logging.getLogger(__name__)
@@ -18,9 +17,8 @@ _LEAST_DURATION = 0.2
 
 
 def apply_detector(model: Detector, request: ApplyRequest) -> None:
-    clips = open_clips(request.inputs)
-    for clip in clips:
-        require_proportions(clip, model.shape_)
+    clips = [model.adapted(clip) for clip in open_clips(request.inputs)]
+    model.warn_of_short_video()
     watch_clips(
         clips, request, ("score", "alarm"), _LEAST_DURATION, partial(_run, model, request.min_size or 0)
     )
@@ -32,6 +30,7 @@ def _run(model: Detector, least_area: int, watch: Watch) -> None:
     for verdict in model.watch(watch.frames(), watch.ignored):
         frame, alarm = verdict.frame, verdict.score > threshold
         frames, alarms = frames + 1, alarms + alarm
+        watch.note_picture(frame, verdict.fault)
         watch.write_row(frame, score=f"{verdict.score:.9g}", alarm=int(alarm))
         if watch.masks:
             watch.masks.write(frame.number, verdict.full_heat() > threshold)

@@ -14,8 +14,8 @@ from gpvision.plugins.anomaly.cubes import DEPTH, FRAME_SHAPE, SIDE
 from gpvision.plugins.anomaly.datasets import open_clips
 from gpvision.plugins.anomaly.detector import Detector
 from gpvision.plugins.anomaly.evolved import EvolvedScore
-from gpvision.plugins.anomaly.footage import small_grey
 from gpvision.plugins.anomaly.paper import SparseCombinations
+from gpvision.plugins.anomaly.sampling import small_grey
 from gpvision.plugins.anomaly.walkway import Walkway
 from gpvision.threads import one_thread
 

@@ -8,7 +8,8 @@ import warnings
 import numpy as np
 from scipy.linalg import eigh
 
-from gpvision.jit import summing_kernel
+from gpvision.jit import kernel
+from gpvision.simd import lane_sums
 from gpvision.threads import repeatable_sums
 
 _MOST_SAMPLES = 4000
@@ -17,6 +18,8 @@ _STARTS = 3
 _ROUNDS = 8
 # Where a basis fits fewer samples than this share, it is refitted to the share that it fits best.
 _LEAST_SHARE = 0.02
+
+sum_of_squares = lane_sums(lambda values: (values * values,))
 
 
 def learn_combinations(
@@ -83,13 +86,13 @@ def _best(errors: np.ndarray, tolerance: float, least: int) -> np.ndarray:
     return errors <= max(tolerance, np.partition(errors, rank)[rank])
 
 
-@summing_kernel
+@kernel
 def reconstruction_errors(samples: np.ndarray, bases: np.ndarray, tolerance: float) -> np.ndarray:
     """Each sample's least error, but the test stops at the first combination that is within `tolerance`."""
     waiting, rows, count = samples.copy(), np.arange(len(samples)), len(samples)
     squares = np.empty(count, np.float32)
     for row in range(count):
-        squares[row] = _squared_length(samples[row])
+        squares[row] = sum_of_squares(samples[row])[0]
     errors = squares.copy()
     for combination in range(len(bases)):
         if not count:
@@ -97,18 +100,10 @@ def reconstruction_errors(samples: np.ndarray, bases: np.ndarray, tolerance: flo
         coefficients = waiting[:count] @ bases[combination].T
         for place in range(count - 1, -1, -1):
             row = rows[place]
-            errors[row] = min(errors[row], max(squares[row] - _squared_length(coefficients[place]), 0))
+            errors[row] = min(errors[row], max(squares[row] - sum_of_squares(coefficients[place])[0], 0))
             if errors[row] <= tolerance:
                 count -= 1
                 rows[place] = rows[count]
                 for index in range(waiting.shape[1]):
                     waiting[place, index] = waiting[count, index]
     return errors
-
-
-@summing_kernel
-def _squared_length(vector: np.ndarray) -> np.float32:
-    total = np.float32(0)
-    for index in range(len(vector)):
-        total += vector[index] * vector[index]
-    return total

@@ -6,12 +6,16 @@ import cv2
 import numpy as np
 
 from gpvision.data.pictures import resized
-from gpvision.jit import summing_kernel
-from gpvision.plugins.anomaly.footage import Shape
+from gpvision.jit import kernel
+from gpvision.plugins.anomaly.combinations import sum_of_squares
+from gpvision.plugins.anomaly.sampling import Shape
+from gpvision.simd import lane_sums
 
 SIDE, DEPTH = 10, 5
 FRAME_SHAPE = (120, 160)
 THREE_SCALES = (FRAME_SHAPE, (30, 40), (20, 20))
+
+_sum_of_magnitudes = lane_sums(lambda values: (np.abs(values),))
 
 
 class Cutter:
@@ -74,7 +78,7 @@ def sample(
     return locations[:seen], cubes[:seen]
 
 
-@summing_kernel
+@kernel
 def _lay_out(planes: np.ndarray, layer: np.ndarray, motion: np.ndarray) -> None:
     """Copy each square of the planes to its location's row, and sum the motion, which is the first plane."""
     columns = planes.shape[2] // SIDE
@@ -86,13 +90,10 @@ def _lay_out(planes: np.ndarray, layer: np.ndarray, motion: np.ndarray) -> None:
                 source, target = planes[plane, top + y, left:], values[(plane * SIDE + y) * SIDE :]
                 for x in range(SIDE):
                     target[x] = source[x]
-        total = np.float32(0)
-        for index in range(SIDE * SIDE):
-            total += abs(values[index])
-        motion[location] = total
+        motion[location] = _sum_of_magnitudes(values[: SIDE * SIDE])[0]
 
 
-@summing_kernel
+@kernel
 def _gather(
     layers: np.ndarray, motion: np.ndarray, oldest: int, least_motion: float
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -100,13 +101,12 @@ def _gather(
     area = layers.shape[2]
     cubes = np.empty((len(locations), DEPTH * area), np.float32)
     for row, location in enumerate(locations):
-        cube, squares = cubes[row], np.float32(0)
+        cube = cubes[row]
         for step in range(DEPTH):
             source, target = layers[(oldest + step) % DEPTH, location], cube[step * area :]
             for index in range(area):
                 target[index] = source[index]
-                squares += source[index] * source[index]
-        scale = np.float32(1) / np.sqrt(squares)
+        scale = np.float32(1) / np.sqrt(sum_of_squares(cube)[0])
         for index in range(len(cube)):
             cube[index] *= scale
     return locations, cubes

@@ -19,7 +19,9 @@ from gpvision.harness.paths import DataPath
 
 log = logging.getLogger(__name__)
 
-_VIDEO_SUFFIX = re.compile(r"\.(asf|avi|flv|h264|m4v|mkv|mov|mp4|mpe?g|m?ts|webm|wmv)", re.IGNORECASE)
+_VIDEO_SUFFIX = re.compile(
+    r"\.(3gp|asf|avi|flv|h26[45]|hevc|m4v|mkv|mov|mp4|mpe?g|(m2?)?ts|mxf|ogv|webm|wmv)", re.IGNORECASE
+)
 _MASKS_SUFFIX = "_gt"
 _ASSIGNMENT = re.compile(r"gt_frame\s*=\s*(?:\[([^\]]*)\]|([^;]*))")
 _RANGE = re.compile(r"([0-9]{1,9})(?::([0-9]{1,9}))?")
@@ -34,6 +36,10 @@ class LabelledClip:
     clip: Clip
     ranges: Ranges | None
     masks: Labels | None
+
+    def __post_init__(self) -> None:
+        if self.masks is not None:
+            self.masks.require_shape(self.clip.shape, self.clip.name)
 
     def truth(self) -> dict[int, bool]:
         """Whether each frame that is known is abnormal, by its number."""

@@ -1,9 +1,11 @@
 """What all methods share: a map of oddness for each frame, its smoothing in time, and the threshold."""
 
+import logging
 import math
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 import cv2
@@ -12,25 +14,33 @@ from pydantic import Field
 
 from gpvision.arrays import require_array
 from gpvision.data.frames import Clip, Frame
+from gpvision.data.outages import OutageTracker, PictureCheck
 from gpvision.data.pictures import PIXEL_LIMIT, resized
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Method
-from gpvision.harness.progress import track
-from gpvision.plugins.anomaly.footage import Part, Shape, require_proportions, small_grey, split, whole
+from gpvision.plugins.anomaly.calibration import Calibration
+from gpvision.plugins.anomaly.footage import Part, folds_of, require_length, require_proportions, runs
+from gpvision.plugins.anomaly.sampling import Camera, Sampler, Shape
+
+log = logging.getLogger(__name__)
 
 # Takes each grey frame in turn, and gives a float32 map of 0 or more, or None until it has seen enough.
+# It must pickle.
 Mapper = Callable[[np.ndarray], np.ndarray | None]
+Maps = Iterable[np.ndarray | None]
 
-_MOST_NORMAL_SCORES = 10_000
-_TAIL = 0.1
+# What `partial_fit` has been shown may come back this many times as odd.
+_MARGIN = 1.25
 
 
 class Verdict(NamedTuple):
-    """`heat` is a coarse map of the frame whose highest value is `score`."""
+    """`heat` is a coarse map of the frame whose highest value is `score`. A frame with a `fault` scores 0."""
 
     frame: Frame
     score: float
     heat: np.ndarray
+    # Why the frame has no usable picture, such as "dark".
+    fault: str | None = None
 
     def full_heat(self) -> np.ndarray:
         return cv2.resize(self.heat, self.frame.pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
@@ -57,45 +67,61 @@ class Detector(Method):
     def mapper(self) -> Mapper:
         """A new one, for one run of consecutive frames."""
 
-    def learn(self, parts: list[Part]) -> None:
-        """Learn what is normal, from nothing."""
+    def learn(self, folds: list[list[Part]]) -> Iterator[Maps]:
+        """Learn from all folds, and yield the maps of each run as a model of the other folds would give them."""
+        for fold in folds:
+            yield from (map(self.mapper(), greys) for greys in runs(fold, self.working_shape))
 
     def learn_more(self, parts: list[Part]) -> None:
         """Take this for normal too."""
-        raise InputError(f"{type(self).__name__} learns nothing but its threshold; fit it again on all clips")
 
     def fit(self, clips: Sequence[Clip]) -> Self:
-        """Learn from three quarters of the normal clips, and keep the scores of the rest for the threshold."""
+        """Learn from all the normal clips, and set the threshold on each quarter as the others see it."""
+        for clip in clips:
+            require_length(clip)
         self.shape_: Shape = clips[0].shape
-        training, held_out = split(whole(clips, self.shape_))
-        self.learn(training)
-        scores = [
-            verdict.score
-            for part in track(held_out, "setting the threshold", len(held_out))
-            for verdict in self.watch(part.clip.read(part.numbers))
-        ]
-        ranks = np.linspace(0, len(scores) - 1, min(len(scores), _MOST_NORMAL_SCORES)).round().astype(int)
-        self.normal_scores_ = np.sort(np.array(scores, np.float32))[ranks]
+        self.camera_ = Camera.of(clips)
+        # What `partial_fit` takes off each cell of a map.
+        self.allowance_: np.ndarray | None = None
+        scores = [score for maps in self.learn(folds_of(self.parts(clips))) for score in self._smoothed(maps)]
+        if not scores:
+            raise InputError(f"{clips[0].name}: has hardly a usable picture; give other normal video")
+        self.calibration_ = Calibration.of(np.array(scores))
         return self
 
     def partial_fit(self, clips: Sequence[Clip]) -> Self:
-        """Take further clips for normal. The model stays bounded, and keeps its threshold."""
+        """Take further clips for normal, so that they raise no alarm. The model keeps its size and threshold."""
         if not hasattr(self, "shape_"):
             return self.fit(clips)
-        self.learn_more(whole(clips, self.shape_))
+        parts = self.parts(clips)
+        self.learn_more(parts)
+        for greys in runs(parts, self.working_shape):
+            self._allow(map(self.mapper(), greys))
         return self
+
+    def adapted(self, clip: Clip) -> Clip:
+        """The clip with deep frames scaled as the normal video's were. It must be of the same view."""
+        require_proportions(clip, self.shape_)
+        self.camera_.require_rate(clip)
+        return clip.with_levels(self.camera_.levels)
+
+    def parts(self, clips: Sequence[Clip]) -> list[Part]:
+        """Each normal clip as one part."""
+        return [Part(self.adapted(clip), clip.numbers(), self.camera_) for clip in clips]
 
     @property
     def threshold(self) -> float:
-        """The score that `false_alarm_rate` of the held-out normal frames exceed.
+        """The score that at most `false_alarm_rate` of new normal frames are expected to exceed."""
+        return self.calibration_.threshold(self.false_alarm_rate)
 
-        Beyond the highest of them, the excesses over the top tenth are continued as an exponential tail.
-        """
-        scores, allowed = self.normal_scores_, self.false_alarm_rate * len(self.normal_scores_)
-        if allowed >= 1:
-            return float(scores[-1 - int(allowed)])
-        tail = scores[-math.ceil(_TAIL * len(scores)) :]
-        return float(scores[-1] - np.mean(tail - tail[0]) * math.log(allowed))
+    def warn_of_short_video(self) -> None:
+        if (shortfall := self.calibration_.shortfall(self.false_alarm_rate)) > 1:
+            log.warning(
+                "the normal video is too short to promise a false-alarm rate of %g, so the threshold errs "
+                "towards silence and may miss events; train on %g times as much",
+                self.false_alarm_rate,
+                math.ceil(10 * shortfall) / 10 if shortfall < 10 else math.ceil(shortfall),
+            )
 
     def stream(self, ignored: np.ndarray | None = None) -> "Stream":
         """`ignored` is a boolean mask of where nothing raises an alarm."""
@@ -103,33 +129,77 @@ class Detector(Method):
 
     def watch(self, frames: Iterable[Frame], ignored: np.ndarray | None = None) -> Iterator[Verdict]:
         stream = self.stream(ignored)
-        for frame in frames:
+        for frame in self.adapted(frames) if isinstance(frames, Clip) else frames:
             yield from stream.feed(frame)
         yield from stream.finish()
 
     def predict(self, clip: Clip, /) -> np.ndarray:
         """Each frame's score. Those above `threshold` are alarms."""
-        require_proportions(clip, self.shape_)
-        return np.array([verdict.score for verdict in self.watch(clip)])
+        return np.array([verdict.score for verdict in reporting_outages(self.watch(clip), clip)])
 
     def state(self) -> dict[str, Any]:
-        return {"shape": list(self.shape_), "normal_scores": self.normal_scores_}
+        return {
+            "shape": list(self.shape_),
+            "normal_scores": self.calibration_.scores,
+            "stretches": self.calibration_.stretches,
+            "camera": asdict(self.camera_),
+            "allowance": self.allowance_,
+        }
 
     def restore(self, state: dict[str, Any]) -> Self:
-        self.shape_, self.normal_scores_ = tuple(state["shape"]), state["normal_scores"]
+        self.shape_, self.allowance_ = tuple(state["shape"]), state.get("allowance")
+        self.calibration_ = Calibration(state["normal_scores"], state.get("stretches"))
+        camera = state.get("camera", {})
+        self.camera_ = Camera(**camera | {"check": PictureCheck(**camera.get("check", {}))})
         return self
 
     def verify(self) -> None:
-        require_array(self.normal_scores_, None)
+        require_array(self.calibration_.scores, None)
         height, width = self.shape_
         if min(height, width) < 1 or height * width > PIXEL_LIMIT:
             raise ValueError(f"frames of {width}×{height} are impossible")
+        if not (self.threshold >= 0 and (self.camera_.fps is None or self.camera_.fps > 0)):
+            raise ValueError("its threshold or frame rate is impossible")
+        if self.allowance_ is not None:
+            require_array(self.allowance_, None, None, kind=np.float32)
+
+    def _smoothed(self, maps: Maps) -> list[float]:
+        """The scores that a stream would give, but for those at the very ends."""
+        peaks = [oddness.max() for oddness in maps if oddness is not None]
+        length = min(len(peaks), sum(self.window) + 1)
+        if not peaks:
+            return []
+        sums, counts = (np.convolve(each, np.ones(length), "same") for each in (peaks, np.ones(len(peaks))))
+        return (sums / counts).tolist()
+
+    def _allow(self, maps: Maps) -> None:
+        """Forgive, in and beside each cell, what would still raise an alarm there."""
+        threshold = self.threshold
+        for oddness in maps:
+            if oddness is not None and oddness.max() > threshold:
+                excess = cv2.dilate((_MARGIN * oddness - threshold) * (oddness > threshold), None)
+                self.allowance_ = np.maximum(excess, 0 if self.allowance_ is None else self.allowance_)
+
+
+def reporting_outages(verdicts: Iterable[Verdict], clip: Clip) -> Iterator[Verdict]:
+    """The same verdicts, with a warning for each time without a usable picture."""
+    outages = OutageTracker(clip.name, clip.fps)
+    for verdict in verdicts:
+        outages.update(verdict.frame, verdict.fault)
+        yield verdict
+    outages.finish()
 
 
 class _Seen(NamedTuple):
     position: int
     peak: float
     map: np.ndarray
+
+
+class _Waiting(NamedTuple):
+    position: int
+    frame: Frame
+    fault: str | None
 
 
 class Stream:
@@ -139,43 +209,49 @@ class Stream:
         self._detector = detector
         self._ignored = None if ignored is None else ignored.astype(np.float32)
         self._watched: np.ndarray | None = None
-        self._mapper = detector.mapper()
-        self._waiting: deque[Frame] = deque()
+        self._sampler = Sampler(detector.camera_, detector.working_shape)
+        self._mapper: Mapper | None = None
+        self._waiting: deque[_Waiting] = deque()
         self._seen: deque[_Seen] = deque()
-        self._fed = 0
-        self._number = self._step = math.nan
+        # Positions count frames at the model's rate.
+        self._position = 0
 
     def feed(self, frame: Frame) -> list[Verdict]:
-        step = frame.number - self._number
-        if step > self._step:  # Across a missing frame, everything would seem to leap.
+        greys, continues, fault = self._sampler(frame)
+        if greys and not continues:
             self._mapper = self._detector.mapper()
-        self._number, self._step = frame.number, step
-        oddness = self._mapper(small_grey(frame.pixels, self._detector.working_shape))
-        if oddness is not None:
-            oddness = self._outside_zones(oddness)
-            self._seen.append(_Seen(self._fed, float(oddness.max()), oddness))
-        self._waiting.append(frame)
-        self._fed += 1
-        return [self._verdict()] if len(self._waiting) > self._detector.window[1] else []
+        for grey in greys:
+            self._position += 1
+            if self._mapper and (oddness := self._mapper(grey)) is not None:
+                oddness = self._discounted(oddness)
+                self._seen.append(_Seen(self._position, float(oddness.max()), oddness))
+        self._position += bool(fault)
+        waiting, ahead, verdicts = self._waiting, self._detector.window[1], []
+        waiting.append(_Waiting(self._position, frame, fault))
+        while len(waiting) > ahead or waiting[0].position + ahead <= self._position:
+            verdicts.append(self._verdict(min(waiting[0].position, self._position - ahead)))
+        return verdicts
 
     def finish(self) -> list[Verdict]:
         """The answers that are still owed."""
-        return [self._verdict() for _ in range(len(self._waiting))]
+        return [self._verdict(each.position) for each in list(self._waiting)]
 
-    def _outside_zones(self, oddness: np.ndarray) -> np.ndarray:
+    def _discounted(self, oddness: np.ndarray) -> np.ndarray:
+        if self._detector.allowance_ is not None:
+            oddness = np.maximum(oddness - self._detector.allowance_, 0)
         if self._ignored is None:
             return oddness
         if self._watched is None:
             self._watched = resized(self._ignored, oddness.shape) < 0.5
         return oddness * self._watched
 
-    def _verdict(self) -> Verdict:
-        earliest = self._fed - len(self._waiting) - self._detector.window[0]
-        while self._seen and self._seen[0].position < earliest:
+    def _verdict(self, position: int) -> Verdict:
+        """For the frame that has waited longest, from the maps around `position`."""
+        while self._seen and self._seen[0].position < position - self._detector.window[0]:
             self._seen.popleft()
-        frame = self._waiting.popleft()
-        if not any(seen.peak for seen in self._seen):
-            return Verdict(frame, 0.0, np.zeros((1, 1), np.float32))
+        _, frame, fault = self._waiting.popleft()
+        if fault or not any(seen.peak for seen in self._seen):
+            return Verdict(frame, 0.0, np.zeros((1, 1), np.float32), fault)
         score = np.float32(sum(seen.peak for seen in self._seen) / len(self._seen))
         heat = np.add.reduce([seen.map for seen in self._seen])
         heat = cv2.GaussianBlur(heat, (2 * self._detector.spread + 1,) * 2, 0)

@@ -1,7 +1,9 @@
 """The published model of normal video: principal axes of its cubes, and sparse combinations along them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate
 from typing import Annotated, Any, Self
 
 import cv2
@@ -12,10 +14,11 @@ from gpvision.arrays import require_array
 from gpvision.plugins.anomaly.combinations import learn_combinations, principal_axes, reconstruction_errors
 from gpvision.plugins.anomaly.cubes import FRAME_SHAPE, THREE_SCALES, Cutter, sample
 from gpvision.plugins.anomaly.detector import Mapper
+from gpvision.plugins.anomaly.footage import Runs
 from gpvision.settings import Count, NonNegative, Positive, Settings
 from gpvision.threads import repeatable_sums
 
-Runs = Iterable[Iterable[np.ndarray]]
+_LEAST_FOLD_CUBES = 5000
 
 
 class DictionarySettings(Settings):
@@ -66,9 +69,25 @@ class Dictionary:
             require_array(each, count, kind=np.integer)
 
     @classmethod
-    def learnt(cls, settings: DictionarySettings, runs: Runs, rng: np.random.Generator) -> "Dictionary":
-        """From runs of consecutive grey frames."""
-        locations, cubes = _sample(settings, runs, rng)
+    def cross_fitted(
+        cls, settings: DictionarySettings, folds: Sequence[Runs], rng: np.random.Generator
+    ) -> list["Dictionary"]:
+        """The dictionary of all folds, and then for each fold one of the others.
+
+        Those learn from fewer cubes, to save time. That raises their errors a little, which errs towards silence.
+        """
+        samples = [_sample(settings, runs, rng, 1 / len(folds)) for runs in folds]
+        owners = np.arange(len(folds)).repeat([len(locations) for locations, _ in samples])
+        locations, cubes = map(np.concatenate, zip(*samples, strict=True))
+        del samples
+        most = max(_LEAST_FOLD_CUBES, len(cubes) // len(folds))
+        others = [rng.permutation(np.flatnonzero(owners != fold))[:most] for fold in range(len(folds))]
+        return [cls._learnt(settings, locations[rows], cubes[rows], rng) for rows in (np.s_[:], *others)]
+
+    @classmethod
+    def _learnt(
+        cls, settings: DictionarySettings, locations: np.ndarray, cubes: np.ndarray, rng: np.random.Generator
+    ) -> "Dictionary":
         with repeatable_sums():
             axes = np.ascontiguousarray(principal_axes(cubes, settings.components).T)
         no_bases = np.empty((0, settings.basis_vectors, settings.components), np.float32)
@@ -91,28 +110,26 @@ class Dictionary:
 
     def mapper(self) -> Mapper:
         """The errors on the finest grid, as a mean over the scales, and 0 where nothing moves."""
-        cutter = self.settings.cutter()
-        finest, *coarser = cutter.grids
-        ends = np.cumsum([rows * columns for rows, columns in cutter.grids]).tolist()
-
-        def error_map(grey: np.ndarray) -> np.ndarray | None:
-            locations, cubes = cutter(grey)
-            if not cutter.ready:
-                return None
-            errors = np.zeros(ends[-1], np.float32)
-            with repeatable_sums():
-                errors[locations] = self.errors(locations, cubes)
-            total = errors[: ends[0]].reshape(finest)
-            for grid, start, stop in zip(coarser, ends, ends[1:], strict=False):
-                total += cv2.resize(
-                    errors[start:stop].reshape(grid), finest[::-1], interpolation=cv2.INTER_NEAREST
-                )
-            return total / len(ends)
-
-        return error_map
+        return partial(self._error_map, self.settings.cutter())
 
     def state(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("axes", "bases", "owners", "counts")}
+
+    def _error_map(self, cutter: Cutter, grey: np.ndarray) -> np.ndarray | None:
+        locations, cubes = cutter(grey)
+        if not cutter.ready:
+            return None
+        finest, *coarser = cutter.grids
+        ends = list(accumulate(rows * columns for rows, columns in cutter.grids))
+        errors = np.zeros(ends[-1], np.float32)
+        with repeatable_sums():
+            errors[locations] = self.errors(locations, cubes)
+        total = errors[: ends[0]].reshape(finest)
+        for grid, start, stop in zip(coarser, ends, ends[1:], strict=False):
+            total += cv2.resize(
+                errors[start:stop].reshape(grid), finest[::-1], interpolation=cv2.INTER_NEAREST
+            )
+        return total / len(ends)
 
     def _with_cubes(self, locations: np.ndarray, cubes: np.ndarray, rng: np.random.Generator) -> Self:
         owners = locations if self.settings.per_location else np.zeros_like(locations)
@@ -142,10 +159,10 @@ class Dictionary:
 
 
 def _sample(
-    settings: DictionarySettings, runs: Runs, rng: np.random.Generator
+    settings: DictionarySettings, runs: Runs, rng: np.random.Generator, share: float = 1.0
 ) -> tuple[np.ndarray, np.ndarray]:
     def batches() -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for greys in runs:
             yield from map(settings.cutter(), greys)
 
-    return sample(batches(), settings.cutter().length, int(settings.memory_mb * 2**20), rng)
+    return sample(batches(), settings.cutter().length, int(share * settings.memory_mb * 2**20), rng)

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from gpvision.plugins.anomaly.detector import Detector, Mapper
-from gpvision.plugins.anomaly.footage import Shape, cell_means
+from gpvision.plugins.anomaly.footage import cell_means
+from gpvision.plugins.anomaly.sampling import Shape
 from gpvision.plugins.anomaly.tracks import CELL, tracking_shape
 
 
@@ -16,13 +17,13 @@ class MotionEnergy(Detector):
         return tracking_shape(self.shape_)
 
     def mapper(self) -> Mapper:
-        last: np.ndarray | None = None
+        return _Energy()
 
-        def energy(grey: np.ndarray) -> np.ndarray | None:
-            nonlocal last
-            previous, last = last, grey
-            return (
-                None if previous is None else cv2.blur(cell_means(cv2.absdiff(grey, previous), CELL), (3, 3))
-            )
 
-        return energy
+class _Energy:
+    def __init__(self) -> None:
+        self._previous: np.ndarray | None = None
+
+    def __call__(self, grey: np.ndarray) -> np.ndarray | None:
+        previous, self._previous = self._previous, grey
+        return None if previous is None else cv2.blur(cell_means(cv2.absdiff(grey, previous), CELL), (3, 3))

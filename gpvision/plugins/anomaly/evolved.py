@@ -1,11 +1,12 @@
 """Evolved scores over the features of moving cells, trained against anomalies made from the normal video."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
-from itertools import count
-from typing import Any, ClassVar, Self
+from functools import partial
+from itertools import islice
+from tempfile import TemporaryFile
+from typing import Any, ClassVar, Self, TypeVar
 
-import cv2
 import numpy as np
 from scipy.special import expit
 
@@ -16,15 +17,20 @@ from gpvision.gp.evaluator import Evaluator
 from gpvision.gp.options import Size
 from gpvision.gp.population import Population
 from gpvision.harness.progress import stage, track
-from gpvision.plugins.anomaly.detector import Detector, Mapper
+from gpvision.plugins.anomaly.detector import Detector, Mapper, Maps
 from gpvision.plugins.anomaly.dictionary import Dictionary, DictionarySettings
-from gpvision.plugins.anomaly.examples import Examples, Observer, excerpts_of, make_examples
-from gpvision.plugins.anomaly.footage import Part, Shape, runs
-from gpvision.plugins.anomaly.tracks import CELL, LEAST_AGE, Motion, Tracker, tracking_shape
+from gpvision.plugins.anomaly.examples import Cells, Examples, excerpts_of, staged_cells
+from gpvision.plugins.anomaly.footage import Part, runs
+from gpvision.plugins.anomaly.observing import Observation, Observer, Recording
+from gpvision.plugins.anomaly.sampling import Shape
+from gpvision.plugins.anomaly.tracks import CELL, LEAST_AGE, tracking_shape
 from gpvision.plugins.anomaly.usual import FEATURES, Census, Usual
 from gpvision.settings import Count, Natural, NonNegative
 
-_FOLDS = 3
+T = TypeVar("T")
+# Turns the team's log-odds into its part of the score.
+Link = Callable[[np.ndarray], np.ndarray]
+
 _SPEED, _SUPPORT, _AGE = map(FEATURES.index, ("speed", "support", "age"))
 
 
@@ -37,7 +43,7 @@ class EvolvedScore(Detector, TeamSettings):
     spread = 1
     feature_names: ClassVar[tuple[str, ...]] = FEATURES
 
-    speed_weight: NonNegative = 1.0
+    speed_weight: NonNegative = 3.0
     """What each doubling of speed beyond the usual adds to the team's probability."""
     excerpts: Count = 16
     """At most this many stretches of the normal video give the examples."""
@@ -65,63 +71,55 @@ class EvolvedScore(Detector, TeamSettings):
         height, width = self.working_shape
         return height // CELL, width // CELL
 
-    def learn(self, parts: list[Part]) -> None:
-        folds = [parts[first::_FOLDS] for first in range(_FOLDS)]
-        censuses = [self._census(fold) for fold in folds]
-        self.usual_ = Census.total(self.grid, censuses).usual()
-        # Each example is measured against the other folds, so that it is as new as later video will be.
-        others = [Census.total(self.grid, censuses[:k] + censuses[k + 1 :]).usual() for k in range(_FOLDS)]
+    @property
+    def dictionary(self) -> Dictionary | None:
+        return None
+
+    def learn(self, folds: list[list[Part]]) -> Iterator[Maps]:
+        """Each fold is measured against the others, so that it is as new as later video will be."""
         rng = np.random.default_rng(self.random_state)
-        examples = self.examples(
-            [(part, others[k % _FOLDS]) for k, part in enumerate(parts)], self.excerpts, rng
-        )
-        if not examples.abnormal.any():
-            raise InputError(
-                f"{parts[0].clip.name}: no anomaly made from this video could be followed; "
-                "give longer or larger video, or use the method energy"
-            )
-        with stage("evolving", self.team_size * (self.generations + 1)) as advance:
-            self.team_: Team = evolve_team(
-                Cases.of(examples.features),
-                examples.abnormal,
-                self,
-                classify=True,
-                weights=examples.weights,
-                names=self.feature_names,
-                seed=rng,
-                callback=advance,
-            )
+        dictionaries = self._learn_dictionaries(folds, rng)
+        censuses = [Census(self.grid) for _ in folds]
+        recordings: list[list[Recording]] = [[] for _ in folds]
+        with TemporaryFile() as file:
+            for k, fold in enumerate(folds):
+                for greys in runs(fold, self.working_shape):
+                    recordings[k].append(recording := Recording(file))
+                    for observation in recording.record(map(Observer(dictionaries[k]), greys)):
+                        censuses[k].count(observation.motion)
+            self.usual_ = Census.total(self.grid, censuses).usual()
+            usuals = [Census.total(self.grid, _without(censuses, k)).usual() for k in range(len(folds))]
+            chosen = excerpts_of([(part, k) for k, fold in enumerate(folds) for part in fold], self.excerpts)
+            cells: list[list[Cells]] = [[] for _ in folds]
+            for part, k in track(chosen, "making anomalies", len(chosen)):
+                cells[k] += self._staged(part, usuals[k], dictionaries[k], rng)
+            if (team := self._evolved(cells, rng)) is None:
+                raise InputError(
+                    f"{folds[0][0].clip.name}: no anomaly made from this video could be followed; "
+                    "give longer or larger video, or use the method energy"
+                )
+            self.team_: Team = team
+            for k, usual in enumerate(usuals):
+                judge = self._judge(self._evolved(_without(cells, k), rng) or team, usual)
+                for recording in recordings[k]:
+                    yield map(judge, islice(recording.replay(), LEAST_AGE + 1, None))
 
     def learn_more(self, parts: list[Part]) -> None:
-        """Whatever raises an alarm in these parts becomes usual where it happens."""
-        census, judge, threshold = Census(self.grid), self._judge(), self.threshold
+        """Whatever raises an alarm in these parts, or comes near it, becomes usual where it happens."""
+        census, judge, limit = Census(self.grid), self._judge(self.team_, self.usual_), self.threshold / 2
         for greys in runs(parts, self.working_shape):
-            for motion, features in map(self.observer(self.usual_), greys):
-                census.count(motion.at(judge(features) > threshold))
+            for observation in map(Observer(self.dictionary), greys):
+                motion = observation.motion
+                census.count(motion.at(judge(observation).flat[motion.cells] > limit))
         self.usual_ = self.usual_.widened(census.usual())
 
-    def examples(self, parts: list[tuple[Part, Usual]], excerpts: int, rng: np.random.Generator) -> Examples:
-        """Normal and made abnormal cells, from parts that each come with what counts as usual in them."""
-        chosen = excerpts_of(parts, excerpts)
-        greys = ((list(part.greys(self.working_shape)), usual) for part, usual in chosen)
-        return make_examples(track(greys, "making anomalies", len(chosen)), self.observer, self.takes, rng)
-
-    def observer(self, usual: Usual) -> Observer:
-        """A new one, for one run of consecutive frames."""
-        tracker = Tracker()
-        return lambda grey: (motion := tracker(grey), usual.features(motion))
+    def examples(self, parts: list[Part], excerpts: int, rng: np.random.Generator) -> Examples:
+        """Normal and made abnormal cells, as the model sees them."""
+        chosen = excerpts_of([(part, self.usual_) for part in parts], excerpts)
+        return Examples.of([cells for each in chosen for cells in self._staged(*each, self.dictionary, rng)])
 
     def mapper(self) -> Mapper:
-        observe, judge, grid = self.observer(self.usual_), self._judge(), self.grid
-        positions = count()
-
-        def oddness(grey: np.ndarray) -> np.ndarray | None:
-            motion, features = observe(grey)
-            scores = np.zeros(grid, np.float32)
-            scores.flat[motion.cells] = judge(features)
-            return scores if next(positions) > LEAST_AGE else None
-
-        return oddness
+        return _Oddness(Observer(self.dictionary), self._judge(self.team_, self.usual_))
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"usual": asdict(self.usual_), "team": self.team_}
@@ -133,34 +131,51 @@ class EvolvedScore(Detector, TeamSettings):
     def verify(self) -> None:
         super().verify()
         self.usual_.verify(self.grid)
-        self._judge()
+        self.mapper()
 
-    def _census(self, parts: list[Part]) -> Census:
-        census = Census(self.grid)
-        for greys in runs(parts, self.working_shape):
-            for motion in map(Tracker(), greys):
-                census.count(motion)
-        return census
+    def _learn_dictionaries(
+        self, folds: list[list[Part]], rng: np.random.Generator
+    ) -> Sequence[Dictionary | None]:
+        """For each fold, one that has not seen it."""
+        return [None] * len(folds)
 
-    def _judge(self) -> Callable[[np.ndarray], np.ndarray]:
-        """A function from one frame's features to its cells' scores, with the team scheduled only once."""
-        program = self.team_.as_program()
-        table = np.zeros((len(self.feature_names), self.grid[0] * self.grid[1]), np.float32)
-        run = Evaluator(program.language, Cases.of(table.T), threads=1).prepare(
-            Population.of([program.genes])
-        )
+    def _staged(
+        self, excerpt: Part, usual: Usual, dictionary: Dictionary | None, rng: np.random.Generator
+    ) -> list[Cells]:
+        """From the excerpt's longest run, if it has one."""
+        greys = max(map(list, excerpt.runs(self.working_shape)), key=len, default=[])
+        return [staged_cells(greys, usual, partial(Observer, dictionary), self.takes, rng)] if greys else []
 
-        def judge(features: np.ndarray) -> np.ndarray:
-            table[:, : features.shape[1]] = features
-            probability = expit(run(features.shape[1])[0])
-            haste = self.speed_weight * np.maximum(features[_SPEED], 0)
-            return features[_SUPPORT] * features[_AGE] * (probability + haste)
+    def _evolved(self, folds: list[list[Cells]], rng: np.random.Generator) -> Team | None:
+        """None if there is no abnormal cell to learn from."""
+        excerpts = [cells for fold in folds for cells in fold]
+        if not any(len(take) for cells in excerpts for take in cells.abnormal):
+            return None
+        features, abnormal, weights = Examples.of(excerpts)
+        with stage("evolving", self.team_size * (self.generations + 1)) as advance:
+            return evolve_team(
+                Cases.of(features),
+                abnormal,
+                self,
+                classify=True,
+                weights=weights,
+                names=self.feature_names,
+                seed=rng,
+                callback=advance,
+            )
 
-        return judge
+    def _judge(self, team: Team, usual: Usual) -> "_Judge":
+        return _Judge(team, usual, self._link(), self.speed_weight, self.grid)
+
+    def _link(self) -> Link:
+        return expit
 
 
 class EvolvedWithCombinations(EvolvedScore):
-    """The team alone decides, and it also sees each cell's error under the published sparse combinations."""
+    """The team alone decides, and it also sees each cell's error under the published sparse combinations.
+
+    Its probability p counts as −log(1 − p), which has no ceiling for a threshold to pass.
+    """
 
     feature_names = (*FEATURES, "error")
 
@@ -169,36 +184,73 @@ class EvolvedWithCombinations(EvolvedScore):
     most_combinations: Count = 30
     """The bound on the dictionary."""
 
-    def learn(self, parts: list[Part]) -> None:
-        rng = np.random.default_rng(self.random_state)
-        self.dictionary_ = Dictionary.learnt(
-            self._dictionary_settings(), runs(parts, self.working_shape), rng
-        )
-        super().learn(parts)
+    @property
+    def dictionary(self) -> Dictionary:
+        return self.dictionary_
+
+    def learn(self, folds: list[list[Part]]) -> Iterator[Maps]:
+        self.bounded_ = False
+        return super().learn(folds)
 
     def learn_more(self, parts: list[Part]) -> None:
         super().learn_more(parts)
         rng = np.random.default_rng(self.random_state)
-        self.dictionary_ = self.dictionary_.extended(runs(parts, self.working_shape), rng)
-
-    def observer(self, usual: Usual) -> Observer:
-        observe, error_map, grid = super().observer(usual), self.dictionary_.mapper(), self.grid
-
-        def with_errors(grey: np.ndarray) -> tuple[Motion, np.ndarray]:
-            (motion, features), errors = observe(grey), error_map(grey)
-            errors = np.zeros(grid, np.float32) if errors is None else cv2.resize(errors, grid[::-1])
-            return motion, np.vstack(
-                (features, errors.flat[motion.cells] / self.dictionary_.settings.tolerance)
-            )
-
-        return with_errors
+        self.dictionary_: Dictionary = self.dictionary_.extended(runs(parts, self.working_shape), rng)
 
     def state(self) -> dict[str, Any]:
-        return super().state() | {"dictionary": self.dictionary_.state()}
+        return super().state() | {"dictionary": self.dictionary_.state(), "bounded": self.bounded_}
 
     def restore(self, state: dict[str, Any]) -> Self:
         self.dictionary_ = Dictionary(self._dictionary_settings(), **state["dictionary"])
+        self.bounded_ = state.get("bounded", True)
         return super().restore(state)
+
+    def _learn_dictionaries(self, folds: list[list[Part]], rng: np.random.Generator) -> list[Dictionary]:
+        greys = [runs(fold, self.working_shape) for fold in folds]
+        self.dictionary_, *others = Dictionary.cross_fitted(self._dictionary_settings(), greys, rng)
+        return others
+
+    def _link(self) -> Link:
+        return expit if self.bounded_ else partial(np.logaddexp, 0)
 
     def _dictionary_settings(self) -> DictionarySettings:
         return DictionarySettings(most_combinations=self.most_combinations)
+
+
+class _Judge:
+    """Turns an observation into a map of scores, with the team scheduled only once."""
+
+    def __init__(self, team: Team, usual: Usual, link: Link, speed_weight: float, grid: Shape) -> None:
+        self._arguments = team, usual, link, speed_weight, grid
+        program = team.as_program()
+        self._table = np.zeros((*program.language.shape, grid[0] * grid[1]), np.float32)
+        evaluator = Evaluator(program.language, Cases.of(self._table.T), threads=1)
+        self._run = evaluator.prepare(Population.of([program.genes]))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The schedule holds addresses, so a copy makes its own."""
+        return type(self), self._arguments
+
+    def __call__(self, observation: Observation) -> np.ndarray:
+        _, usual, link, speed_weight, grid = self._arguments
+        features = observation.features(usual)
+        self._table[:, : features.shape[1]] = features
+        vote = link(self._run(features.shape[1])[0])
+        haste = speed_weight * np.maximum(features[_SPEED], 0)
+        scores = np.zeros(grid, np.float32)
+        scores.flat[observation.motion.cells] = features[_SUPPORT] * features[_AGE] * (vote + haste)
+        return scores
+
+
+class _Oddness:
+    def __init__(self, observer: Observer, judge: _Judge) -> None:
+        self._observer, self._judge, self._frames = observer, judge, 0
+
+    def __call__(self, grey: np.ndarray) -> np.ndarray | None:
+        observation = self._observer(grey)
+        self._frames += 1
+        return self._judge(observation) if self._frames > LEAST_AGE + 1 else None
+
+
+def _without(items: list[T], index: int) -> list[T]:
+    return items[:index] + items[index + 1 :]

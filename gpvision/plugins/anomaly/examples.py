@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
+from gpvision.data.levels import spread
 from gpvision.plugins.anomaly.footage import Part, cell_means
+from gpvision.plugins.anomaly.observing import Observer
 from gpvision.plugins.anomaly.staging import KINDS, Stage
-from gpvision.plugins.anomaly.tracks import CELL, Motion
+from gpvision.plugins.anomaly.tracks import CELL
 from gpvision.plugins.anomaly.usual import Usual
 
-# Takes each grey frame in turn, and gives its motion, and features with one column a moving cell.
-Observer = Callable[[np.ndarray], tuple[Motion, np.ndarray]]
+Tag = TypeVar("Tag")
 
 _EXCERPT_FRAMES = 180
 _TAKE_FRAMES = 24
@@ -25,6 +26,13 @@ _ABNORMAL_WEIGHT = 0.03
 _FULL_TAKE = 20
 
 
+class Cells(NamedTuple):
+    """The features of one excerpt, with one row a cell and one array a take."""
+
+    normal: list[np.ndarray]
+    abnormal: list[np.ndarray]
+
+
 class Examples(NamedTuple):
     """One row a cell."""
 
@@ -32,44 +40,48 @@ class Examples(NamedTuple):
     abnormal: np.ndarray
     weights: np.ndarray
 
+    @classmethod
+    def of(cls, excerpts: list[Cells]) -> Self:
+        normal = [take for cells in excerpts for take in cells.normal]
+        abnormal = [take for cells in excerpts for take in cells.abnormal]
+        # Motion that is usual in every way, so that even a view in which nothing moves has normal cases.
+        normal.append(np.zeros((_FULL_TAKE, normal[0].shape[1]), np.float32))
+        count = sum(map(len, normal))
+        shares = np.array([1 / max(len(take), _FULL_TAKE) for take in abnormal]).repeat([*map(len, abnormal)])
+        weights = np.concatenate((np.ones(count), shares * _ABNORMAL_WEIGHT * count / shares.sum()))
+        return cls(np.vstack(normal + abnormal), np.arange(len(weights)) >= count, weights)
 
-def excerpts_of(parts: list[tuple[Part, Usual]], most: int) -> list[tuple[Part, Usual]]:
-    """Stretches that are short enough to hold in memory, spread evenly over the parts."""
+
+def excerpts_of(parts: list[tuple[Part, Tag]], most: int) -> list[tuple[Part, Tag]]:
+    """Stretches that fit in memory, spread evenly over the parts. Each keeps its part's tag."""
     pieces = [
-        (piece, usual) for part, usual in parts for piece in part.cut(math.ceil(len(part) / _EXCERPT_FRAMES))
+        (piece, tag) for part, tag in parts for piece in part.cut(math.ceil(len(part) / _EXCERPT_FRAMES))
     ]
-    return [
-        pieces[index] for index in np.linspace(0, len(pieces) - 1, min(most, len(pieces))).round().astype(int)
-    ]
+    return spread(pieces, most)
 
 
-def make_examples(
-    excerpts: Iterable[tuple[list[np.ndarray], Usual]],
-    new_observer: Callable[[Usual], Observer],
+def staged_cells(
+    greys: list[np.ndarray],
+    usual: Usual,
+    new_observer: Callable[[], Observer],
     takes: int,
     rng: np.random.Generator,
-) -> Examples:
-    normal: list[np.ndarray] = []
-    abnormal: list[np.ndarray] = []
-    for greys, usual in excerpts:
-        cells = np.hstack([features for _, features in map(new_observer(usual), greys)]).T
-        normal.append(cells[rng.permutation(len(cells))[:_MOST_NORMAL_CELLS]])
-        stage = Stage(greys, usual, rng)
-        for kind in KINDS * takes:
-            if actor := stage.cast(kind):
-                cells = _cells_of_actor(stage.perform(actor, _TAKE_FRAMES), new_observer(usual))
-                (normal if kind == "unchanged" else abnormal).append(cells)
-    # Motion that is usual in every way, so that even a view in which nothing moves has normal cases.
-    normal.append(np.zeros((_FULL_TAKE, normal[0].shape[1]), np.float32))
-    normal_count = sum(map(len, normal))
-    shares = np.array([1 / max(len(take), _FULL_TAKE) for take in abnormal]).repeat([*map(len, abnormal)])
-    weights = np.concatenate((np.ones(normal_count), shares * _ABNORMAL_WEIGHT * normal_count / shares.sum()))
-    return Examples(np.vstack(normal + abnormal), np.arange(len(weights)) >= normal_count, weights)
+) -> Cells:
+    features = np.hstack([each.features(usual) for each in map(new_observer(), greys)]).T
+    cells = Cells([features[rng.permutation(len(features))[:_MOST_NORMAL_CELLS]]], [])
+    stage = Stage(greys, usual, rng)
+    for kind in KINDS * takes:
+        if actor := stage.cast(kind):
+            take = _cells_of_actor(stage.perform(actor, _TAKE_FRAMES), new_observer(), usual)
+            (cells.normal if kind == "unchanged" else cells.abnormal).append(take)
+    return cells
 
 
-def _cells_of_actor(performance: Iterable[tuple[np.ndarray, np.ndarray]], observe: Observer) -> np.ndarray:
+def _cells_of_actor(
+    performance: Iterable[tuple[np.ndarray, np.ndarray]], observe: Observer, usual: Usual
+) -> np.ndarray:
     cells = []
     for grey, mask in performance:
-        motion, features = observe(grey)
-        cells.append(features[:, cell_means(mask, CELL).flat[motion.cells] > _LEAST_COVER])
+        seen = observe(grey)
+        cells.append(seen.features(usual)[:, cell_means(mask, CELL).flat[seen.motion.cells] > _LEAST_COVER])
     return np.hstack(cells).T

@@ -1,33 +1,24 @@
-"""Normal video as the methods read it: small grey frames, in parts of which some are held out."""
+"""Normal video in parts, and the folds that are held out in turn."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, groupby, pairwise
 
-import cv2
 import numpy as np
 
 from gpvision.data.frames import Clip
 from gpvision.data.pictures import resized
 from gpvision.errors import InputError
 from gpvision.harness.progress import track
+from gpvision.plugins.anomaly.sampling import Camera, Sample, Sampler, Shape
 
-Shape = tuple[int, int]
+# Each run is grey frames that follow one another without a break.
+Runs = Iterable[Iterable[np.ndarray]]
 
 LEAST_PART_FRAMES = 20
 _PARTS = 8
-_HELD_OUT_EVERY = 4
-
-
-def small_grey(pixels: np.ndarray, shape: Shape) -> np.ndarray:
-    """A BGR frame in grey at `shape`, blurred 3×3 with σ = 1."""
-    grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
-    # Area averaging is quick only by whole factors, and the blur covers what is left.
-    while grey.shape[0] >= 2 * shape[0] and grey.shape[1] >= 2 * shape[1]:
-        height, width = grey.shape[0] // 2, grey.shape[1] // 2
-        grey = resized(grey[: 2 * height, : 2 * width], (height, width))
-    return cv2.GaussianBlur(cv2.resize(grey, shape[::-1], interpolation=cv2.INTER_LINEAR), (3, 3), 1)
+_FOLDS = 4
 
 
 def cell_means(picture: np.ndarray, side: int) -> np.ndarray:
@@ -41,52 +32,58 @@ class Part:
 
     clip: Clip
     numbers: Sequence[int]
+    camera: Camera
 
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def greys(self, shape: Shape) -> Iterator[np.ndarray]:
-        return (small_grey(frame.pixels, shape) for frame in self.clip.read(self.numbers))
+    def runs(self, shape: Shape) -> Runs:
+        breaks = 0
+
+        def run_of(sample: Sample) -> int:
+            nonlocal breaks
+            breaks += not sample.continues
+            return breaks
+
+        frames = track(self.clip.read(self.numbers), self.clip.name, len(self))
+        for _, run in groupby(map(Sampler(self.camera, shape), frames), run_of):
+            if greys := next(run).greys:
+                yield chain(greys, (grey for sample in run for grey in sample.greys))
 
     def cut(self, count: int) -> list["Part"]:
         edges = np.linspace(0, len(self), max(1, count) + 1).round().astype(int).tolist()
-        return [Part(self.clip, self.numbers[start:stop]) for start, stop in pairwise(edges)]
+        return [replace(self, numbers=self.numbers[start:stop]) for start, stop in pairwise(edges)]
 
 
-def runs(parts: Sequence[Part], shape: Shape) -> Iterator[Iterator[np.ndarray]]:
-    """The grey frames of each part."""
-    return (track(part.greys(shape), part.clip.name, len(part)) for part in parts)
+def runs(parts: Sequence[Part], shape: Shape) -> Iterator[Iterable[np.ndarray]]:
+    return (run for part in parts for run in part.runs(shape))
 
 
-def whole(clips: Sequence[Clip], shape: Shape) -> list[Part]:
-    """Each clip as one part. All must be long enough, and have the proportions of `shape`."""
-    parts = [Part(clip, clip.numbers()) for clip in clips]
-    for part in parts:
-        require_proportions(part.clip, shape)
-        if len(part) < LEAST_PART_FRAMES:
-            raise InputError(
-                f"{part.clip.name}: a normal clip needs {LEAST_PART_FRAMES} frames or more, and this has "
-                f"{len(part)}; give a longer video, or a whole folder of frames"
-            )
-    return parts
+def require_length(clip: Clip) -> None:
+    if len(clip.numbers()) < LEAST_PART_FRAMES:
+        raise InputError(
+            f"{clip.name}: a normal clip needs {LEAST_PART_FRAMES} frames or more, and this has "
+            f"{len(clip.numbers())}; give a longer video, or a whole folder of frames"
+        )
 
 
-def split(clips: Sequence[Part]) -> tuple[list[Part], list[Part]]:
-    """Parts to learn from, and the quarter that is held out. Clips stay whole if there are enough of them."""
+def folds_of(clips: Sequence[Part]) -> list[list[Part]]:
+    """The quarters of the video, in order, as neighbours are too alike. Clips stay whole if there are enough."""
     total = sum(map(len, clips))
     parts = [
         part
         for clip in clips
         for part in clip.cut(min(round(_PARTS * len(clip) / total), len(clip) // LEAST_PART_FRAMES))
     ]
-    if len(parts) < _HELD_OUT_EVERY:
+    if len(parts) < _FOLDS:
         raise InputError(
             f"{clips[0].clip.name}: {total} frames are too few to learn what is normal and to set a "
-            f"threshold; give at least {2 * _HELD_OUT_EVERY * LEAST_PART_FRAMES}, and better thousands"
+            f"threshold; give at least {2 * _FOLDS * LEAST_PART_FRAMES}, and better thousands"
         )
-    held_out = parts[_HELD_OUT_EVERY // 2 :: _HELD_OUT_EVERY]
-    del parts[_HELD_OUT_EVERY // 2 :: _HELD_OUT_EVERY]
-    return parts, held_out
+    folds: list[list[Part]] = [[] for _ in range(_FOLDS)]
+    for part, end in zip(parts, np.cumsum([*map(len, parts)]), strict=True):
+        folds[int(_FOLDS * (end - len(part) / 2) / total)].append(part)
+    return [fold for fold in folds if fold]
 
 
 def require_proportions(clip: Clip, shape: Shape) -> None:

@@ -1,14 +1,17 @@
 """Abnormal events by sparse combinations, as published."""
 
+from collections.abc import Iterator
+from functools import partial
 from typing import Any, Self
 
 import cv2
 import numpy as np
 
 from gpvision.plugins.anomaly.cubes import FRAME_SHAPE
-from gpvision.plugins.anomaly.detector import Detector, Mapper
+from gpvision.plugins.anomaly.detector import Detector, Mapper, Maps
 from gpvision.plugins.anomaly.dictionary import Dictionary, DictionarySettings
-from gpvision.plugins.anomaly.footage import Part, Shape, runs
+from gpvision.plugins.anomaly.footage import Part, runs
+from gpvision.plugins.anomaly.sampling import Shape
 from gpvision.settings import Count
 
 
@@ -25,24 +28,20 @@ class SparseCombinations(Detector, DictionarySettings):
     def working_shape(self) -> Shape:
         return FRAME_SHAPE
 
-    def learn(self, parts: list[Part]) -> None:
+    def learn(self, folds: list[list[Part]]) -> Iterator[Maps]:
         rng = np.random.default_rng(self.random_state)
-        self.dictionary_ = Dictionary.learnt(self, runs(parts, FRAME_SHAPE), rng)
+        self.dictionary_, *others = Dictionary.cross_fitted(
+            self, [runs(fold, FRAME_SHAPE) for fold in folds], rng
+        )
+        for fold, dictionary in zip(folds, others, strict=True):
+            yield from (map(self._mapper(dictionary), greys) for greys in runs(fold, FRAME_SHAPE))
 
     def learn_more(self, parts: list[Part]) -> None:
         rng = np.random.default_rng(self.random_state)
         self.dictionary_ = self.dictionary_.extended(runs(parts, FRAME_SHAPE), rng)
 
     def mapper(self) -> Mapper:
-        error_map = self.dictionary_.mapper()
-
-        def averaged(grey: np.ndarray) -> np.ndarray | None:
-            errors = error_map(grey)
-            return (
-                None if errors is None else cv2.blur(errors, (self.box,) * 2, borderType=cv2.BORDER_CONSTANT)
-            )
-
-        return averaged
+        return self._mapper(self.dictionary_)
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"dictionary": self.dictionary_.state()}
@@ -50,3 +49,11 @@ class SparseCombinations(Detector, DictionarySettings):
     def restore(self, state: dict[str, Any]) -> Self:
         self.dictionary_ = Dictionary(self, **state["dictionary"])
         return super().restore(state)
+
+    def _mapper(self, dictionary: Dictionary) -> Mapper:
+        return partial(_averaged, dictionary.mapper(), self.box)
+
+
+def _averaged(error_map: Mapper, box: int, grey: np.ndarray) -> np.ndarray | None:
+    errors = error_map(grey)
+    return None if errors is None else cv2.blur(errors, (box, box), borderType=cv2.BORDER_CONSTANT)

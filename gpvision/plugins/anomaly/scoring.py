@@ -17,8 +17,7 @@ from gpvision.harness.contracts import Scores
 from gpvision.harness.progress import track
 from gpvision.metrics import Confusion, ratio
 from gpvision.plugins.anomaly.datasets import LabelledClip
-from gpvision.plugins.anomaly.detector import Detector, Verdict
-from gpvision.plugins.anomaly.footage import require_proportions
+from gpvision.plugins.anomaly.detector import Detector, Verdict, reporting_outages
 
 log = logging.getLogger(__name__)
 
@@ -31,10 +30,9 @@ def score_clips(model: Detector, clips: Sequence[LabelledClip]) -> tuple[Scores,
     """The measures, and a table with one row for each frame whose truth is known."""
     rows, threshold, stopwatch = [], model.threshold, _Stopwatch()
     for labelled in track(clips, "scoring", len(clips)):
-        require_proportions(labelled.clip, model.shape_)
         name, truth = Path(labelled.clip.name).name, labelled.truth()
         masked = set(labelled.masks.numbers if labelled.masks else ())
-        for verdict in stopwatch.watch(model, labelled.clip):
+        for verdict in reporting_outages(stopwatch.watch(model, labelled.clip), labelled.clip):
             number, pixels = verdict.frame.number, (np.nan,) * 3
             if number not in truth:
                 continue
@@ -94,7 +92,7 @@ class _Stopwatch:
 
     def watch(self, model: Detector, clip: Clip) -> Iterator[Verdict]:
         stream = model.stream()
-        for frame in clip:
+        for frame in model.adapted(clip):
             started = time.perf_counter()
             verdicts = stream.feed(frame)
             self.seconds += time.perf_counter() - started

@@ -48,8 +48,16 @@ class Actor:
         placing = np.column_stack(
             (self.zoom * np.eye(2), self.centre + time * self.velocity - self.zoom * anchor)
         )
-        patch, opacity = (cv2.warpAffine(each, placing, grey.shape[::-1]) for each in (patch, opacity))
-        return cv2.blendLinear(patch, grey, opacity, 1 - opacity), opacity > 0.5
+        corners = placing[:, 2] + self.zoom * np.array([(-1, -1), patch.shape[::-1]])
+        (left, top), (right, bottom) = np.ceil(corners).astype(int).clip(0, grey.shape[::-1]).tolist()
+        frame, mask, box = grey.copy(), np.zeros(grey.shape, bool), np.s_[top:bottom, left:right]
+        if frame[box].size:
+            placing[:, 2] -= left, top
+            patch, opacity = (
+                cv2.warpAffine(each, placing, frame[box].shape[::-1]) for each in (patch, opacity)
+            )
+            frame[box], mask[box] = cv2.blendLinear(patch, grey[box], opacity, 1 - opacity), opacity > 0.5
+        return frame, mask
 
 
 class Stage:

@@ -75,11 +75,11 @@ class AnomalyTask(Task):
 
         model = new_method().fit(open_clips(request.inputs))
         log.info(
-            "scores above %.3g raise an alarm, for a false-alarm rate of %g on the normal frames that were held "
-            "out; after only a minute of normal video, expect several times that rate on new video",
+            "scores above %.3g raise an alarm, for a false-alarm rate of %g",
             model.threshold,
             model.false_alarm_rate,
         )
+        model.warn_of_short_video()
         return model, {}
 
     def apply(self, model: Any, request: ApplyRequest) -> None:
@@ -103,11 +103,9 @@ class AnomalyTask(Task):
     def specimens(self, model: Any, data: "Footage", team: str) -> Specimens:
         """Cells of the normal video and of anomalies made from it, in equal numbers as far as they go."""
         from gpvision.gp import Cases
-        from gpvision.plugins.anomaly.footage import whole
 
         rng = np.random.default_rng(0)
-        parts = [(part, model.usual_) for part in whole(data.normal, model.shape_)]
-        features, abnormal, _ = model.examples(parts, _SPECIMEN_EXCERPTS, rng)
+        features, abnormal, _ = model.examples(model.parts(data.normal), _SPECIMEN_EXCERPTS, rng)
         rows = np.concatenate(
             [rng.permutation(np.flatnonzero(abnormal == k))[:_MOST_SPECIMENS] for k in (0, 1)]
         )

@@ -11,7 +11,8 @@ import cv2
 import numpy as np
 
 from gpvision.jit import kernel
-from gpvision.plugins.anomaly.footage import Shape, cell_means
+from gpvision.plugins.anomaly.footage import cell_means
+from gpvision.plugins.anomaly.sampling import Shape
 
 CELL = 8
 MOST_CELLS = 1350

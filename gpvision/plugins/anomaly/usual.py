@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter, gaussian_filter1d
 
 from gpvision.arrays import require_array
-from gpvision.plugins.anomaly.footage import Shape
+from gpvision.plugins.anomaly.sampling import Shape
 from gpvision.plugins.anomaly.tracks import Motion
 
 FEATURES = ("speed", "size", "energy", "wrong_way", "deserted", "support", "misfit", "age")
@@ -96,7 +96,9 @@ class Census:
         headings = gaussian_filter1d(self._pooled(self._headings), 1, axis=1, mode="wrap")
         headings /= headings.max(axis=1, keepdims=True)
         sightings = gaussian_filter(self._headings.sum(axis=1).reshape(self._grid), _POOLING).ravel()
-        return Usual(*(each.astype(np.float32) for each in (limits, headings, sightings / self._frames)))
+        return Usual(
+            *(each.astype(np.float32) for each in (limits, headings, sightings / (self._frames or 1)))
+        )
 
     def _pooled(self, counts: np.ndarray) -> np.ndarray:
         """Each cell's distribution, from its surroundings and, as far as those have seen little, its row."""

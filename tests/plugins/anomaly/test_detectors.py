@@ -1,3 +1,5 @@
+import pickle
+from copy import deepcopy
 from dataclasses import replace
 
 import cv2
@@ -6,11 +8,10 @@ import pytest
 
 from gpvision.data.frames import ArrayClip
 from gpvision.errors import InputError
-from gpvision.harness import registry
 from gpvision.plugins.anomaly.datasets import LabelledClip
 from gpvision.plugins.anomaly.energy import MotionEnergy
 from gpvision.plugins.anomaly.evolved import EvolvedScore, EvolvedWithCombinations
-from gpvision.plugins.anomaly.footage import split, whole
+from gpvision.plugins.anomaly.footage import folds_of
 from gpvision.plugins.anomaly.scoring import score_clips
 from gpvision.plugins.anomaly.tracks import Tracker
 from gpvision.plugins.anomaly.walkway import Walkway
@@ -59,6 +60,13 @@ def test_a_new_normal_behaviour_stops_raising_alarms(best, running):
     assert (model.predict(far_faster)[20:30] > model.threshold).all()
 
 
+def test_no_method_raises_an_alarm_on_what_it_was_told_is_normal(model):
+    strict, shown = copy_of(model, false_alarm_rate=0.5), Walkway(60, 30, running=range(1, 31))
+    assert (strict.predict(shown) > strict.threshold).any()
+    taught = copy_of(strict.partial_fit([shown]))
+    assert (taught.predict(shown) <= taught.threshold).all()
+
+
 def test_the_wrong_way_is_abnormal_on_a_one_way_path():
     def traffic(seed):
         rng = np.random.default_rng(seed)
@@ -79,30 +87,36 @@ def test_any_motion_is_abnormal_in_a_view_that_is_normally_still():
     assert (model.predict(Walkway(1)) > model.threshold).all()
 
 
-@pytest.mark.parametrize("name", ["paper", "gp", "best", "energy"])
-def test_no_score_looks_more_than_five_frames_ahead(name):
-    kind, toy = registry.method_class("anomaly", name), registry.task("anomaly").toy()
-    model = kind(**{key: value for key, value in toy.settings.items() if hasattr(kind, key)}).fit(
-        *toy.training
-    )
-    beginning = ArrayClip([frame.pixels for frame in toy.inputs][:20])
-    np.testing.assert_array_equal(model.predict(beginning)[:15], model.predict(toy.inputs)[:15])
+@pytest.mark.parametrize("fps", [12.5, 25, 50])
+def test_no_score_looks_more_than_five_frames_ahead(model, fps):
+    frames = [frame.pixels for frame in Walkway(9, 26, running=range(10, 31))]
+    beginning, whole = (model.predict(ArrayClip(each, fps)) for each in (frames[:20], frames))
+    np.testing.assert_array_equal(beginning[:15], whole[:15])
 
 
-def test_the_false_alarm_rate_holds_on_held_out_frames_and_needs_no_retraining(normal):
-    model = MotionEnergy().fit(normal)
-    held_out = np.concatenate([model.predict(part.clip) for part in split(whole(normal, model.shape_))[1]])
-    for rate in (0.01, 0.1, 0.5):
-        alarms = held_out > copy_of(model, false_alarm_rate=rate).threshold
-        assert rate - 1 / len(held_out) <= alarms.mean() <= rate
-    rare, rarer = (copy_of(model, false_alarm_rate=rate).threshold for rate in (1e-3, 1e-5))
-    assert held_out.max() < rare < rarer
+@pytest.mark.parametrize("copied", [deepcopy, lambda each: pickle.loads(pickle.dumps(each))])
+def test_a_copy_of_a_model_or_of_a_stream_in_use_answers_the_same(model, copied):
+    clip = Walkway(9, 24, running=range(10, 31))
+    frames, expected, stream = list(clip), model.predict(clip), model.stream()
+    np.testing.assert_array_equal(copied(model).predict(clip), expected)
+    answered = sum(len(stream.feed(frame)) for frame in frames[:12])
+    for each in (copied(stream), stream):
+        verdicts = [verdict for frame in frames[12:] for verdict in each.feed(frame)] + each.finish()
+        assert [verdict.score for verdict in verdicts] == expected[answered:].tolist()
 
 
-def test_one_long_clip_is_split_in_time():
-    training, held_out = split(whole([Walkway(0, 400)], (96, 160)))
-    assert sum(map(len, held_out)) == 100
-    assert sorted(number for part in training + held_out for number in part.numbers) == [*range(1, 401)]
+def test_one_long_clip_is_held_out_in_quarters():
+    clip = Walkway(0, 400)
+    folds = folds_of(MotionEnergy().fit([clip]).parts([clip]))
+    numbers = [[number for part in fold for number in part.numbers] for fold in folds]
+    assert numbers == np.arange(1, 401).reshape(4, 100).tolist()
+
+
+def test_the_model_learns_from_every_clip():
+    still = [ArrayClip([next(iter(Walkway(0))).pixels] * 30)] * 3
+    for place in range(4):
+        clips = [*still[:place], Walkway(0, 30), *still[place:]]
+        assert EvolvedScore(population=10, generations=0, team_size=1, takes=1).fit(clips).usual_.visits.any()
 
 
 def test_missing_frames_raise_no_alarm(best):

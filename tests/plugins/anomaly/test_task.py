@@ -75,17 +75,17 @@ def test_apply_writes_scores_events_masks_and_video(best, ucsd, running, tmp_pat
 
 
 def test_events_in_a_video_have_times(best, running, tmp_path):
-    with VideoWriter(tmp_path / "clip.mp4", 10) as video:
+    with VideoWriter(tmp_path / "clip.mp4", 25) as video:
         for frame in running:
             video.write(frame.pixels)
     gpvision.apply(best, tmp_path / "clip.mp4", events=tmp_path / "e.csv")
     event = pd.read_csv(tmp_path / "e.csv").nlargest(1, "score").squeeze()
-    assert (event.start_time, event.end_time) == pytest.approx((3.0, 6.9), abs=0.8)
+    assert (event.start_time, event.end_time) == pytest.approx((1.2, 2.76), abs=0.32)
 
 
 def test_apply_takes_another_rate_ignored_zones_and_a_folder_of_clips(best, ucsd, tmp_path):
     def alarms(**options):
-        gpvision.apply(best, ucsd / "Test", csv=tmp_path / "s.csv", **options)
+        gpvision.apply(best, ucsd / "Test", csv=tmp_path / "s.csv", overwrite=True, **options)
         scores = pd.read_csv(tmp_path / "s.csv")
         assert scores.source.nunique() == 2
         return scores.alarm.sum()

@@ -1,0 +1,57 @@
+"""What an evolved score measures in a frame, before anything is compared with what is usual."""
+
+import pickle
+from collections.abc import Iterable, Iterator
+from typing import IO, NamedTuple
+
+import cv2
+import numpy as np
+
+from gpvision.plugins.anomaly.dictionary import Dictionary
+from gpvision.plugins.anomaly.tracks import CELL, Motion, Tracker
+from gpvision.plugins.anomaly.usual import Usual
+
+
+class Observation(NamedTuple):
+    motion: Motion
+    # Each moving cell's reconstruction error over the tolerance, if there is a dictionary.
+    errors: np.ndarray | None
+
+    def features(self, usual: Usual) -> np.ndarray:
+        """One row a feature and one column a moving cell."""
+        features = usual.features(self.motion)
+        return features if self.errors is None else np.vstack((features, self.errors))
+
+
+class Observer:
+    """Call it with each grey frame of one run."""
+
+    def __init__(self, dictionary: Dictionary | None) -> None:
+        self._tracker = Tracker()
+        self._errors = dictionary and (dictionary.mapper(), dictionary.settings.tolerance)
+
+    def __call__(self, grey: np.ndarray) -> Observation:
+        motion = self._tracker(grey)
+        if self._errors is None:
+            return Observation(motion, None)
+        (error_map, tolerance), grid = self._errors, (grey.shape[0] // CELL, grey.shape[1] // CELL)
+        errors = error_map(grey)
+        errors = np.zeros(grid, np.float32) if errors is None else cv2.resize(errors, grid[::-1])
+        return Observation(motion, errors.flat[motion.cells] / tolerance)
+
+
+class Recording:
+    """The observations of one run, appended to a temporary file so that long video is tracked only once."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._start, self._length = file, file.tell(), 0
+
+    def record(self, observations: Iterable[Observation]) -> Iterator[Observation]:
+        for observation in observations:
+            pickle.dump(observation, self._file)
+            self._length += 1
+            yield observation
+
+    def replay(self) -> Iterator[Observation]:
+        self._file.seek(self._start)
+        return (pickle.load(self._file) for _ in range(self._length))
