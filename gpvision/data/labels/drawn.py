@@ -1,5 +1,6 @@
 """What readers find in label files, and the labels that are painted from it."""
 
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -109,9 +110,9 @@ class DrawnLabels(Labels):
 
 def value_of_class(name: str) -> int:
     """What a class paints. Labelling tools reserve a name for the background and one for ignored areas."""
-    if _plain(name) in ("__ignore__", "_ignore_"):
+    if plain_name(name) in ("__ignore__", "_ignore_"):
         return IGNORED
-    return STATIC if _plain(name).strip("_") == "background" else MOVING
+    return STATIC if plain_name(name).strip("_") == "background" else MOVING
 
 
 def objects(regions: Iterable[Region]) -> list[Shape]:
@@ -152,11 +153,11 @@ def _of_classes(
     if declared is None and not present:
         return [list(regions) for regions in pictures]
     asked, known = (
-        set(map(_plain, classes)),
-        set(map(_plain, [*present, *(classes if declared is None else declared)])),
+        set(map(plain_name, classes)),
+        set(map(plain_name, [*present, *(classes if declared is None else declared)])),
     )
-    wanted = {name for name in present if _plain(name) in asked}
-    if missing := [name for name in classes if _plain(name) not in known or not wanted]:
+    wanted = {name for name in present if plain_name(name) in asked}
+    if missing := [name for name in classes if plain_name(name) not in known or not wanted]:
         listed = ", ".join(sorted(present))
         fix = f"the classes present are {listed}" if present else "these labels have no classes to choose"
         raise InputError(f"{source}: no object is of class {missing[0]!r}; {fix}")
@@ -173,5 +174,6 @@ def _classes(region: Region) -> Collection[str]:
     return [name for name in [region.class_name] if name is not None and value_of_class(name) == MOVING]
 
 
-def _plain(name: str) -> str:
-    return name.strip().casefold()
+def plain_name(name: str) -> str:
+    """A class's name without what typing varies: case, Unicode form, spaces around it and a full stop."""
+    return unicodedata.normalize("NFKC", name).strip().rstrip(".").casefold()

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ from pydantic import ValidationError
 from gpvision.data.frames import Clip
 from gpvision.data.pictures import PICTURE_SUFFIXES
 from gpvision.errors import InputError
+
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")  # A spreadsheet's #DIV/0! is a damaged row.
 
 
 @contextmanager
@@ -46,7 +49,7 @@ def read_text(path: Path) -> str:
 def read_lines(path: Path) -> list[tuple[str, str]]:
     """The place and the text of each line that is neither blank nor a comment."""
     lines = enumerate(map(str.strip, read_text(path).splitlines()), start=1)
-    return [(f"{path}, line {index}", line) for index, line in lines if line and not line.startswith("#")]
+    return [(f"{path}, line {index}", line) for index, line in lines if line and not _COMMENT.match(line)]
 
 
 def read_json(path: Path) -> Any:
@@ -67,7 +70,9 @@ def read_xml(path: Path) -> Element:
 def read_rows(path: Path, heading: str) -> list[tuple[str, dict[str, str]]]:
     """The place and the cells of each row of a CSV file, from the line with the column `heading` on."""
     lines = read_text(path).splitlines(keepends=True)
-    start = next(at for at, line in enumerate(lines) if heading in line.casefold())
+    start = next((at for at, line in enumerate(lines) if heading in line.casefold()), None)
+    if start is None:
+        raise InputError(f"{path}: has no column named {heading}; export the labels again")
     csv.field_size_limit(2**31 - 1)  # A cell may hold a whole brushed mask.
     reader = csv.reader(lines[start:], delimiter=max(",;\t", key=lines[start].count), skipinitialspace=True)
     rows = []

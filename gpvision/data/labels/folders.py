@@ -10,7 +10,7 @@ from gpvision.data.labels.drawn import Annotation, Export
 from gpvision.data.labels.files import and_above, find, stem_of, visible
 from gpvision.data.pictures import list_pictures
 
-_MASK_FOLDERS = ("SegmentationClassPNG", "SegmentationClass", "masks", "instances")
+_MASK_FOLDERS = ("SegmentationClassPNG", "SegmentationClass", "masks", "instances", "defaultannot")
 _USUAL_PLACES = (
     "groundtruth",
     "gt.txt",

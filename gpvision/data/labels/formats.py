@@ -24,6 +24,7 @@ from gpvision.data.labels.files import (
     stem_of,
     stored_shape,
     visible,
+    with_suffix,
 )
 from gpvision.data.labels.folders import innermost, label_folders, with_pictures
 from gpvision.data.labels.masks import mask_export
@@ -107,6 +108,8 @@ def _read(
     found = _read_folder(path) if path.is_dir() else _read_file(path)
     if found is None:
         pictures = [picture for folder in label_folders(path) for picture in list_pictures(folder)]
+        if not pictures and len(tables := with_suffix(path, ".csv", ".tsv")) == 1:
+            return partial(read_mot, tables[0])
         if not pictures:
             raise InputError(f"{path}: found no labels here; give {_FORMATS}")
         found = mask_export(path, list_pictures(path) or pictures, classes, is_mask)
@@ -225,7 +228,9 @@ def _json_reader(content: Any) -> Callable[[Path, Any], Export | _VideoReader] |
         return read_via if _has(content, "_via_img_metadata") or _has(first, "filename", "regions") else None
     if _has(first, "image", "annotations"):
         return read_createml
-    return _read_studio if _has(first, "data") or _has(first, "id") or _has(first, "image") else None
+    return (
+        _read_studio if any(_has(first, key) for key in ("data", "annotation_id", "image", "video")) else None
+    )
 
 
 def _read_studio(path: Path, content: Any) -> Export | _VideoReader:

@@ -9,8 +9,8 @@ import numpy as np
 from PIL import Image
 
 from gpvision.data.labels.core import IGNORED, MOVING, STATIC
-from gpvision.data.labels.drawn import value_of_class
-from gpvision.data.labels.files import and_above, find, located, read_lines
+from gpvision.data.labels.drawn import plain_name, value_of_class
+from gpvision.data.labels.files import and_above, find, located, read_lines, read_rows
 from gpvision.errors import InputError
 
 # CDnet's shadow (50), outside the region of interest (85) and unknown (170), and our own IGNORED.
@@ -149,8 +149,8 @@ def choose_convention(
     named = {value: names.get(value, _name(value)) for value in present - meanings.keys()}
     if not classes:
         return Table(meanings, otherwise=MOVING), set(named.values())
-    asked = {name.strip().casefold() for name in classes}
-    wanted = {value: MOVING for value, name in named.items() if name.strip().casefold() in asked}
+    asked = set(map(plain_name, classes))
+    wanted = {value: MOVING for value, name in named.items() if plain_name(name) in asked}
     return Table(meanings | wanted, STATIC), set(named.values())
 
 
@@ -176,10 +176,9 @@ def class_names(folder: Path) -> dict[int, str]:
         return {}
     names = {}
     if path.suffix.lower() == ".csv":
-        for place, line in read_lines(path)[1:]:
-            with located(f"{place} is not value, name"):
-                value, name = line.split(",", 1)
-                names[int(value)] = name.strip()
+        for place, cells in read_rows(path, "class"):
+            with located(f"{place} has no Pixel Value and Class"):
+                names[int(float(cells.get("pixel value", "")))] = cells.get("class", "")
     elif path.name.lower() == "class_names.txt":
         for index, name in enumerate(line for _, line in read_lines(path) if line != "__ignore__"):
             names[index] = names[_voc_colour(index)] = name

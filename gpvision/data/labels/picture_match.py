@@ -52,21 +52,20 @@ def find_pictures(
     views = [_likeliest_views(picture, clip.shape, shape, references, kept) for picture in pictures]
     owners = np.repeat(np.arange(len(views)), [len(each) for each in views])
     flat = [view for each in views for view in each]
-    details = np.array([view.detail() for view in flat])
-    covered = np.array([view.covered.ravel() for view in flat], np.float32)
+    correlate = _Correlator(flat)
     preferred = np.array([-1 if number is None else number for number in named])[owners]
     best = np.full(len(flat), -np.inf)
     found: dict[int, tuple[int, np.ndarray]] = {}
     frames = _thumbnails(clip, among, shape)
     while batch := list(islice(frames, _FRAMES_AT_ONCE)):
-        scores = _correlations(details, covered, np.array([_detail(thumbnail) for _, thumbnail in batch]))
+        scores = correlate(np.array([_detail(thumbnail) for _, thumbnail in batch]))
         scores += _PREFERENCE * (preferred[:, None] == [number for number, _ in batch])
-        for index in np.flatnonzero(scores.max(axis=1) > best):
+        for index in np.flatnonzero(scores.max(axis=1) > best).tolist():
             best[index], found[index] = scores[index].max(), batch[scores[index].argmax()]
     best += _PREFERENCE * np.array([view.is_upright for view in flat])
     matches: list[Match | None] = []
     for owner in range(len(views)):
-        index = max(np.flatnonzero(owners == owner), key=lambda index: best[index])
+        index = max(np.flatnonzero(owners == owner).tolist(), key=lambda index: best[index])
         number, thumbnail = found[index]
         mismatch = flat[index].mismatch(thumbnail)
         matches.append(Match(number, flat[index].layout, mismatch) if mismatch <= _MOST_MISMATCH else None)
@@ -110,6 +109,21 @@ class _View(NamedTuple):
         return float(np.abs(motion).reshape(2, 3).sum(axis=1).max())
 
 
+class _Correlator:
+    """Correlates each view with the details of frames, over the part that the view covers."""
+
+    def __init__(self, views: Sequence[_View]) -> None:
+        row = np.dtype((np.float32, views[0].pixels.size))
+        self._details = np.fromiter((view.detail() for view in views), row, len(views))
+        parts: dict[bytes, int] = {}
+        self._part_of = [parts.setdefault(view.covered.tobytes(), len(parts)) for view in views]
+        self._parts = np.array([np.frombuffer(part, bool) for part in parts], np.float32)
+
+    def __call__(self, frames: np.ndarray) -> np.ndarray:
+        norms = np.sqrt(self._parts @ np.square(frames).T)[self._part_of]
+        return (self._details @ frames.T / (norms + 1e-3)).astype(float)
+
+
 def _likeliest_views(
     picture: np.ndarray, frame: tuple[int, int], shape: tuple[int, int], references: np.ndarray, count: int
 ) -> list[_View]:
@@ -132,8 +146,7 @@ def _likeliest_views(
     views = [view for view in views if view.covered.any()] or [
         views[0]._replace(covered=np.ones(shape, bool))
     ]
-    covered = np.array([view.covered.ravel() for view in views], np.float32)
-    scores = _correlations(np.array([view.detail() for view in views]), covered, references).max(axis=1)
+    scores = _Correlator(views)(references).max(axis=1)
     scores += 0.2 * np.array([view.is_upright for view in views])  # As most are.
     return [views[index] for index in np.argsort(-scores, kind="stable")[:count]]
 
@@ -143,11 +156,6 @@ def _thumbnails(
 ) -> Iterator[tuple[int, np.ndarray]]:
     for frame in clip.read(numbers):
         yield frame.number, resized(cv2.cvtColor(frame.pixels, cv2.COLOR_BGR2GRAY), shape)
-
-
-def _correlations(details: np.ndarray, covered: np.ndarray, frames: np.ndarray) -> np.ndarray:
-    """Of each view with each frame, over the part that the view covers."""
-    return (details @ frames.T / (np.sqrt(covered @ np.square(frames).T) + 1e-3)).astype(float)
 
 
 def _detail(thumbnail: np.ndarray) -> np.ndarray:

@@ -50,6 +50,13 @@ def place(export: Export, clip: Clip, source: Path) -> Drawings:
     return _Placer(export, clip, source).drawings() if export.annotations else {}
 
 
+def refuse_samples(drawings: Drawings, clip: Clip, source: Path) -> None:
+    """Refuse frame numbers that the video shows to be counts of pictures taken from it."""
+    annotations = [Annotation(str(number), source, regions) for number, regions in drawings.items()]
+    if annotations:
+        _Placer(Export(annotations), clip, source).by_motion([False])
+
+
 class _Placer:
     def __init__(self, export: Export, clip: Clip, source: Path) -> None:
         self._export, self._clip, self._source = export, clip, source
@@ -73,7 +80,7 @@ class _Placer:
         if self._export.from_one or (self._are_files and is_plain and not is_copy):
             return self._by_names(from_zero=False)
         pictured = [each for each in self._annotations if each.picture is not None]
-        return self._by_pictures(pictured) if pictured else self._by_motion()
+        return self._by_pictures(pictured) if pictured else self.by_motion(self._possible_readings())
 
     def _by_names(self, from_zero: bool, layout: np.ndarray | None = None) -> Drawings:
         drawings: Drawings = {}
@@ -154,15 +161,8 @@ class _Placer:
             name, count = next(iter(missing.values())), len(missing)
             log.warning("%s: left out %d pictures, such as %s: %s", self._source, count, name, cause)
 
-    def _by_motion(self) -> Drawings:
-        if sampled := next((name for name in self._names if counts_samples(name)), None):
-            if self._are_files:
-                return self._by_names(from_zero=False)
-            raise InputError(
-                f"{self._source}: the number in {sampled} counts Roboflow's samples of the video, not its "
-                f"frames; {_WITH_PICTURES}"
-            )
-        readings = self._possible_readings()
+    def by_motion(self, readings: Sequence[bool]) -> Drawings:
+        """`readings` says for each way to read the names whether it counts from 0."""
         sample = _sample(self._annotations)
         is_short = 2 * max(self._counts, default=0) <= len(self._clip.numbers()) + 1
         may_count_samples = self._are_consecutive and is_short and not self._are_files
@@ -186,7 +186,7 @@ class _Placer:
         ):
             raise InputError(
                 f"{self._source}: the labels do not lie on what moves in the frames that they name, so the "
-                f"numbers in names such as {names[0]} seem to count samples of {self._clip.name}; "
+                f"numbers, as in {names[0]}, seem to count samples of {self._clip.name}; "
                 f"{_WITH_PICTURES}, or end each name with its frame's number"
             )
         from_zero = readings[0] if len(readings) == 1 else self._counts_from_zero(named, sample)
@@ -194,6 +194,11 @@ class _Placer:
 
     def _possible_readings(self) -> list[bool]:
         """Whether the names can count from 0: one answer, or both. Any that no reading fits is refused."""
+        if not self._are_files and (sampled := next(filter(counts_samples, self._names), None)):
+            raise InputError(
+                f"{self._source}: the number in {sampled} counts Roboflow's samples of the video, not its "
+                f"frames; {_WITH_PICTURES}"
+            )
         readings = [
             from_zero
             for from_zero in ((False,) if self._are_files else (False, True))
@@ -232,10 +237,15 @@ class _Placer:
         """From the fits when counting from 1 and from 0. CVAT's names usually do the latter, others the former."""
         winner = clear_winner(fits)
         is_outlined = DrawnLabels(dict(enumerate(each.regions for each in sample)), self._clip.shape).outlined
-        # Boxes fit a moving object so loosely that they need more to overrule what is usual.
-        if winner is not None and (
-            winner == self._is_like_cvat or is_outlined or clear_winner(fits, 0.25) == winner
-        ):
+        # It takes more to overrule what is usual with boxes, which fit loosely, or with frames picked by hand.
+        is_enough = is_outlined and self._are_consecutive
+        if winner == self._is_like_cvat:
+            return self._is_like_cvat
+        if winner is not None and (is_enough or clear_winner(fits, margin=0.25) == winner):
+            if winner:
+                log.warning(
+                    "%s: the labels fit the video one frame later, so their names count from 0", self._source
+                )
             return bool(winner)
         doubt = f"{self._source}: cannot tell whether {sample[0].name} counts from 0 or from 1"
         is_part_of_video = self._are_consecutive and min(self._counts) > 1

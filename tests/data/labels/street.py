@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 HEIGHT, WIDTH, LENGTH = 60, 80, 120
-CHOSEN = list(range(14, LENGTH, 23))
+CHOSEN = [14, 37, 60, 83, 98]
 GROUND = cv2.GaussianBlur(np.random.default_rng(0).uniform(0, 190, (HEIGHT, WIDTH)), (0, 0), 1.2)
 
 

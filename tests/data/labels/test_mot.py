@@ -28,7 +28,7 @@ def test_rows_as_people_save_them(clip, write, text):
     assert (labels.mask(3) == MOVING).sum() == 450 and labels.mask(3)[20:35, 10:40].all()
 
 
-@pytest.mark.parametrize("name", ["gt.txt", "gt/gt.txt", "tracks.txt"])
+@pytest.mark.parametrize("name", ["gt.txt", "gt/gt.txt", "tracks.txt", "tracks.csv"])
 def test_a_data_set_folder(clip, write, tmp_path, name):
     write(name, rows([4]))
     assert list(read_labels(tmp_path, clip).numbers) == [4]
@@ -73,6 +73,7 @@ def test_classes_flags_and_boxes_over_the_edge(clip, write):
         (rows([1]) + "2,1,10,20,wide,15", "line 2: width is 'wide'"),
         ("1,1,10\n" + rows([2]), "line 1: y is ''"),
         (rows([1]) + "2,1,nan,20,5,5", "line 2: x is 'nan'"),
+        (rows([1]) + "#DIV/0!,1,10,20,5,5", "line 2: frame is '#DIV/0!'"),
         (rows([0]), "line 1: .* from 1"),
         (rows([1, 101]), "101 is labelled, but is not in street.mp4"),
         ("frame,id,x1,y1,x2,y2\n1,1,5,5,9,9", "no column for width or height"),

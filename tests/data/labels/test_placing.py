@@ -123,6 +123,14 @@ def test_counts_of_samples_without_pictures_are_refused(street, write, tmp_path,
         read_labels(tmp_path, street)
 
 
+def test_cvats_mot_of_picked_pictures_is_refused_if_it_counts_them(street, write, tmp_path):
+    write("gt/labels.txt", "cart")
+    rows = ("{},1,{},{},{},{},1,1,1".format(count, *box(9 * count)) for count in range(1, 13))
+    write("gt/gt.txt", "\n".join(rows))
+    with pytest.raises(InputError, match="count samples"):
+        read_labels(tmp_path, street)
+
+
 @pytest.mark.parametrize("first", [0, 1])
 @pytest.mark.parametrize("name", ["frame_{:06d}.png", "{:06d}.png", "labels/train/frame_{:06d}.txt"])
 @pytest.mark.parametrize("numbers", [PART, CHOSEN, range(1, 31)], ids=["part", "picked", "start"])

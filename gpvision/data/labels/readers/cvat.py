@@ -73,14 +73,15 @@ def _add_tracks(drawings: Drawings, root: Element, numbering: Numbering, path: P
     is_written_out = root.find("track/*[@keyframe='0']") is not None or gaps.count(step) > 0.9 * len(gaps)
     deleted, placed = set(), []
     for track, keys in tracks.items():
-        for (index, key), (end, following) in pairwise([*keys.items(), (0, None)]):
+        for index, end in pairwise([*keys, max(keys, default=0)]):
+            key, following = keys[index], keys[end]
             if key.get("outside") == "1":
                 continue
             with located(f"{path}, track {track.get('id')}, frame {index}"):
                 shapes = {index: _shape(key)}
                 for between in range(index + step, end, step):
                     number = numbering.at_position(between + 1)
-                    if is_written_out or following is None or not key.tag == following.tag == "box":
+                    if is_written_out or not key.tag == following.tag == "box":
                         deleted.add(number)
                     else:
                         shapes[between] = _between(key, following, (between - index) / (end - index))

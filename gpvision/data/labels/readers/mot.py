@@ -12,6 +12,7 @@ from gpvision.data.frames import Clip
 from gpvision.data.labels.drawn import Drawings, Drawn, Region
 from gpvision.data.labels.files import and_above, find, located, read_lines
 from gpvision.data.labels.numbering import Numbering
+from gpvision.data.labels.placing import refuse_samples
 from gpvision.data.labels.shapes import Box
 
 _HEADINGS = {
@@ -74,6 +75,8 @@ def read_mot(path: Path, clip: Clip) -> Drawn:
         for number in range(numbers[start] + 1, numbers[end])
     }
     drawings = numbering.of_video({numbers[count]: regions for count, regions in by_count.items()}, deleted)
+    if own_names and not clip.names():  # CVAT numbers pictures by position unless their names are all digits.
+        refuse_samples(drawings, clip, path)
     return Drawn(drawings, names if own_names else ())
 
 
