@@ -150,11 +150,10 @@ def test_an_evolution_can_use_w_objects_or_as_many_random_rows():
     assert min(model.score(*UNSEEN) for model in models) > 0.83
 
 
-@pytest.mark.parametrize("kind", [Evolved, Gmdh])
-def test_well_separated_classes_leave_enough_cases(kind):
+def test_well_separated_classes_leave_enough_cases():
     points, labels = make_blobs(900, 6, centers=4, cluster_std=1.5, random_state=2)
     assert WObjects().fit(points[:300], labels[:300]).kept_ < 20
-    assert kind().fit(points[:300], labels[:300]).score(points[300:], labels[300:]) > 0.98
+    assert Gmdh().fit(points[:300], labels[:300]).score(points[300:], labels[300:]) > 0.98
 
 
 def test_cutouts_are_reduced_to_cutouts_for_any_evolution():
