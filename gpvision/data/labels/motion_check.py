@@ -41,10 +41,8 @@ class Foreground:
         shared, either = (combine(shares, marked[near]).sum(axis=1) for combine in (np.minimum, np.maximum))
         return shared / (either + 1e-6)
 
-    def contradicts(self, masks: Sequence[np.ndarray], fits: np.ndarray, rival_fits: np.ndarray) -> bool:
-        """Whether masks fit rival frames better than their own, or move about where nothing does in those."""
-        if clear_winner(np.column_stack([fits, rival_fits]), margin=0.05) == 1:
-            return True
+    def is_missed_by(self, masks: Sequence[np.ndarray], fits: np.ndarray) -> bool:
+        """Whether objects move about in masks that have these poor fits to their own frames."""
         marked = [mask == MOVING for mask in masks[:: len(masks) // 4 or 1]]
         do_move = any(2 * (one & other).sum() < (one | other).sum() for one, other in pairwise(marked))
         # With a moving camera, everything is foreground.

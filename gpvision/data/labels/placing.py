@@ -69,9 +69,8 @@ class _Placer:
         self._are_files = all(self._numbering.of_file(name) is not None for name in self._names)
         self._is_like_cvat = not self._are_files and are_like_cvat_video(self._names)
         self._counts = {count for name in self._names if (count := last_number(name)) is not None}
-        self._are_consecutive = 2 * sum(count + 1 in self._counts for count in self._counts) > len(
-            self._counts
-        )
+        followed = sum(count + 1 in self._counts for count in self._counts)
+        self._are_consecutive = 2 * followed > len(self._counts)
 
     def drawings(self) -> Drawings:
         stems = set(map(stem_of, self._clip.names()))
@@ -85,9 +84,8 @@ class _Placer:
     def _by_names(self, from_zero: bool, layout: np.ndarray | None = None) -> Drawings:
         drawings: Drawings = {}
         firsts: dict[int, Annotation] = {}
-        for each, number in zip(
-            self._annotations, self._numbering.of_names(self._names, from_zero), strict=True
-        ):
+        numbers = self._numbering.of_names(self._names, from_zero)
+        for each, number in zip(self._annotations, numbers, strict=True):
             if layout is None:
                 self._require_plain(each)
             regions = self._laid(each, layout)
@@ -138,10 +136,8 @@ class _Placer:
             pairs = zip(matches, readings[from_zero], strict=True)
             agreed = [match for match, number in pairs if match and match.number == number]
             if len(agreed) >= 0.8 * len(sample):
-                are_unchanged = all(matches) and all(each.shape == self._clip.shape for each in pictures)
-                return from_zero, are_unchanged and all(
-                    np.allclose(each.layout, self._stretch) for each in agreed
-                )
+                are_whole = all(match and np.allclose(match.layout, self._stretch) for match in matches)
+                return from_zero, are_whole and all(each.shape == self._clip.shape for each in pictures)
         return None, False
 
     def _distortion(self, match: Match) -> float:
@@ -181,13 +177,9 @@ class _Placer:
         fits = np.array([list(map(foreground.fits, each, zip(*frames, strict=True))) for each in masks])
         chosen = self._choose_layout(fits.max(axis=2).T)
         named = fits[chosen, :, : len(readings)]
-        if may_count_samples and foreground.contradicts(
-            masks[chosen], named.max(axis=1), fits[chosen, :, -1]
-        ):
-            raise InputError(
-                f"{self._source}: the labels do not lie on what moves in the frames that they name, so the "
-                f"numbers, as in {names[0]}, seem to count samples of {self._clip.name}; "
-                f"{_WITH_PICTURES}, or end each name with its frame's number"
+        if may_count_samples:
+            self._rule_out_samples(
+                foreground, masks[chosen], np.column_stack([named.max(axis=1), fits[chosen, :, -1]])
             )
         from_zero = readings[0] if len(readings) == 1 else self._counts_from_zero(named, sample)
         return self._by_names(from_zero, choices[chosen])
@@ -257,6 +249,22 @@ class _Placer:
         if self._is_like_cvat or is_part_of_video or winner:
             log.warning("%s; counting from 1. To be sure, %s", doubt, _WITH_PICTURES)
         return False
+
+    def _rule_out_samples(
+        self, foreground: Foreground, masks: Sequence[np.ndarray], fits: np.ndarray
+    ) -> None:
+        """`fits` has a column for the frames that the names give, and one for those of `_if_samples`."""
+        winner = clear_winner(fits, margin=0.05)
+        doubt = (
+            f"the numbers, as in {self._names[-1]}, may count samples of {self._clip.name} and not its frames"
+        )
+        if winner == 1 or foreground.is_missed_by(masks, fits[:, 0]):
+            raise InputError(
+                f"{self._source}: the labels do not lie on what moves in the frames that they name, so {doubt}; "
+                f"{_WITH_PICTURES}, or end each name with its frame's number"
+            )
+        if winner is None and min(self._counts) <= 1:
+            log.warning("%s: %s; taking them as frames. To be sure, %s", self._source, doubt, _WITH_PICTURES)
 
     def _if_samples(self, names: Sequence[str]) -> list[int]:
         """The frames that the names would stand for if they counted samples from all through the clip."""
