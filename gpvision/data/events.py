@@ -152,6 +152,10 @@ class EventTracker:
             track.seconds_seen += period
             track.absorb(blobs[index])
         boxes = [blob.box for blob in blobs]
+        # An object whose blob has merged with another's is still there.
+        for track in set(self._tracks).difference(owners.values()):
+            if track.confirmed and any(_lies_within(track.box, box) for box in boxes):
+                track.last = now
         adjoining = _within_reach(boxes, boxes, _PIECE_REACH)
         for index, blob in enumerate(blobs):
             if index in owners:
@@ -195,6 +199,15 @@ def _within_reach(these: Sequence[Box], those: Sequence[Box], reach: float) -> n
     gaps = np.maximum(a[..., :2] - b[..., 2:], b[..., :2] - a[..., 2:]).max(axis=2)
     sizes = np.maximum((a[..., 2:] - a[..., :2]).min(axis=2), (b[..., 2:] - b[..., :2]).min(axis=2))
     return gaps <= np.maximum(reach * sizes, _LEAST_REACH)
+
+
+def _lies_within(inner: Box, outer: Box) -> bool:
+    """Whether three quarters of its area do."""
+    width, height = (
+        max(0, min(inner[k] + inner[k + 2], outer[k] + outer[k + 2]) - max(inner[k], outer[k]))
+        for k in (0, 1)
+    )
+    return 4 * width * height >= 3 * inner[2] * inner[3]
 
 
 def _union(a: Box, b: Box) -> Box:

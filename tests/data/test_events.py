@@ -50,6 +50,14 @@ def test_objects_that_part_become_two_events():
     assert len(track([[square(100 - 2 * n, 0), square(111 + 2 * n, 0)] for n in range(20)])) == 2
 
 
+def test_a_standing_object_stays_one_event_while_another_passes_over_it():
+    passing = [[square(100, 0), square(2 * n, 0, 60)] for n in range(80)]
+    for n in range(16, 56):
+        left, right = min(100, 2 * n), max(110, 2 * n + 60)
+        passing[n] = [Blob(left, 0, right - left, 60, 3600)]
+    assert spans(track(passing)) == [(1, 80), (1, 80)]
+
+
 def test_a_fast_object_is_followed_without_overlap():
     assert spans(track([[square(18 * n, 0)] for n in range(10)])) == [(1, 10)]
 

@@ -16,7 +16,7 @@ from gpvision.gp.boosting import TeamSize
 from gpvision.gp.linear import expit
 from gpvision.gp.options import Depth, PopulationSize, Size
 from gpvision.harness.progress import stage as progress_stage
-from gpvision.plugins.motion.calibration import Calibration
+from gpvision.plugins.motion.calibration import Calibration, labelled_sides
 from gpvision.plugins.motion.cues import HABITS, VERDICT, cue_graph
 from gpvision.plugins.motion.detector import Detector, Stream
 from gpvision.plugins.motion.footage import Footage, evenly
@@ -32,6 +32,8 @@ from gpvision.plugins.motion.variations import varied
 from gpvision.settings import Count, Natural, NonNegative, Positive
 
 MOST_WORKING_PIXELS = 4_000_000
+# The usual working size, and the most to which it grows so that objects are `LEAST_SIDE` pixels across.
+WORKING_PIXELS, LEAST_SIDE = (120_000, 1_000_000), 4
 # Training memory is bounded by these, however long the clips are.
 MOST_MOMENTS, REEL_BYTES, STAGE_PIXELS = 100, 350 * 2**20, 60_000
 # A stopped object is kept for this many times the longest labelled stay, and for no less than these seconds.
@@ -79,11 +81,9 @@ class PixelStream(Stream):
             zoom = verdict.shape[axis] / self._frame_shape[axis]
             return slice(int(start * zoom), math.ceil((start + length) * zoom))
 
-        peaks = [
-            verdict[covering(y, height, 0), covering(x, width, 1)].max()
-            for x, y, width, height in (blob.box for blob in blobs)
-        ]
-        return expit(np.array(peaks, float)).tolist()
+        # The mean log-odds. The highest are as high in a few leaves as in a car.
+        boxes = (verdict[covering(blob.y, blob.height, 0), covering(blob.x, blob.width, 1)] for blob in blobs)
+        return expit(np.array([odds[odds > 0].mean() for odds in boxes], float)).tolist()
 
 
 class PixelDetector(Detector):
@@ -96,8 +96,9 @@ class PixelDetector(Detector):
     absorb_after: Positive | None = None
     """Seconds after which a stopped object becomes background. By default, four times the longest stay in the
     labels, and at least 30."""
-    working_pixels: Annotated[int, Field(ge=256, le=MOST_WORKING_PIXELS)] = 120_000
-    """Frames are shrunk by a whole factor to at most this many pixels. Raise it for tiny objects."""
+    working_pixels: Annotated[int, Field(ge=256, le=MOST_WORKING_PIXELS)] | None = None
+    """Frames are shrunk by a whole factor to at most this many pixels. By default 120,000, or up to a million if
+    the labelled objects would be under 4 pixels across."""
 
     @abstractmethod
     def learn(self, stage: str, pixels: Pixels, effort: float, rng: np.random.Generator) -> Decider:
@@ -108,7 +109,7 @@ class PixelDetector(Detector):
         self.parse(self.settings())
         footage = self.calibrate(footage)
         rng, first = np.random.default_rng(self.random_state), footage[0].clip
-        factor = math.ceil(math.sqrt(math.prod(first.shape) / self.working_pixels))
+        factor = self._shrinking(footage)
         self.shape = max(1, round(first.shape[0] / factor)), max(1, round(first.shape[1] / factor))
         self.graph, self.fps = cue_graph(), first.fps or DEFAULT_FPS
         reels = [self._reel(each, len(footage)) for each in footage]
@@ -136,6 +137,15 @@ class PixelDetector(Detector):
         self.starts: list[States] = starts
         self.limit_noise(footage)
         return self
+
+    def _shrinking(self, footage: Sequence[Footage]) -> int:
+        shape = footage[0].clip.shape
+        usual, least = (
+            math.ceil(math.sqrt(math.prod(shape) / (self.working_pixels or pixels)))
+            for pixels in WORKING_PIXELS
+        )
+        across = (labelled_sides(footage) * shape[::-1]).min(axis=1) if least < usual else ()
+        return int(np.clip(np.median(across) // LEAST_SIDE, least, usual)) if len(across) else usual
 
     def _reel(self, footage: Footage, clips: int) -> Reel:
         count = max(5, MOST_MOMENTS // clips)

@@ -19,6 +19,8 @@ VERDICT = "verdict"
 COLOURS = {"grey": "back_grey", "blue": "back_blue", "red": "back_red"}
 # For some cues, the state that holds their usual size at each pixel.
 HABITS = {"differs": "usual_grey", "hue": "usual_hue", "change": "usual_change", "texture": "usual_texture"}
+# The frames for which a found patch must look the same to count as standing still.
+SETTLING_FRAMES = 6
 
 # The cues that show an object as a whole, and those that are only worth a close look.
 _BROAD = ("odd", "odd_grey", "odd_hue", "odd_motion", "odd_texture", "hue", "sudden", "beyond", "new_edges")
@@ -43,7 +45,7 @@ def _declare_memory(graph: Graph) -> None:
     graph.apply("halve", graph.channel("full_blue", *BLUE), "blue")
     graph.apply("halve", graph.channel("full_red", *RED), "red")
     graph.state("back_grey", FULL)
-    for name in ("back_blue", "back_red", *HABITS.values(), "recent", "busy", "waited"):
+    for name in ("back_blue", "back_red", *HABITS.values(), "recent", "busy", "waited", "held_look", "stood"):
         graph.state(name, HALF)
     graph.state("last_lit", HALF, "lit")
     graph.state("last_motion", HALF, "motion")
@@ -89,7 +91,7 @@ def _declare_cues(graph: Graph) -> None:
     graph.apply("halve", "full_differs", "differs")
     graph.map("lit", "grey_halve / (gain * 128)")
     graph.map("ratio", "clip(brighter * 64 / (back_grey_halve + 16), -2, 2)")
-    graph.map("sudden", _unlike("recent", "recent_gain"))
+    graph.map("sudden", _unlike("recent", "recent_gain", "abs(brighter)"))
 
     blue, red = (f"({colour} - {colour}_cast * grey_halve)" for colour in ("blue", "red"))
     graph.map("bluer", f"({blue} - back_blue * gain) * (per_gain / 8)")
@@ -102,7 +104,8 @@ def _declare_cues(graph: Graph) -> None:
     graph.map("redness", f"{red} / (gain * 20)")
 
     # The paper's M, with weights that halve with age, so that it needs one frame of memory.
-    graph.map("change", _unlike("last_lit", "last_gain"))
+    # A stored background differs a little everywhere, as the frame before would not.
+    graph.map("change", _unlike("last_lit", "last_gain", "max(abs(brighter) - 0.25, 0) * 0.8"))
     graph.map("motion", "0.5 * (last_motion + change) if started > 0 else 0.7 * change")
 
     # These two ignore light that changes smoothly across the picture.
@@ -129,11 +132,11 @@ def _declare_cues(graph: Graph) -> None:
     graph.map("full_odd", f"max(full_differs / (full_differs + 3 * {usual} + 0.1) * 2, {odd_hue})")
 
 
-def _unlike(earlier: str, earlier_gain: str) -> str:
+def _unlike(earlier: str, earlier_gain: str, at_first: str) -> str:
     """The change since an earlier plane, whether or not this pixel shared in the change of light."""
     least = f"min(abs(lit - {earlier}), abs(lit * (gain / max({earlier_gain}, 0.1)) - {earlier}))"
     # Before the first frame came the background, so that objects in view from the start are seen to arrive.
-    return f"{least} * 4 if started > restart else abs(brighter)"
+    return f"{least} * 4 if started > restart else {at_first}"
 
 
 def _declare_decisions(graph: Graph) -> None:
@@ -157,16 +160,31 @@ def _declare_decisions(graph: Graph) -> None:
     hints += around(["scouted_avg", "scouted_halve_avg"], *NEIGHBOURS)
     graph.decide("coarse", "promising", graph.map("unpromising", "min(hint * 4, -2)"), [*hints, *near, *wide])
 
-    graph.map("found", "clip(coarse / 4, -1, 1)")
+    _declare_holding(graph)
+    graph.map("found", "bounded / 4")
     highest, lowest = around(["found"], "max", "min")
     graph.map("doubtful", f"min({highest} + 0.5, 0.8 - {lowest})")
-    graph.apply("double", graph.map("bounded", "clip(coarse, -4, 4)"), "guess")
+    graph.apply("double", "bounded", "guess")
     guesses = ["guess", *around(["found"], "avg", "max", "min", "avg avg", "max min", "min max")]
     guesses += around(["found"], "halve avg", "halve avg avg", "halve halve avg")
     guesses += around(["found_halve_avg"], *NEIGHBOURS)
     sharp = ["full_brighter", "full_differs", "full_odd", *around(["full_differs"], "avg")]
     graph.decide("fine", "doubtful", "guess", [*guesses, *sharp, *near])
     graph.map(VERDICT, f"{graph.apply('avg', 'fine')} + leniency")
+
+
+def _declare_holding(graph: Graph) -> None:
+    """An object that stops loses the cues of motion, so a patch stays found while it looks as when it was found.
+
+    `stood` counts the frames for which it has. That runs down slowly, so that another object may pass in front.
+    """
+    look, settled = "(differs + hue / 4)", f"stood > {SETTLING_FRAMES}"
+    same = f"0.2 * held_look - 0.03 - abs({look} - held_look)"
+    held = graph.apply("avg", graph.map("held", f"1 if min({same}, stood - {SETTLING_FRAMES}) > 0 else 0"))
+    graph.map("bounded", f"4 if {held} > 0.5 else clip(coarse, -4, 4)")
+    graph.map("next_stood", f"min(stood + pace, 75) if {same} > 0 else (stood - pace if {settled} else 0)")
+    anew = f"held_look if {settled} else ({look} if coarse > 1.5 else 0)"
+    graph.map("next_held_look", f"held_look + 0.05 * ({look} - held_look) if {same} > 0 else ({anew})")
 
 
 def _declare_updates(graph: Graph) -> None:

@@ -54,7 +54,7 @@ def footage_for(source: str | None, labels: Path | None, classes: tuple[str, ...
     if source is None:
         return GeneratedScene(length=300).load()
     footage = (
-        open_footage(source, labels, classes)
+        open_footage(source, labels, classes, strict=False)
         if labels or has_own_labels(source)
         else Footage(open_clip(source))
     )

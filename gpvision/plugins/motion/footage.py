@@ -39,6 +39,10 @@ class Footage:
     split: tuple[list[int], range] | None = None
     _memo: Memo = field(default_factory=Memo, init=False)
 
+    def __post_init__(self) -> None:
+        if self.labels is not None:
+            self.labels.require_shape(self.clip.shape, self.clip.name)
+
     @property
     def labelled(self) -> Labels:
         if self.labels is None:
@@ -71,13 +75,18 @@ def has_own_labels(source: str | Path) -> bool:
 
 
 def open_footage(
-    source: str | Path, labels: Path | None = None, classes: tuple[str, ...] = (), size: Size | None = None
+    source: str | Path,
+    labels: Path | None = None,
+    classes: tuple[str, ...] = (),
+    size: Size | None = None,
+    *,
+    strict: bool = True,
 ) -> Footage:
-    """Without `labels`, they are looked for in the source's own folder."""
+    """Without `labels`, they are looked for in the source's own folder. `strict` is as in `read_labels`."""
     clip = View(open_clip(source), shape=size[::-1]) if size else open_clip(source)
     if labels is None and not has_own_labels(source):
         raise InputError(f"{clip.name}: has no labels; give them with --labels")
-    return Footage(clip, read_labels(labels or Path(source), clip, classes or None))
+    return Footage(clip, read_labels(labels or Path(source), clip, classes or None, strict=strict))
 
 
 def evenly(numbers: Any, count: int) -> list[int]:

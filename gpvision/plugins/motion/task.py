@@ -92,7 +92,7 @@ methods:
         from gpvision.plugins.motion.footage import open_footage
         from gpvision.plugins.motion.scoring import tally
 
-        footage = open_footage(source, labels, classes or model.classes)
+        footage = open_footage(source, labels, classes or model.classes, strict=bool(classes))
         model.check_clip(footage.clip)
         return tally(model, footage, footage.labelled.numbers).scores()
 

@@ -14,6 +14,7 @@ from gpvision.errors import InputError
 from gpvision.harness.contracts import Scores
 from gpvision.harness.outputs import Kind
 from gpvision.harness.requests import TrainRequest
+from gpvision.plugins.motion.backgrounds import fit_with_backgrounds
 from gpvision.plugins.motion.detector import Detector
 from gpvision.plugins.motion.footage import Footage, evenly, open_footage
 from gpvision.plugins.motion.scoring import Tally, answers, marked
@@ -40,13 +41,13 @@ def train_detector(new_method: Callable[[], Detector], request: TrainRequest) ->
         )
     label_paths: tuple[Path | None, ...] = request.labels or (None,) * len(request.inputs)
     footage = [open_footage(*pair, request.classes) for pair in zip(request.inputs, label_paths, strict=True)]
-    empty = [Footage(open_clip(source)) for source in request.background]
+    backgrounds = [open_clip(source) for source in request.background]
     held_out = [_held_out(each) for each in footage]
     kept = [
         replace(each, labels=each.labelled.subset(set(each.labelled.numbers) - held))
         for each, held in zip(footage, held_out, strict=True)
     ]
-    model = replace(new_method(), classes=request.classes).fit([*kept, *empty])
+    model = fit_with_backgrounds(lambda: replace(new_method(), classes=request.classes), kept, backgrounds)
     scores, sheet = _review(model, footage, held_out)
     write_picture(sheet_path, sheet)
     log.info("look at %s to check the labels and the results (%s)", sheet_path, ERROR_LEGEND)

@@ -21,6 +21,8 @@ _GREY = np.array(GREY, np.float32) / 256
 
 def varied(moment: Moment, other: Moment, rng: np.random.Generator) -> Moment:
     """`other` is another moment of the same clip."""
+    # What was held would give the answer away.
+    moment = replace(moment, states=moment.states | {"stood": np.zeros(1)})
     moment = _in_stale_light(moment, rng)
     if rng.random() < HAUNTED_SHARE:
         moment = _haunted(moment, other)

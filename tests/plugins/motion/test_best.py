@@ -62,7 +62,7 @@ def test_another_process_applies_a_trained_model_without_compiling(trained, file
 
 def test_works_at_half_the_frame_rate_and_from_the_first_frame(trained, street):
     assert f_measure(trained.model, street, LATER[::2], fps=12.5) > 0.85
-    assert f_measure(trained.model, street, [max(LATER, key=lambda n: street.labels.mask(n).sum())]) > 0.7
+    assert f_measure(trained.model, street, [max(LATER, key=lambda n: street.labels.mask(n).sum())]) > 0.8
 
 
 def test_rebuilds_its_background_on_another_scene(trained):

@@ -13,11 +13,12 @@ import numpy as np
 import pytest
 
 import gpvision
-from gpvision.data.frames import open_clip
+from gpvision.data.frames import ArrayClip, open_clip
 from gpvision.data.scenes import Scene
 from gpvision.data.writers import VideoWriter
 from gpvision.gp import Language, Program, Team
 from gpvision.harness import registry
+from gpvision.plugins.motion.best import Best
 from gpvision.plugins.motion.export import c, python
 from gpvision.plugins.motion.export.pipeline import Pipeline
 from gpvision.plugins.motion.footage import Footage, Video
@@ -80,6 +81,29 @@ def test_with_odd_sides_another_frame_rate_and_a_stage_without_a_team(tmp_path):
     model = fitted("best", footage, **registry.task("motion").toy().settings)
     del model.teams["fine"]
     assert_same_masks(model, [frame.pixels for frame in scene], tmp_path, fps=7)
+
+
+def test_with_two_training_clips_and_frames_without_a_picture(tmp_path):
+    scenes = [Scene("ball", seed=seed, length=30, shape=(48, 64)) for seed in (1, 2)]
+    model = Best(team_size=2, generations=4).fit(
+        [Footage(s, s.labels.subset(range(5, 30, 4))) for s in scenes]
+    )
+    rng = np.random.default_rng(0)
+    black, grey = np.zeros((48, 64, 3), np.uint8), np.full((48, 64, 3), 128, np.uint8)
+    for scene in scenes:
+        frames = [frame.pixels for frame in scene]
+        noisy = [cv2.add(frames[9], rng.normal(0, k, grey.shape), dtype=cv2.CV_8U) for k in range(0, 60, 4)]
+        assert_same_masks(model, [black, *frames[:9], grey, *noisy, *frames[9:]], tmp_path)
+
+
+def test_the_python_file_scales_deep_frames_as_the_model_does(tmp_path):
+    scene = Scene("ball", length=20, shape=(48, 64))
+    frames = [frame.pixels.astype(np.uint16) * 3 + 9000 for frame in scene]
+    model = fitted("threshold", Footage(ArrayClip(frames), scene.labels), window=4)
+    gpvision.export(model, tmp_path / "detector.py", to="python")
+    masks = python_masks(tmp_path / "detector.py", frames)
+    assert np.any(masks)
+    np.testing.assert_array_equal(masks, list(map(model.apply, frames)))
 
 
 def test_every_operation_to_the_last_bit(tmp_path):
