@@ -33,8 +33,8 @@ _KINDS = {
     "python": _PYTHON,
     "sympy": _PYTHON,
     "c": Kind("C code", (".c", ".h"), rb"/\* [^\n]*[Ee]volved by gpvision"),
-    "latex": Kind("LaTeX", (".tex",), rb"\\begin\{align\*\}\n"),
-    "dot": Kind("a graph", (".dot", ".gv"), rb"digraph program \{"),
+    "latex": Kind("LaTeX", (".tex",), rb"\\begin\{align\*\} % Evolved by gpvision"),
+    "dot": Kind("a graph", (".dot", ".gv"), rb"digraph program \{\s+// Evolved by gpvision"),
     "gpv": MODEL,
 }
 

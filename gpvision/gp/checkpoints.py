@@ -6,7 +6,6 @@ state included, so the result is exactly an undisturbed one's. Callbacks do not 
 
 import json
 import time
-import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -83,7 +82,7 @@ class Journal:
                 place, arrays = self._unsaved.popitem()
                 # On a full disk the work goes on, and may yet find room for its result.
                 with suppress(OSError), replacing(place) as draft:
-                    np.savez(draft, **arrays)
+                    np.savez(draft, **arrays, members=len(arrays) + 1)
             self._due = now + max(SECONDS_BETWEEN, (time.monotonic() - now) / LARGEST_COST)
 
 
@@ -91,8 +90,9 @@ def _read(path: Path) -> Arrays:
     """Nothing if the file is missing or damaged; the evolution then starts afresh."""
     try:
         with np.load(path, allow_pickle=False) as saved:
-            return dict(saved)
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+            # The zip checks each array, but not its own list of them.
+            return dict(saved) if saved["members"] == len(saved) else {}
+    except Exception:  # A damaged zip raises many kinds.
         return {}
 
 

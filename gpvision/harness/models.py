@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from gpvision import __version__
-from gpvision.errors import InputError
+from gpvision.errors import InputError, refuse_urls
 from gpvision.files import write_whole
 from gpvision.gp import Team
 from gpvision.harness import registry
@@ -77,6 +77,7 @@ def save_model(model: Method, path: str | Path, *, overwrite: bool = False) -> N
 
 def load_model(path: str | Path) -> Any:
     """The fitted method that was saved."""
+    refuse_urls(path)
     if not Path(path).is_file():
         raise InputError(f"{path}: no such model file")
     try:

@@ -49,6 +49,15 @@ def test_a_damaged_checkpoint_costs_only_its_evolution(tmp_path, always_due):
     np.testing.assert_equal(fitted(tmp_path), (expected, 5))
 
 
+def test_a_checkpoint_that_lost_an_array_is_not_trusted(tmp_path, always_due):
+    expected, _ = fitted(tmp_path)
+    damaged = next(tmp_path.glob("3-*"))
+    with np.load(damaged) as saved:
+        kept = {name: array for name, array in saved.items() if name != "rng"}
+    np.savez(damaged, **kept)
+    np.testing.assert_equal(fitted(tmp_path), (expected, 5))
+
+
 def test_nothing_is_written_before_it_is_due(tmp_path, monkeypatch):
     monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN", np.inf)
     fitted(tmp_path)

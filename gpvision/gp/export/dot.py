@@ -11,6 +11,7 @@ _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 def module(teams: Mapping[str, Team]) -> str:
     lines = [
         "digraph program {",
+        "// Evolved by gpvision.",
         "graph [ordering=out, nodesep=0.15, ranksep=0.3];",
         'node [shape=box, style="rounded,filled", fontname=Helvetica, width=0.4, height=0.3];',
         "edge [arrowhead=none, fontname=Helvetica, fontsize=9];",

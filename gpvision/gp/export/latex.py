@@ -38,7 +38,7 @@ class Latex(Notation):
 
 
 def module(teams: Mapping[str, Team]) -> str:
-    return "\n".join(map(aligned, teams.values()))
+    return "\n".join(map(aligned, teams.values())).replace("\n", " % Evolved by gpvision.\n", 1)
 
 
 def aligned(team: Team) -> str:
