@@ -242,6 +242,8 @@ class Best(PixelDetector, TeamSettings):
     def verify(self) -> None:
         self.graph.needed_for([VERDICT], {name: inputs_read(team) for name, team in self.teams.items()})
         self.scalars()
-        for start in (self.starts[0], *self.starts[1:]):
+        if not self.starts:
+            raise ValueError("it has no background")
+        for start in self.starts:
             for name, values in start.items():
                 np.broadcast_to(values, self.graph[name].shape(self.shape))

@@ -176,15 +176,20 @@ def _declare_decisions(graph: Graph) -> None:
 def _declare_holding(graph: Graph) -> None:
     """An object that stops loses the cues of motion, so a patch stays found while it looks as when it was found.
 
-    `stood` counts the frames for which it has. That runs down slowly, so that another object may pass in front.
+    `stood` counts the frames for which it has. While it does not, the count is kept as a small negative number,
+    and runs down slowly, so that another object may pass in front.
     """
-    look, settled = "(differs + hue / 4)", f"stood > {SETTLING_FRAMES}"
-    same = f"0.2 * held_look - 0.03 - abs({look} - held_look)"
-    held = graph.apply("avg", graph.map("held", f"1 if min({same}, stood - {SETTLING_FRAMES}) > 0 else 0"))
-    graph.map("bounded", f"4 if {held} > 0.5 else clip(coarse, -4, 4)")
-    graph.map("next_stood", f"min(stood + pace, 75) if {same} > 0 else (stood - pace if {settled} else 0)")
-    anew = f"held_look if {settled} else ({look} if coarse > 1.5 else 0)"
-    graph.map("next_held_look", f"held_look + 0.05 * ({look} - held_look) if {same} > 0 else ({anew})")
+    look, count = "(differs + hue / 4)", "max(stood, -64 * stood)"
+    same = f"abs({look} - held_look) < 0.2 * held_look - 0.03"
+    waning = f"(0.1 * pace - {count}) * {1 / 64} if {count} > {SETTLING_FRAMES} else 0"
+    graph.map("next_stood", f"min({count} + pace, {2 * SETTLING_FRAMES}) if {same} else ({waning})")
+    # A background that is still being built holds the objects of its first frame, whose ghosts must fade.
+    sure = "(1000 if youth > 0.02 else 1.5)"
+    anew = f"held_look if next_stood < 0 else ({look} if coarse > {sure} else 0)"
+    graph.map("next_held_look", f"held_look + 0.05 * ({look} - held_look) if next_stood > 0 else ({anew})")
+    graph.map(
+        "bounded", f"4 if {graph.apply('avg', 'next_stood')} > {SETTLING_FRAMES} else clip(coarse, -4, 4)"
+    )
 
 
 def _declare_updates(graph: Graph) -> None:

@@ -11,7 +11,8 @@ All arithmetic is float32 in the order given here, and reads beyond an edge take
     above, below, left, right   the pixel that lies two away in that direction
     halve     ((top left + bottom left) + (top right + bottom right)) × 1/4
     double    3/4 × the nearer pixel + 1/4 × the farther one, vertically and then horizontally
-    mean      a scalar: the float64 sum in reading order, over the count
+    mean      a scalar, in float64: four sums take the pixels in turn; (a + b) + (c + d), plus each pixel left
+              over, is divided by the count
     state     what its one input was on the last frame; at first the model's array, or else 0
     decide    a team's score where the first input is above 0, and elsewhere the second input. The team reads
               the other inputs. The first and those may be of a coarser level, and then cover several pixels.

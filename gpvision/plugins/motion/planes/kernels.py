@@ -101,7 +101,11 @@ def double(out: np.ndarray, plane: np.ndarray) -> None:
 
 @kernel
 def mean(out: np.ndarray, plane: np.ndarray) -> None:
-    total = 0.0
-    for value in plane.flat:
+    values, a, b, c, d = plane.ravel(), 0.0, 0.0, 0.0, 0.0
+    whole = len(values) // 4 * 4
+    for i in range(0, whole, 4):
+        a, b, c, d = a + values[i], b + values[i + 1], c + values[i + 2], d + values[i + 3]
+    total = (a + b) + (c + d)
+    for value in values[whole:]:
         total += value
     out[0, 0] = total / plane.size
