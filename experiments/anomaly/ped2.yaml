@@ -1,8 +1,8 @@
 task: anomaly
 title: Abnormal events on UCSD Ped2
 notes: >-
-  Every method learns from 12 of the 16 normal clips and takes its threshold from the other 4. The measures are
-  over all 2,010 test frames together, with no normalisation by clip.
+  Every method learns from all 16 normal clips, and takes its threshold from each quarter of them as a model of the
+  others scores it. The measures are over all 2,010 test frames together, with no normalisation by clip.
 datasets:
   ped2:
     path: anomaly/ped2

@@ -64,7 +64,7 @@ def plain_scores(model: SparseCombinations, frames: list[Frame]) -> list[float]:
             if not len(waiting):
                 break
         error_map = np.zeros(grid, np.float32)
-        error_map.flat[moving] = errors
+        error_map.ravel()[moving] = errors
         peaks.append(cv2.blur(error_map, (model.box,) * 2, borderType=cv2.BORDER_CONSTANT).max())
     windows = (peaks[max(0, index - DEPTH) : index] for index in range(len(frames)))
     return [float(sum(window)) / max(1, len(window)) for window in windows]

@@ -177,7 +177,8 @@ class Detector(Method):
         threshold = self.threshold
         for oddness in maps:
             if oddness is not None and oddness.max() > threshold:
-                excess = cv2.dilate((_MARGIN * oddness - threshold) * (oddness > threshold), None)
+                excess = np.where(oddness > threshold, _MARGIN * oddness - threshold, 0)
+                excess = cv2.dilate(excess, np.ones((3, 3), np.uint8))
                 self.allowance_ = np.maximum(excess, 0 if self.allowance_ is None else self.allowance_)
 
 

@@ -82,7 +82,8 @@ class Dictionary:
         del samples
         most = max(_LEAST_FOLD_CUBES, len(cubes) // len(folds))
         others = [rng.permutation(np.flatnonzero(owners != fold))[:most] for fold in range(len(folds))]
-        return [cls._learnt(settings, locations[rows], cubes[rows], rng) for rows in (np.s_[:], *others)]
+        whole = cls._learnt(settings, locations, cubes, rng)
+        return [whole, *(cls._learnt(settings, locations[rows], cubes[rows], rng) for rows in others)]
 
     @classmethod
     def _learnt(

@@ -28,7 +28,7 @@ class Observer:
 
     def __init__(self, dictionary: Dictionary | None) -> None:
         self._tracker = Tracker()
-        self._errors = dictionary and (dictionary.mapper(), dictionary.settings.tolerance)
+        self._errors = (dictionary.mapper(), dictionary.settings.tolerance) if dictionary else None
 
     def __call__(self, grey: np.ndarray) -> Observation:
         motion = self._tracker(grey)

@@ -123,7 +123,9 @@ class Sampler:
         if missing or self._late or (times and frame.time < times[-1]):
             times.clear()
         times.append(frame.time)
-        return (frame.time - times[0]) * fps / (len(times) - 1) or 1.0 if len(times) > 1 else None
+        if len(times) == 1:
+            return None
+        return (frame.time - times[0]) * fps / (len(times) - 1) or 1.0
 
 
 def small_grey(pixels: np.ndarray, shape: Shape) -> np.ndarray:
@@ -143,11 +145,13 @@ def _interpolated(first: np.ndarray, last: np.ndarray, fractions: list[float]) -
     estimator = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
     estimator.setFinestScale(1)  # Half the size, as walkers are small.
     estimator.setVariationalRefinementIterations(0)
-    flow = estimator.calc(first, last, None)
-    places = np.dstack(np.indices(first.shape, np.float32)[::-1])
+    right, down = cv2.split(estimator.calc(first, last, None))  # type: ignore[call-overload]
+    y, x = np.indices(first.shape, np.float32, sparse=True)
 
     def moved(grey: np.ndarray, share: float) -> np.ndarray:
-        return cv2.remap(grey, places - share * flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return cv2.remap(
+            grey, x - share * right, y - share * down, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+        )
 
     return [cv2.addWeighted(moved(first, t), 1 - t, moved(last, t - 1), t, 0) for t in fractions]
 

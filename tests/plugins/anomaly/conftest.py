@@ -13,7 +13,7 @@ def normal():
 @pytest.fixture(scope="session")
 def running():
     """No walker hides this runner for long."""
-    return Walkway(55, 100, running=range(31, 71))
+    return Walkway(58, 100, running=range(31, 71))
 
 
 @pytest.fixture(scope="session")

@@ -75,7 +75,8 @@ def test_the_wrong_way_is_abnormal_on_a_one_way_path():
             road[24:44, left : left + 20] = cv2.resize(rng.integers(0, 120, (4, 4), np.uint8), (20, 20))
         return [np.roll(road, 2 * time, axis=1)[:, :128] for time in range(40)]
 
-    model = EvolvedScore(**QUICK).fit([ArrayClip(traffic(seed)) for seed in range(8)])
+    # These 13 seconds can promise no lower rate.
+    model = EvolvedScore(**QUICK, false_alarm_rate=0.1).fit([ArrayClip(traffic(seed)) for seed in range(8)])
     right_way, wrong_way = (model.predict(ArrayClip(traffic(20)[::step]))[8:] for step in (1, -1))
     assert wrong_way.min() > max(model.threshold, right_way.max())
 
