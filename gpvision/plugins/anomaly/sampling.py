@@ -145,8 +145,8 @@ def _interpolated(first: np.ndarray, last: np.ndarray, fractions: list[float]) -
     estimator = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
     estimator.setFinestScale(1)  # Half the size, as walkers are small.
     estimator.setVariationalRefinementIterations(0)
-    right, down = cv2.split(estimator.calc(first, last, None))  # type: ignore[call-overload]
-    y, x = np.indices(first.shape, np.float32, sparse=True)
+    right, down = estimator.calc(first, last, None).transpose(2, 0, 1)  # type: ignore[call-overload]
+    y, x = np.indices(first.shape, np.float32)
 
     def moved(grey: np.ndarray, share: float) -> np.ndarray:
         return cv2.remap(
