@@ -72,14 +72,15 @@ def _quality(pixels: np.ndarray) -> tuple[float, float, float]:
     for row in range(ROWS):
         y = (2 * row + 1) * (height - down) // (2 * ROWS)
         for column in range(COLUMNS):
-            x, level, noise = (2 * column + 1) * (width - right) // (2 * COLUMNS), 0, 0
+            x = (2 * column + 1) * (width - right) // (2 * COLUMNS)
+            level = noise = np.int64(0)
             for band in range(3):
                 falling = np.int64(pixels[y, x, band]) + np.int64(pixels[y + down, x + right, band])
                 rising = np.int64(pixels[y, x + right, band]) + np.int64(pixels[y + down, x, band])
                 level, noise = level + falling + rising, noise + abs(falling - rising)
             levels[row * COLUMNS + column], noises[row * COLUMNS + column] = level, noise
-    low, high, noise = _ranked(levels, LOW), _ranked(levels, HIGH), _ranked(noises, QUARTILE)
-    return high / 12, (high - low - 6 * noise) / 12, 12 * noise / (high + 1)
+    low, high, usual = _ranked(levels, LOW), _ranked(levels, HIGH), _ranked(noises, QUARTILE)
+    return high / 12, (high - low - 6 * usual) / 12, 12 * usual / (high + 1)
 
 
 @kernel
@@ -90,7 +91,7 @@ def _ranked(values: np.ndarray, rank: int) -> int:
         trial, below = np.int16(found | 1 << bit), np.int16(0)
         for i in range(len(values)):
             below = np.int16(below + (values[i] < trial))
-        found = trial if below <= rank else found
+        found = int(trial) if below <= rank else found
     return found
 
 

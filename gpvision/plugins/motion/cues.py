@@ -47,10 +47,11 @@ def _declare_memory(graph: Graph) -> None:
     graph.state("back_grey", FULL)
     for name in ("back_blue", "back_red", *HABITS.values(), "recent", "busy", "waited", "held_look", "stood"):
         graph.state(name, HALF)
+    graph.state("reach", HALF + 2)
     graph.state("last_lit", HALF, "lit")
     graph.state("last_motion", HALF, "motion")
     graph.state("last_gain", SCALAR, "gain")
-    for name in ("started", "youth", "lost", "last_slow_gain", "recent_gain", "familiar"):
+    for name in ("started", "youth", "lost", "last_slow_gain", "recent_gain", "familiar", "upset"):
         graph.state(name, SCALAR)
 
 
@@ -179,13 +180,18 @@ def _declare_holding(graph: Graph) -> None:
     `stood` counts the frames for which it has. While it does not, the count is kept as a small negative number,
     and runs down slowly, so that another object may pass in front.
     """
+    # Objects arrive gradually. What a knock or a lamp brings at once must fade, like a new background's ghosts.
+    busy = graph.apply("halve halve", "busy")
+    graph.map("next_reach", f"{graph.apply('max', busy)} if started > 0 else 1")
+    arrived = graph.apply("mean", graph.map("arrived", f"max({busy} - reach, 0)"))
+    graph.map("next_upset", f"75 if {arrived} > 0.08 * max(pace, 1) else max(upset - pace, 0)")
+    graph.map("settling", "0 if max(next_upset, youth - 0.02) > 0 else pace")
+
     look, count = "(differs + hue / 4)", "max(stood, -64 * stood)"
     same = f"abs({look} - held_look) < 0.2 * held_look - 0.03"
     waning = f"(0.1 * pace - {count}) * {1 / 64} if {count} > {SETTLING_FRAMES} else 0"
-    graph.map("next_stood", f"min({count} + pace, {2 * SETTLING_FRAMES}) if {same} else ({waning})")
-    # A background that is still being built holds the objects of its first frame, whose ghosts must fade.
-    sure = "(1000 if youth > 0.02 else 1.5)"
-    anew = f"held_look if next_stood < 0 else ({look} if coarse > {sure} else 0)"
+    graph.map("next_stood", f"min({count} + settling, {2 * SETTLING_FRAMES}) if {same} else ({waning})")
+    anew = f"held_look if next_stood < 0 else ({look} if coarse > 1.5 else 0)"
     graph.map("next_held_look", f"held_look + 0.05 * ({look} - held_look) if next_stood > 0 else ({anew})")
     graph.map(
         "bounded", f"4 if {graph.apply('avg', 'next_stood')} > {SETTLING_FRAMES} else clip(coarse, -4, 4)"

@@ -10,6 +10,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 import gpvision
 from gpvision.data.frames import ArrayClip
 from gpvision.data.labels import MOVING, Labels
+from gpvision.data.outages import PictureCheck
 from gpvision.data.scenes import Scene
 from gpvision.errors import InputError
 from gpvision.metrics import Confusion
@@ -17,6 +18,7 @@ from gpvision.plugins.motion.best import Best
 from gpvision.plugins.motion.boosted import BINS, binned
 from gpvision.plugins.motion.few_labels import training_part
 from gpvision.plugins.motion.footage import Footage
+from gpvision.plugins.motion.reel import Reel
 from gpvision.plugins.motion.scoring import box_counts
 
 LATER = range(240, 330)
@@ -73,7 +75,16 @@ def test_rebuilds_its_background_on_another_scene(trained):
     ]
     assert max(flagged[40:]) < 0.02
     elsewhere = Scene("vehicles", seed=5, length=300, shape=(120, 160))
-    assert f_measure(trained.model, elsewhere, range(1, 301), settling=150) > 0.75
+    # How well teams suit another street varies from 0.78 to 0.93 by seed, even with its true background.
+    reel = Reel(Footage(elsewhere, elsewhere.labels), list(range(5, 150, 6)), (120, 160), 100, PictureCheck())
+    state = trained.model.state()
+    told = replace(trained.model).restore(
+        state | {"starts": [state["starts"][0] | reel.background(trained.model.graph)]}
+    )
+    rebuilt, ideal = (
+        f_measure(each, elsewhere, range(1, 301), settling=150) for each in (trained.model, told)
+    )
+    assert rebuilt > max(ideal - 0.1, 0.65)
 
 
 def test_boxes_are_nearly_as_good_as_masks(trained, street):

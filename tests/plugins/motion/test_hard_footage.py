@@ -104,8 +104,8 @@ def test_an_object_that_fills_most_of_the_frame_is_found(trained, later, tmp_pat
         frame[:, : 4 * step] = side[:, -4 * step :]
     tables = tables_of(trained.model, frames, tmp_path)
     assert "events-outages" not in tables
-    blobs = tables["blobs"].query("frame == 32")
-    assert (blobs.width * blobs.height).max() > 0.7 * 120 * 160
+    *_, mask = trained.model.predict(ArrayClip(frames))
+    assert np.mean(mask[:, :128] > 0) > 0.5
 
 
 def test_a_vehicle_that_stops_is_one_event_until_it_is_absorbed(trained, street, tmp_path):
@@ -123,6 +123,14 @@ def test_a_vehicle_that_stops_is_one_event_until_it_is_absorbed(trained, street,
     assert len(vehicles) > 0
     assert (vehicles.end_frame == 330).all()
     assert (vehicles.start_frame <= 21).mean() > 0.5
+
+
+def test_what_a_knock_brings_is_not_held_like_a_stopped_object(trained, street):
+    frames = [np.roll(each.pixels, 4 * (each.number > 220), axis=1) for each in street.read(range(200, 260))]
+    stream = trained.model.stream()
+    masks = list(map(stream.apply, frames))
+    assert np.mean(masks[22] > 0) > np.mean(masks[19] > 0)
+    assert np.mean(stream.runtime.states()["stood"] > 6) < 0.01
 
 
 def test_vehicles_score_higher_than_false_alarms(trained, street, later, tmp_path):
