@@ -90,10 +90,10 @@ def test_with_two_training_clips_and_frames_without_a_picture(tmp_path):
     )
     rng = np.random.default_rng(0)
     black, grey = np.zeros((48, 64, 3), np.uint8), np.full((48, 64, 3), 128, np.uint8)
-    for scene in scenes:
+    for scene, before in ((scenes[0], []), (scenes[1], []), (scenes[1], [black])):
         frames = [frame.pixels for frame in scene]
         noisy = [cv2.add(frames[9], rng.normal(0, k, grey.shape), dtype=cv2.CV_8U) for k in range(0, 60, 4)]
-        assert_same_masks(model, [black, *frames[:9], grey, *noisy, *frames[9:]], tmp_path)
+        assert_same_masks(model, [*before, *frames[:9], grey, *noisy, *frames[9:]], tmp_path)
 
 
 def test_the_python_file_scales_deep_frames_as_the_model_does(tmp_path):
