@@ -13,6 +13,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from pickle import UnpicklingError
+from types import FunctionType
 from typing import Any, TypeVar
 
 import numba
@@ -63,6 +64,16 @@ def c_function(function: Callable[..., Any], signature: Any, *, cache: bool = Tr
     compiled = CFunc(function, (signature.args, signature.return_type), {}, {"error_model": "numpy"})
     (_with_cache(compiled, function) if cache else compiled).compile()
     return compiled
+
+
+def specialised(template: Callable[..., Any], name: str, **values: Any) -> Callable[..., Any]:
+    """A copy of a function in which those globals have other values. Unlike a closure, numba can cache it.
+
+    It is cached under `name`, which must therefore differ whenever the values do.
+    """
+    copy = FunctionType(template.__code__, template.__globals__ | values, name)
+    copy.__qualname__ = name
+    return copy
 
 
 def _with_cache(compiled: Any, function: Callable[..., Any]) -> Any:

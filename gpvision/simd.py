@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, reduce
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -51,12 +52,11 @@ def emit(builder: Any, expression: Expression, arguments: Sequence[Any], lanes: 
             case "argument":
                 return arguments[int(node.value)]
             case "constant":
-                number = int(node.value) if node.dtype == BOOL else node.value
-                return kind([number] * lanes if lanes else number)
+                return constant(node.value, node.dtype, lanes)
             case "not_equal":
                 return builder.fcmp_unordered("!=", *operands)
             case "invert":
-                return builder.xor(*operands, value(Expression("constant", BOOL, value=1)))
+                return builder.xor(*operands, constant(1, BOOL, lanes))
             case "cast" if node.operands[0].dtype == BOOL:
                 return builder.uitofp(*operands, kind)
             case "cast":
@@ -64,6 +64,11 @@ def emit(builder: Any, expression: Expression, arguments: Sequence[Any], lanes: 
         return by_lane(builder, lambda single: _call(builder, operation, single), *operands)
 
     return value(expression)
+
+
+def constant(value: float, dtype: np.dtype, lanes: int = 0) -> Any:
+    single = _TYPES[dtype](int(value) if dtype == BOOL else value)
+    return ir.VectorType(single.type, lanes)([single] * lanes) if lanes else single
 
 
 def by_lane(builder: Any, function: Callable[..., Any], *operands: Any) -> Any:

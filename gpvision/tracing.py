@@ -66,6 +66,8 @@ class Tracer(NDArrayOperatorsMixin):
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         if method != "__call__" or options or ufunc.nout != 1:
             return NotImplemented
+        if ufunc is np.power and type(inputs[1]) is int and inputs[1] == 2:
+            ufunc, inputs = np.square, inputs[:1]
         # Python's own numbers take the other operand's precision, as they do beside an array.
         kinds = (type(each) if type(each) in (int, float) else np.result_type(each) for each in inputs)
         *dtypes, result = ufunc.resolve_dtypes((*kinds, None))

@@ -11,10 +11,10 @@ from gpvision.explore.choices import Choice, choices_of
 from gpvision.explore.probes import Prober, brief
 from gpvision.explore.subjects import Subject, measure_for
 from gpvision.gp import Evolution, Program, Team
+from gpvision.gp.drawing.glyphs import Glyph, input_label, number_label
+from gpvision.gp.evolution.record import HISTORY_COLUMNS
 from gpvision.gp.export.formula import Notation, equations, sums
-from gpvision.gp.export.glyphs import Glyph, glyph_of, input_label, number_label
-from gpvision.gp.nodes import Input, Node, nest, walk
-from gpvision.gp.record import HISTORY_COLUMNS
+from gpvision.gp.language.nodes import Input, Node, nest, walk
 from gpvision.gp.simplify import simplify
 from gpvision.gp.trial import Trial, decisions, subtree_sizes
 from gpvision.harness.contracts import Specimens
@@ -149,7 +149,7 @@ class Dossier:
             facts = sizes[at], brief(impacts[at]), self.prober.numbers[nodes[at]]
             return [glyph.label, glyph.kind, glyph.role, *facts, [listed(child) for child in glyph.children]]
 
-        return listed(glyph_of(program))
+        return listed(program.glyph())
 
     def _error(self, trial: Trial) -> float | None:
         if trial.measure == "unexplained variance":

@@ -8,9 +8,9 @@ import numpy as np
 
 from gpvision.explore.album import Album, grey_levels, shares, usual_range
 from gpvision.gp import Cases, Language
-from gpvision.gp.evaluator import Evaluator
-from gpvision.gp.nodes import Call, Constant, Input, Node, fixed_rectangle, flatten
-from gpvision.gp.population import Population
+from gpvision.gp.evaluation.evaluator import Evaluator
+from gpvision.gp.language.nodes import Call, Constant, Input, Node, fixed_rectangle, flatten
+from gpvision.gp.language.population import Population
 from gpvision.gp.trial import finite_means
 from gpvision.harness.contracts import Exhibit
 

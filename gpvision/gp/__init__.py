@@ -4,20 +4,20 @@ The scikit-learn estimators are in `gpvision.gp.estimators`, since importing sci
 """
 
 from gpvision.gp import generators, prune, simplify, trial
-from gpvision.gp.boosting import TeamSettings, evolve_team
-from gpvision.gp.cases import Cases
-from gpvision.gp.evolution import evolve
-from gpvision.gp.fitness import register_fitness
-from gpvision.gp.generation import Generation
-from gpvision.gp.language import Language
-from gpvision.gp.options import EvolutionSettings
-from gpvision.gp.primitives import Spelling, register_primitive
+from gpvision.gp.ensemble.boosting import TeamSettings, evolve_team
+from gpvision.gp.ensemble.team import Team
+from gpvision.gp.evaluation.cases import Cases
+from gpvision.gp.evaluation.fitness import register_fitness
+from gpvision.gp.evaluation.scorer import Scorer
+from gpvision.gp.evolution.generation import Generation
+from gpvision.gp.evolution.loop import evolve
+from gpvision.gp.evolution.record import Evolution
+from gpvision.gp.evolution.selection import register_selection
+from gpvision.gp.evolution.settings import EvolutionSettings
+from gpvision.gp.evolution.variation import register_variation
+from gpvision.gp.language.language import Language
+from gpvision.gp.language.primitives import Spelling, register_primitive
 from gpvision.gp.program import Program, outputs_of
-from gpvision.gp.record import Evolution
-from gpvision.gp.scorer import Scorer
-from gpvision.gp.selection import register_selection
-from gpvision.gp.team import Team
-from gpvision.gp.variation import register_variation
 
 __all__ = [
     "Cases",

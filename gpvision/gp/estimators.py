@@ -15,16 +15,16 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gpvision.arrays import require_array, sample_weights
 from gpvision.errors import InputError
-from gpvision.gp.boosting import TeamSettings, evolve_team
-from gpvision.gp.cases import Cases
-from gpvision.gp.evolution import Callback, evolve
-from gpvision.gp.fitness import FITNESSES
-from gpvision.gp.kernels.chance import hash_rows
-from gpvision.gp.linear import expit
-from gpvision.gp.options import EvolutionSettings
+from gpvision.gp.ensemble.boosting import TeamSettings, evolve_team
+from gpvision.gp.ensemble.linear import expit
+from gpvision.gp.ensemble.scaling import Scaling, require_float32_precision
+from gpvision.gp.ensemble.team import Team
+from gpvision.gp.evaluation.cases import Cases
+from gpvision.gp.evaluation.fitness import FITNESSES
+from gpvision.gp.evolution.loop import Callback, evolve
+from gpvision.gp.evolution.settings import EvolutionSettings
+from gpvision.gp.kernels.splitmix import hash_rows
 from gpvision.gp.program import Program
-from gpvision.gp.scaling import Scaling, require_float32_precision
-from gpvision.gp.team import Team
 from gpvision.settings import Fraction
 from gpvision.threads import repeatable_sums
 

@@ -7,11 +7,14 @@ import numpy as np
 from deap import base, gp
 from numpy.typing import ArrayLike
 
-from gpvision.gp.cases import Cases
-from gpvision.gp.evaluator import Evaluator
-from gpvision.gp.language import Language
-from gpvision.gp.parser import parse_genes, replace_tokens
-from gpvision.gp.population import Population
+from gpvision.gp.drawing.glyphs import Glyph, glyph_of
+from gpvision.gp.drawing.svg import drawing
+from gpvision.gp.evaluation.cases import Cases
+from gpvision.gp.evaluation.compiled import CompiledProgram
+from gpvision.gp.evaluation.evaluator import Evaluator
+from gpvision.gp.language.language import Language
+from gpvision.gp.language.parser import parse_genes, replace_tokens
+from gpvision.gp.language.population import Population
 
 
 class LossAndSize(base.Fitness):
@@ -53,6 +56,9 @@ class Program(gp.PrimitiveTree):
         """The float32 output for each case."""
         return outputs_of([self], self.language, cases, threads)[0]
 
+    def compile(self) -> CompiledProgram:
+        return CompiledProgram(self.genes, self.language)
+
     def edited(self, old: str, new: str) -> Self:
         """The program whose text has `new` wherever this one's has `old`, as whole names and numbers."""
         return self.parse(replace_tokens(str(self), old, new), self.language)
@@ -60,10 +66,12 @@ class Program(gp.PrimitiveTree):
     def __repr__(self) -> str:
         return f"<Program {self}>"
 
-    def _repr_svg_(self) -> str:
-        from gpvision.gp.export import glyphs, svg  # They import this module.
+    def glyph(self) -> Glyph:
+        """What a drawing of it shows."""
+        return glyph_of(self.genes, self.language)
 
-        return svg.drawing(glyphs.glyph_of(self))
+    def _repr_svg_(self) -> str:
+        return drawing(self.glyph())
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         memo[id(self.language)] = self.language

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gpvision.errors import InputError
-from gpvision.gp.cases import Cases
+from gpvision.gp.ensemble.team import Team
+from gpvision.gp.evaluation.cases import Cases
 from gpvision.gp.kernels import genes as g
 from gpvision.gp.program import Program
 from gpvision.gp.simplify import simplify, simplify_team
-from gpvision.gp.team import Team
 from gpvision.gp.trial import Measure, Trial, subtree_sizes, with_constant
 
 

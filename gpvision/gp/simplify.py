@@ -12,8 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from gpvision.gp.language import Language
-from gpvision.gp.nodes import (
+from gpvision.gp.ensemble.team import Team
+from gpvision.gp.language.intervals import Ranges
+from gpvision.gp.language.language import Language
+from gpvision.gp.language.nodes import (
     Call,
     Constant,
     Input,
@@ -24,10 +26,8 @@ from gpvision.gp.nodes import (
     nest,
     pixel_at,
 )
-from gpvision.gp.operations import BUILT_IN
+from gpvision.gp.language.operations import BUILT_IN
 from gpvision.gp.program import Program
-from gpvision.gp.ranges import Ranges
-from gpvision.gp.team import Team
 
 TRUE, FALSE = Constant(1.0, bool), Constant(0.0, bool)
 

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gpvision.errors import InputError
-from gpvision.gp.cases import Cases
-from gpvision.gp.evaluator import Evaluator
+from gpvision.gp.ensemble.team import Team, clipped
+from gpvision.gp.evaluation.cases import Cases
+from gpvision.gp.evaluation.evaluator import Evaluator
 from gpvision.gp.kernels import genes as g
-from gpvision.gp.language import Language
-from gpvision.gp.population import Population
-from gpvision.gp.team import Team, clipped
+from gpvision.gp.language.language import Language
+from gpvision.gp.language.population import Population
 
 Measure = Literal["error rate", "log loss", "unexplained variance"]
 # As many trees are tried at a time as give this many scores.

@@ -11,7 +11,7 @@ import pandas as pd
 
 from gpvision.data.tables import csv_bytes
 from gpvision.errors import InputError
-from gpvision.gp.checkpoints import checkpointing
+from gpvision.gp.evolution.checkpoints import checkpointing
 from gpvision.harness import registry
 from gpvision.harness.contracts import Job, Method, Outcome, Scores
 from gpvision.harness.figures import png_bytes

@@ -12,7 +12,8 @@ from pydantic import TypeAdapter
 
 from gpvision.data import pictures
 from gpvision.files import write_whole
-from gpvision.gp import parser, team
+from gpvision.gp.ensemble import team
+from gpvision.gp.language import parser
 from gpvision.harness import config, documents, models, registry
 from gpvision.harness.catalogue import Parameter, parameters_of, summary_of
 from gpvision.settings import Settings

@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from gpvision.gp import Language, Program, Team
-from gpvision.gp.language import Coordinate
-from gpvision.gp.operations import BUILT_IN, REGIONS
+from gpvision.gp.language.language import Coordinate
+from gpvision.gp.language.operations import BUILT_IN, REGIONS
 
 SCALAR = sorted(BUILT_IN - {*REGIONS})
 LANGUAGES = [

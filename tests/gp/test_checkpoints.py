@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gpvision import GPClassifier
-from gpvision.gp import checkpoints
+from gpvision.gp.evolution import checkpoints
 
 X = np.random.default_rng(0).normal(size=(150, 4))
 Y = (X[:, 0] * X[:, 1] > 0).astype(int) + (X[:, 2] > 1)

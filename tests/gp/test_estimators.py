@@ -7,8 +7,8 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from gpvision import GPClassifier, GPRegressor, InputError
+from gpvision.gp.ensemble.linear import fit_logistic
 from gpvision.gp.export.symbolic import expressions
-from gpvision.gp.linear import fit_logistic
 
 QUICK = {"population": 60, "generations": 8}
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from gpvision.errors import InputError
 from gpvision.gp import Cases, EvolutionSettings, Language, Program, Scorer, Team, outputs_of
-from gpvision.gp.breeder import Breeder
-from gpvision.gp.operations import ARITHMETIC, CONDITIONS, REGIONS
+from gpvision.gp.evolution.breeder import Breeder
+from gpvision.gp.language.operations import ARITHMETIC, CONDITIONS, REGIONS
 from tests.gp import oracle
 
 AWKWARD = [0.0, -0.0, 1.0, -1.0, np.nan, np.inf, -np.inf, 3e38, -3e38, 1e-45, 2.5, 7.0, 19.0]

@@ -23,7 +23,7 @@ from gpvision.gp import (
     register_selection,
     register_variation,
 )
-from gpvision.gp import evaluator as evaluator_module
+from gpvision.gp.evaluation import evaluator as evaluator_module
 
 RNG = np.random.default_rng(0)
 TABLE = RNG.uniform(-1, 1, (700, 3))

@@ -9,7 +9,7 @@ import numpy as np
 import psutil
 
 from gpvision import GPRegressor
-from gpvision.gp import checkpoints
+from gpvision.gp.evolution import checkpoints
 from gpvision.harness.contracts import Dataset, Method, Outcome, Task, Toy
 from gpvision.harness.paths import DataPath
 from gpvision.threads import available_threads

@@ -1,16 +1,14 @@
 """Teams as C99 that needs only <math.h>, and gives the engine's outputs bit for bit."""
 
-import math
 from collections.abc import Iterator, Mapping
 
-import numpy as np
-
+from gpvision.gp.ensemble.team import Team
+from gpvision.gp.export.expressions import c_literal as literal
 from gpvision.gp.export.steps import Step, regions_in, spelt, steps_of
-from gpvision.gp.language import Language
-from gpvision.gp.nodes import Constant, Input, is_constant, kind_of, nest
-from gpvision.gp.primitives import RegionPrimitive
+from gpvision.gp.language.language import Language
+from gpvision.gp.language.nodes import Constant, Input, is_constant, kind_of, nest
+from gpvision.gp.language.primitives import RegionPrimitive
 from gpvision.gp.program import Program
-from gpvision.gp.team import Team
 
 _HEADER = """\
 /* Evolved by gpvision. It is C99, and needs only the standard maths library (-lm).
@@ -76,12 +74,6 @@ def definitions(teams: Mapping[str, Team]) -> str:
         blocks += [_tree(f"{name}_tree_{k}", program) for k, program in enumerate(team.programs, 1)]
         blocks.append("\n".join(_team(name, team)))
     return "\n\n".join(blocks)
-
-
-def literal(value: float) -> str:
-    text = str(np.float32(value))
-    text = f"{text}f" if math.isfinite(value) else text.replace("inf", "INFINITY").replace("nan", "NAN")
-    return f"({text})" if text.startswith("-") else text
 
 
 def declaration(step: Step, expression: str) -> str:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from gpvision.gp.export.glyphs import FILLS, Glyph, glyph_of_team, printable
-from gpvision.gp.team import Team
+from gpvision.gp.drawing.glyphs import FILLS, Glyph, printable
+from gpvision.gp.ensemble.team import Team
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
@@ -15,7 +15,7 @@ def module(teams: Mapping[str, Team]) -> str:
         "graph [ordering=out, nodesep=0.15, ranksep=0.3];",
         'node [shape=box, style="rounded,filled", fontname=Helvetica, width=0.4, height=0.3];',
         "edge [arrowhead=none, fontname=Helvetica, fontsize=9];",
-        *(line for k, team in enumerate(teams.values()) for line in _lines(glyph_of_team(team), f"n{k}")),
+        *(line for k, team in enumerate(teams.values()) for line in _lines(team.glyph(), f"n{k}")),
     ]
     return "\n    ".join(lines) + "\n}\n"
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpvision.gp.export.glyphs import input_label, number_label
+from gpvision.gp.drawing.glyphs import input_label, number_label
+from gpvision.gp.ensemble.team import Team
 from gpvision.gp.export.steps import spelt
-from gpvision.gp.language import Language
-from gpvision.gp.nodes import Call, Constant, Input, Node, children, nest
-from gpvision.gp.primitives import SLOTS, Spelling
+from gpvision.gp.language.language import Language
+from gpvision.gp.language.nodes import Call, Constant, Input, Node, children, nest
+from gpvision.gp.language.primitives import SLOTS, Spelling
 from gpvision.gp.program import Program
-from gpvision.gp.team import Team
 
 # In nodes: the most on one line, and the least that is worth a name when it occurs twice.
 LONGEST_LINE, SHORTEST_REPEAT = 16, 4

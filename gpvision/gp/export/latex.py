@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
+from gpvision.gp.drawing.glyphs import number_label, printable
+from gpvision.gp.ensemble.team import Team
 from gpvision.gp.export.formula import Notation, team_equations
-from gpvision.gp.export.glyphs import number_label, printable
-from gpvision.gp.team import Team
 
 _ESCAPES = str.maketrans(
     {sign: f"\\{sign}" for sign in "#$%&_{}"}

@@ -1,17 +1,17 @@
 """Teams as Python that needs only NumPy, and gives the engine's outputs bit for bit."""
 
-import math
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from gpvision.gp.ensemble.team import Team
+from gpvision.gp.export.expressions import python_literal as literal
 from gpvision.gp.export.steps import Step, regions_in, spelt, steps_of
-from gpvision.gp.language import Language
-from gpvision.gp.nodes import Constant, Input
-from gpvision.gp.operations import BUILT_IN
-from gpvision.gp.primitives import RegionPrimitive
+from gpvision.gp.language.language import Language
+from gpvision.gp.language.nodes import Constant, Input
+from gpvision.gp.language.operations import BUILT_IN
+from gpvision.gp.language.primitives import RegionPrimitive
 from gpvision.gp.program import Program
-from gpvision.gp.team import Team
 
 _HEADER = '''"""Evolved by gpvision. It needs only NumPy.
 
@@ -53,11 +53,6 @@ def definitions(teams: Mapping[str, Team]) -> str:
         blocks += [_tree(f"{name}_tree_{k}", program) for k, program in enumerate(team.programs, 1)]
         blocks.append("\n".join(_team(name, team)))
     return "\n\n\n".join(blocks)
-
-
-def literal(value: float) -> str:
-    text = str(np.float32(value))
-    return f"f32({text})" if math.isfinite(value) else f'f32("{text}")'
 
 
 def _region(primitive: RegionPrimitive) -> str:

@@ -5,10 +5,13 @@ from string import Template
 from typing import NamedTuple
 
 from gpvision.errors import InputError
-from gpvision.gp.nodes import Call, Constant, Input, Node, nest
-from gpvision.gp.primitives import SLOTS, Primitive, RegionPrimitive
+from gpvision.gp.ensemble.team import Team
+from gpvision.gp.export.expressions import as_c, as_python
+from gpvision.gp.language.nodes import Call, Constant, Input, Node, nest
+from gpvision.gp.language.primitives import SLOTS, Primitive, RegionPrimitive, TracedPrimitive
 from gpvision.gp.program import Program
-from gpvision.gp.team import Team
+
+_WRITERS = {"python": as_python, "c": as_c}
 
 
 class Step(NamedTuple):
@@ -35,6 +38,8 @@ def steps_of(program: Program, leaf: Callable[[Constant | Input], str]) -> tuple
 
 def spelt(primitive: Primitive, target: str, operands: Sequence[str]) -> str:
     template = getattr(primitive.spelling, target)
+    if template is None and isinstance(primitive, TracedPrimitive) and target in _WRITERS:
+        template = _WRITERS[target](primitive.expression)
     if template is None:
         raise InputError(
             f"the primitive {primitive.name!r} has no {target} spelling; "

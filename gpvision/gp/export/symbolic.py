@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from gpvision.errors import InputError
-from gpvision.gp.export.glyphs import input_label
+from gpvision.gp.drawing.glyphs import input_label
+from gpvision.gp.ensemble.team import Team
 from gpvision.gp.export.steps import Step, spelt, steps_of
-from gpvision.gp.language import Language
-from gpvision.gp.nodes import Constant, Input
+from gpvision.gp.language.language import Language
+from gpvision.gp.language.nodes import Constant, Input
 from gpvision.gp.program import Program
-from gpvision.gp.team import Team
 
 _HEADER = '''"""Evolved by gpvision. Each list at the end has a team's scores as SymPy expressions."""
 

@@ -1,9 +1,13 @@
 """Block functions that move values, and that apply a scalar function to every case."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numba
 import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from gpvision.gp.kernels.machine import (
     ARGUMENT,
@@ -16,30 +20,32 @@ from gpvision.gp.kernels.machine import (
     block_of,
     pointer_to,
 )
+from gpvision.jit import specialised
 
 
-def elementwise(function: Callable[..., float], arity: int, name: str) -> BlockFunction:
-    """The loop is plain and its output overlaps no input, so LLVM inlines `function` and vectorises it."""
+def elementwise(emit: Callable[[Any, Any, list[Any]], Any], name: str) -> BlockFunction:
+    """`emit(context, builder, four float32 arguments)` gives one case's output, and `name` identifies it."""
 
-    def apply(instruction: Words, context: Words) -> None:
-        out, a = block_of(instruction, OUT, context), block_of(instruction, ARGUMENT, context)
-        b = block_of(instruction, ARGUMENT + 1, context)
-        c = block_of(instruction, ARGUMENT + 2, context)
-        d = block_of(instruction, ARGUMENT + 3, context)
-        for case in range(len(out)):
-            # `arity` is a constant here, so numba prunes the other branches before it types them.
-            if arity == 1:
-                out[case] = function(a[case])
-            elif arity == 2:
-                out[case] = function(a[case], b[case])
-            elif arity == 3:
-                out[case] = function(a[case], b[case], c[case])
-            else:
-                out[case] = function(a[case], b[case], c[case], d[case])
+    @intrinsic
+    def body(_typing: Any, *_arguments: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, packed: Any) -> Any:
+            return emit(context, builder, cgutils.unpack_tuple(builder, packed[0]))
 
-    # numba names its cache file after this, and a name of its own keeps parallel processes from racing.
-    apply.__qualname__ = name
-    return apply
+        return types.float32(types.StarArgTuple.from_types([types.float32] * 4)), generate
+
+    return specialised(_each_case, name, _body=body)
+
+
+_body: Any = None
+
+
+def _each_case(instruction: Words, context: Words) -> None:
+    """The loop is plain and its output overlaps no input, so LLVM vectorises it, and drops unused reads."""
+    out, a = block_of(instruction, OUT, context), block_of(instruction, ARGUMENT, context)
+    b, c = block_of(instruction, ARGUMENT + 1, context), block_of(instruction, ARGUMENT + 2, context)
+    d = block_of(instruction, ARGUMENT + 3, context)
+    for case in range(len(out)):
+        out[case] = _body(a[case], b[case], c[case], d[case])
 
 
 def gather(instruction: Words, context: Words) -> None:

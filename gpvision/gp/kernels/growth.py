@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpvision.gp.kernels import genes as g
-from gpvision.gp.kernels.chance import below, uniform
+from gpvision.gp.kernels.splitmix import below, uniform
 from gpvision.jit import kernel
 
 # How often the "grow" method ends a branch although it has room.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gpvision.gp.kernels.chance import below
+from gpvision.gp.kernels.splitmix import below
 from gpvision.jit import kernel
 
 

@@ -1,7 +1,7 @@
 """Turn a graph of subtrees into instructions, giving every value a place in memory.
 
 Cheap nodes live in a thread's scratch blocks and are recomputed each generation: that is faster than
-fetching a column from main memory. Costly nodes, such as regions, are kept in the shelf of whole columns.
+fetching a column from main memory. Costly nodes, such as regions, are kept in the subtree cache, as whole columns.
 """
 
 from typing import NamedTuple
@@ -14,13 +14,13 @@ from gpvision.gp.kernels.sharing import Graph
 from gpvision.jit import kernel
 
 UNPLACED = -1
-SHELF_PROBES = 4
+CACHE_PROBES = 4
 
 
 class Wiring(NamedTuple):
     """How a language meets a set of cases in memory."""
 
-    # For each opcode: its block function, whether to shelve its result, and where its plane starts.
+    # For each opcode: its block function, whether to cache its result, and where its plane starts.
     functions: np.ndarray
     costly: np.ndarray
     planes: np.ndarray
@@ -30,7 +30,7 @@ class Wiring(NamedTuple):
     block: int
 
 
-class Shelf(NamedTuple):
+class SubtreeCache(NamedTuple):
     """Columns kept between generations, with each one's subtree and the last schedule that used it."""
 
     columns: np.ndarray
@@ -46,24 +46,24 @@ class Schedule(NamedTuple):
 
 
 @kernel
-def _shelf_operand(shelf: Shelf, key: np.uint64, now: int, claim: bool) -> int:
+def _cache_operand(cache: SubtreeCache, key: np.uint64, now: int, claim: bool) -> int:
     """The column that holds `key`; or, to claim, the stalest one that this schedule does not use."""
     chosen, stalest = -1, now
-    for probe in range(min(SHELF_PROBES, len(shelf.keys))):
-        slot = (int(np.int64(key >> np.uint64(2))) + probe) % len(shelf.keys)
-        if claim and shelf.last_used[slot] < stalest:
-            chosen, stalest = slot, shelf.last_used[slot]
-        elif not claim and shelf.keys[slot] == key:
+    for probe in range(min(CACHE_PROBES, len(cache.keys))):
+        slot = (int(np.int64(key >> np.uint64(2))) + probe) % len(cache.keys)
+        if claim and cache.last_used[slot] < stalest:
+            chosen, stalest = slot, cache.last_used[slot]
+        elif not claim and cache.keys[slot] == key:
             chosen = slot
     if chosen < 0:
         return UNPLACED
-    shelf.keys[chosen], shelf.last_used[chosen] = key, now
-    return int(np.int64(shelf.columns.ctypes.data)) + chosen * shelf.columns.strides[0] + m.COLUMN
+    cache.keys[chosen], cache.last_used[chosen] = key, now
+    return int(np.int64(cache.columns.ctypes.data)) + chosen * cache.columns.strides[0] + m.COLUMN
 
 
 @kernel
 def _count_readers(
-    graph: Graph, roots: np.ndarray, wiring: Wiring, shelf: Shelf, now: int
+    graph: Graph, roots: np.ndarray, wiring: Wiring, cache: SubtreeCache, now: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """How often each node is read, and the operands of those that are in memory already."""
     readers = np.zeros(len(graph.genes), np.int64)
@@ -77,7 +77,7 @@ def _count_readers(
         if opcode == g.INPUT and wiring.origins == 0:
             operands[node] = wiring.inputs[g.payload_of(graph.genes[node])] + m.COLUMN
         elif wiring.costly[opcode]:
-            operands[node] = _shelf_operand(shelf, graph.keys[node], now, False)
+            operands[node] = _cache_operand(cache, graph.keys[node], now, False)
         if operands[node] == UNPLACED:
             for argument in range(g.MAX_ARITY):
                 if graph.children[node, argument] >= 0:
@@ -105,14 +105,14 @@ def schedule(
     sink: np.ndarray,
     sink_stride: int,
     wiring: Wiring,
-    shelf: Shelf,
+    cache: SubtreeCache,
     now: int,
 ) -> Schedule:
     """Instructions that compute the distinct `roots` and hand each to a copy of the instruction `sink`.
 
     The k-th root's copy writes `k * sink_stride` bytes further on. `now` must grow from call to call.
     """
-    readers, operands = _count_readers(graph, roots, wiring, shelf, now)
+    readers, operands = _count_readers(graph, roots, wiring, cache, now)
     constants = _place_constants(graph, readers, operands, wiring.block)
     root_number = np.full(len(readers), -1, np.int64)
     root_number[roots] = np.arange(len(roots))
@@ -127,7 +127,7 @@ def schedule(
         computed = operands[node] == UNPLACED
         if computed:
             if wiring.costly[opcode]:
-                operands[node] = _shelf_operand(shelf, graph.keys[node], now, True)
+                operands[node] = _cache_operand(cache, graph.keys[node], now, True)
             if operands[node] == UNPLACED and freed:
                 freed -= 1
                 operands[node] = free[freed]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpvision.gp.kernels import genes as g
-from gpvision.gp.kernels.chance import absorb
+from gpvision.gp.kernels.splitmix import absorb
 from gpvision.jit import kernel
 
 

@@ -12,10 +12,10 @@ from scipy.special import expit
 
 from gpvision.errors import InputError
 from gpvision.gp import Cases, Team, TeamSettings, evolve_team
-from gpvision.gp.boosting import TeamSize
-from gpvision.gp.evaluator import Evaluator
-from gpvision.gp.options import Size
-from gpvision.gp.population import Population
+from gpvision.gp.ensemble.boosting import TeamSize
+from gpvision.gp.evaluation.evaluator import Evaluator
+from gpvision.gp.evolution.settings import Size
+from gpvision.gp.language.population import Population
 from gpvision.harness.progress import stage, track
 from gpvision.plugins.anomaly.detector import Detector, Mapper, Maps
 from gpvision.plugins.anomaly.dictionary import Dictionary, DictionarySettings

@@ -10,7 +10,7 @@ from pydantic import Field
 from scipy.special import expit
 
 from gpvision.arrays import require_array
-from gpvision.gp.options import PopulationSize
+from gpvision.gp.evolution.settings import PopulationSize
 from gpvision.learn.convolution import Convolution, ConvolutionalNetwork
 from gpvision.learn.pyramid import Pyramid
 from gpvision.learn.scanner import Found, Judge, Scanner

@@ -8,9 +8,9 @@ from pydantic import Field
 
 from gpvision.arrays import require_array
 from gpvision.gp import Cases, TeamSettings, evolve_team
-from gpvision.gp.boosting import TeamSize
-from gpvision.gp.operations import find_primitive
-from gpvision.gp.options import Depth, PopulationSize, Size
+from gpvision.gp.ensemble.boosting import TeamSize
+from gpvision.gp.evolution.settings import Depth, PopulationSize, Size
+from gpvision.gp.language.operations import find_primitive
 from gpvision.harness.progress import track
 from gpvision.learn.scanner import Judge, Scanner
 from gpvision.plugins.faces.detector import Detector

@@ -12,10 +12,10 @@ from deap import gp
 
 from gpvision.errors import InputError
 from gpvision.gp import Cases, Language, Team
-from gpvision.gp.evaluator import Evaluator
+from gpvision.gp.evaluation.evaluator import Evaluator
 from gpvision.gp.kernels.regions import span
-from gpvision.gp.operations import REGIONS
-from gpvision.gp.population import Population
+from gpvision.gp.language.operations import REGIONS
+from gpvision.gp.language.population import Population
 from gpvision.jit import kernel
 from gpvision.simd import lane_sums
 

@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from gpvision.gp.boosting import TeamSize
+from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.harness.formulas import EvolvedScorer, RowScorer
 from gpvision.learn.fuzzy import Mamdani
 from gpvision.settings import Natural, NonNegative

@@ -12,9 +12,9 @@ from gpvision.data.blobs import Blob
 from gpvision.data.frames import DEFAULT_FPS
 from gpvision.errors import InputError
 from gpvision.gp import TeamSettings, evolve_team
-from gpvision.gp.boosting import TeamSize
-from gpvision.gp.linear import expit
-from gpvision.gp.options import Depth, PopulationSize, Size
+from gpvision.gp.ensemble.boosting import TeamSize
+from gpvision.gp.ensemble.linear import expit
+from gpvision.gp.evolution.settings import Depth, PopulationSize, Size
 from gpvision.harness.progress import stage as progress_stage
 from gpvision.plugins.motion.calibration import Calibration, labelled_sides
 from gpvision.plugins.motion.cues import HABITS, VERDICT, cue_graph

@@ -10,8 +10,8 @@ from pydantic import Field
 
 from gpvision.data.frames import Clip
 from gpvision.gp import EvolutionSettings, Language, Program, Team, evolve, outputs_of
-from gpvision.gp.operations import ARITHMETIC, CONDITIONS, REGIONS
-from gpvision.gp.options import Depth, PopulationSize, Size
+from gpvision.gp.evolution.settings import Depth, PopulationSize, Size
+from gpvision.gp.language.operations import ARITHMETIC, CONDITIONS, REGIONS
 from gpvision.gp.simplify import simplify
 from gpvision.harness.progress import stage
 from gpvision.metrics import Confusion

@@ -7,9 +7,9 @@ import numpy as np
 
 from gpvision.data.pictures import resized
 from gpvision.gp import Cases, Program
-from gpvision.gp.evolution import Penalty
+from gpvision.gp.evolution.loop import Penalty
 from gpvision.gp.kernels import genes as g
-from gpvision.gp.population import Population
+from gpvision.gp.language.population import Population
 from gpvision.plugins.motion.cues import VERDICT
 from gpvision.plugins.motion.moments import Moment, widened
 from gpvision.plugins.motion.planes.deciding import Decider, Sampler, inputs_read

@@ -8,8 +8,8 @@ import numpy as np
 from gpvision.data.blobs import Blob
 from gpvision.errors import InputError
 from gpvision.gp import Cases, Program
-from gpvision.gp.evaluator import Evaluator
-from gpvision.gp.population import Population
+from gpvision.gp.evaluation.evaluator import Evaluator
+from gpvision.gp.language.population import Population
 from gpvision.jit import kernel
 from gpvision.plugins.motion.calibration import Calibration
 from gpvision.plugins.motion.detector import Stream

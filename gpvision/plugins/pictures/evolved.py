@@ -8,9 +8,9 @@ from pydantic import Field
 
 from gpvision.data.pictures import resized
 from gpvision.gp import TeamSettings
-from gpvision.gp.boosting import TeamSize
+from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.gp.estimators import GPClassifier
-from gpvision.gp.options import PopulationSize, Size
+from gpvision.gp.evolution.settings import PopulationSize, Size
 from gpvision.plugins.pictures.base import Canvas, PictureMethod, Pictures
 from gpvision.settings import Natural
 

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from gpvision.arrays import require_indices
 from gpvision.errors import InputError
 from gpvision.gp import Cases, TeamSettings
-from gpvision.gp.boosting import TeamSize
+from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.gp.estimators import GPClassifier
-from gpvision.gp.options import PopulationSize, Size
+from gpvision.gp.evolution.settings import PopulationSize, Size
 from gpvision.plugins.prototypes.cases import CaseLearner
 from gpvision.plugins.prototypes.sample import Sample
 from gpvision.settings import Natural

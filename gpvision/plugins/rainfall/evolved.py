@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from gpvision.gp import Cases, Team, TeamSettings, evolve_team
-from gpvision.gp.boosting import TeamSize
-from gpvision.gp.linear import expit, fit_logistic
-from gpvision.gp.options import Size
+from gpvision.gp.ensemble.boosting import TeamSize
+from gpvision.gp.ensemble.linear import expit, fit_logistic
+from gpvision.gp.evolution.settings import Size
 from gpvision.plugins.rainfall.days import MOST_DAYS_AHEAD, Days
 from gpvision.plugins.rainfall.forecaster import Forecaster
 from gpvision.settings import Natural, NonNegative

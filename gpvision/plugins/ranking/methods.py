@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from gpvision.arrays import require_array
-from gpvision.gp.boosting import TeamSize
+from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.harness.formulas import EvolvedScorer, RowScorer
 from gpvision.plugins.ranking.criteria import Criteria
 from gpvision.plugins.ranking.weighting import best_values, ratios

@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from gpvision.gp import TeamSettings
-from gpvision.gp.boosting import TeamSize
+from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.gp.estimators import GPClassifier
-from gpvision.gp.options import Size
+from gpvision.gp.evolution.settings import Size
 from gpvision.plugins.silhouettes.base import ShapeMethod, Shapes
 from gpvision.plugins.silhouettes.shapes import centred
 from gpvision.settings import Natural

@@ -9,7 +9,7 @@ import numpy as np
 import pyoperon as op
 
 from gpvision.gp import EvolutionSettings
-from gpvision.gp.operations import ARITHMETIC
+from gpvision.gp.language.operations import ARITHMETIC
 from gpvision.harness.bench import Comparison
 from gpvision.plugins.motion.bench.counting import Effort, describe, gpops, timed_evolution
 

@@ -6,8 +6,8 @@ from typing import Protocol
 import numpy as np
 
 from gpvision.gp import Cases, Team
-from gpvision.gp.evaluator import Evaluator
-from gpvision.gp.population import Population
+from gpvision.gp.evaluation.evaluator import Evaluator
+from gpvision.gp.language.population import Population
 from gpvision.jit import kernel
 from gpvision.plugins.motion.planes.graph import Graph, Plane
 from gpvision.plugins.motion.planes.store import Store, plane_at

@@ -5,7 +5,6 @@ vectorises neither reads from a coarser level nor a loop that skips most pixels.
 """
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeGuard
 
@@ -15,45 +14,23 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from gpvision.gp import Program, Team
-from gpvision.gp.kernels.machine import compile_block_function
-from gpvision.gp.nodes import Call, Input, Node, nest, walk
-from gpvision.gp.operations import find_primitive
+from gpvision.gp.evaluation.compiled import can_emit, emit_tree
+from gpvision.gp.kernels.machine import Words, compile_block_function
+from gpvision.gp.language.nodes import Call, Input, Node, nest, walk
+from gpvision.jit import specialised
 from gpvision.plugins.motion.planes.graph import SCALAR, Graph, Plane
 from gpvision.plugins.motion.planes.store import ADDRESS, COLUMNS, HEIGHT, LANES, WIDTH, Store
 
 _I8, _I32, _I64 = map(ir.IntType, (8, 32, 64))
 _FLOATS, _INTEGERS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(_I32, LANES)
-_ZEROS, _ONES = _FLOATS([0.0] * LANES), _FLOATS([1.0] * LANES)
-
-
-def _llvm(builder: Any, name: str, value: Any) -> Any:
-    signature = ir.FunctionType(_FLOATS, [_FLOATS])
-    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{LANES}f32")
-    return builder.call(function, [value])
-
-
-# As `gp.operations` defines them. Each takes the builder and then its arguments.
-_PRIMITIVES: dict[str, Callable[..., Any]] = {
-    "add": ir.IRBuilder.fadd,
-    "sub": ir.IRBuilder.fsub,
-    "mul": ir.IRBuilder.fmul,
-    "neg": ir.IRBuilder.fneg,
-    "div": lambda do, a, b: do.select(do.fcmp_unordered("!=", b, _ZEROS), do.fdiv(a, b), _ONES),
-    "lt": lambda do, a, b: do.select(do.fcmp_ordered("<", a, b), _ONES, _ZEROS),
-    "gt": lambda do, a, b: do.select(do.fcmp_ordered(">", a, b), _ONES, _ZEROS),
-    "if_": lambda do, a, b, c: do.select(do.fcmp_unordered("!=", a, _ZEROS), b, c),
-    "min": lambda do, a, b: do.select(do.fcmp_ordered("<", a, b), a, b),
-    "max": lambda do, a, b: do.select(do.fcmp_ordered(">", a, b), a, b),
-    "abs": lambda do, a: _llvm(do, "fabs", a),
-    "sqrt": lambda do, a: _llvm(do, "sqrt", _llvm(do, "fabs", a)),
-}
+_ZEROS = _FLOATS([0.0] * LANES)
 
 
 class _Loop(NamedTuple):
     """All that the machine code depends on. Plane 0 is the output, and the inputs follow."""
 
-    # In prefix order: a primitive's name, a plane's number, or a constant.
-    formula: tuple[str, ...]
+    # Its inputs are the planes' numbers.
+    formula: Node
     dtypes: tuple[str, ...]
     # How many levels coarser than the output each plane is, or None for a scalar.
     depths: tuple[int | None, ...]
@@ -61,19 +38,19 @@ class _Loop(NamedTuple):
 
 
 def can_fuse(team: object) -> TypeGuard[Team]:
-    return isinstance(team, Team) and all(each.name in _PRIMITIVES for each in team.language.primitives)
+    return isinstance(team, Team) and can_emit(team.language)
 
 
 def fused(plane: Plane, program: Program, graph: Graph, store: Store) -> Any:
     """Machine code that takes pointers to the store's rows for the output and the inputs, and to its table."""
     names = plane.name, *plane.inputs
 
-    def word(node: Node) -> str:
+    def on_planes(node: Node) -> Node:
         if isinstance(node, Input):
-            return str(names.index((program.language.names or plane.inputs)[node.index], 1))
-        return node.name if isinstance(node, Call) else repr(node.value)
+            return Input(names.index((program.language.names or plane.inputs)[node.index], 1))
+        return Call(node.operation, tuple(map(on_planes, node.arguments))) if isinstance(node, Call) else node
 
-    formula = tuple(map(word, walk(nest(program.genes, program.language))))
+    formula = on_planes(nest(program.genes, program.language))
     depths = tuple(None if graph[name].level == SCALAR else graph[name].level - plane.level for name in names)
     dtypes = tuple(store[name].dtype.name for name in names)
     return _compile(_Loop(formula, dtypes, depths, plane.operation == "decide"))
@@ -83,16 +60,25 @@ def fused(plane: Plane, program: Program, graph: Graph, store: Store) -> Any:
 def _compile(loop: _Loop) -> Any:
     @intrinsic
     def body(_typing: Any, rows: Any, table: Any) -> Any:
-        return types.void(rows, table), lambda _context, builder, _, given: _emit(loop, builder, *given)
+        return types.void(rows, table), lambda context, builder, _, given: _emit(
+            loop, context, builder, *given
+        )
 
-    # numba cannot cache a closure over `body`. The digest gives each loop a cache file of its own.
-    name = "loop_" + hashlib.sha256(repr(loop).encode()).hexdigest()[:16]
-    scope = {"__name__": __name__, "body": body}
-    exec(compile(f"def {name}(rows, table): body(rows, table)", __file__, "exec"), scope)
-    return compile_block_function(scope[name])
+    words = [
+        node.operation.primitive.digest if isinstance(node, Call) else node for node in walk(loop.formula)
+    ]
+    name = "loop_" + hashlib.sha256(repr((words, loop[1:])).encode()).hexdigest()[:16]
+    return compile_block_function(specialised(_run, name, _body=body), cache=None not in words)
 
 
-def _emit(loop: _Loop, do: Any, rows: Any, table: Any) -> None:
+_body: Any = None
+
+
+def _run(rows: Words, table: Words) -> None:
+    _body(rows, table)
+
+
+def _emit(loop: _Loop, context: Any, do: Any, rows: Any, table: Any) -> None:
     """A row's last vector spills into the next row, which is written later, or into the store's padding."""
 
     def column(plane: int, which: int) -> Any:
@@ -110,7 +96,7 @@ def _emit(loop: _Loop, do: Any, rows: Any, table: Any) -> None:
         cgutils.for_range(do, height) as (y, _),
         cgutils.for_range_slice(do, _I64(0), width, _I64(LANES)) as (x, _),
     ):
-        value = partial(_value, iter(loop.formula), do, planes, y, x)
+        value = partial(emit_tree, context, do, loop.formula, lambda k: planes[k].read(y, x), LANES)
         if loop.decides:
             asked, otherwise = do.fcmp_ordered(">", planes[1].read(y, x), _ZEROS), planes[2].read(y, x)
             planes[0].write(y, x, otherwise)
@@ -118,15 +104,6 @@ def _emit(loop: _Loop, do: Any, rows: Any, table: Any) -> None:
                 planes[0].write(y, x, do.select(asked, value(), otherwise))
         else:
             planes[0].write(y, x, value())
-
-
-def _value(words: Iterator[str], do: Any, planes: Sequence["_Pixels"], y: Any, x: Any) -> Any:
-    word = next(words)
-    if word in _PRIMITIVES:
-        return _PRIMITIVES[word](
-            do, *(_value(words, do, planes, y, x) for _ in find_primitive(word).arguments)
-        )
-    return planes[int(word)].read(y, x) if word.isdigit() else _FLOATS([float(word)] * LANES)
 
 
 class _Pixels:

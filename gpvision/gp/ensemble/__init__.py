@@ -1,0 +1,1 @@
+"""Teams of programs, and boosting them."""

@@ -1,0 +1,203 @@
+"""Teams by boosting: each tree evolves on what the team so far gets wrong, and then all weights are refitted."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field
+
+from gpvision.gp.ensemble.linear import fit_linear, fit_logistic
+from gpvision.gp.ensemble.team import Team, clipped
+from gpvision.gp.evaluation.cases import Cases
+from gpvision.gp.evaluation.fitness import FITNESSES
+from gpvision.gp.evolution.loop import Callback, Penalty, Seed, evolve
+from gpvision.gp.evolution.record import Evolution
+from gpvision.gp.evolution.settings import EvolutionSettings
+from gpvision.gp.kernels.normal_equations import probabilities
+from gpvision.gp.language.intervals import is_bounded
+from gpvision.gp.program import Program, outputs_of
+from gpvision.settings import Count, NonNegative
+
+TeamSize = Annotated[int, Field(ge=1, le=100)]
+
+# A Newton step is unbounded on a case that the team is sure of and wrong about (Friedman et al. 2000).
+LONGEST_STEP = 4.0
+_LIMIT_QUANTILES = (0, 0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99, 1)
+_LIMIT_CASES = 4096
+_STAND_IN_CASES = 512
+
+
+class TeamSettings(EvolutionSettings):
+    team_size: TeamSize = 1
+    """Trees that answer together; with more than two classes, trees for each class."""
+    round_cases: Count | None = None
+    """If set, each tree evolves on a sample of about this many cases, which favours the team's errors."""
+    ridge: NonNegative = 1.0
+    """The L2 penalty on a classifying team's weights, counted in cases."""
+
+
+def evolve_team(
+    cases: Cases,
+    targets: np.ndarray,
+    settings: TeamSettings,
+    *,
+    classify: bool,
+    weights: np.ndarray | None = None,
+    names: Sequence[str] | None = None,
+    seed: Seed = None,
+    callback: Callback | None = None,
+    penalty_after: Callable[[list[Program], float], Penalty] | None = None,
+) -> Team:
+    """A team with one score: the log-odds that the target is true if `classify`, else the target itself.
+
+    `penalty_after(programs so far, error left)` gives the next tree's penalty, as a share of that error, which
+    is the weighted sum of the squared steps that the tree is to fit.
+    """
+    rng = np.random.default_rng(seed)
+    targets = np.asarray(targets, np.float64)
+    weights = np.ones(len(targets)) if weights is None else np.asarray(weights, np.float64)
+    member = EvolutionSettings.taken_from(settings, fitness=settings.fitness or "scaled_mse")
+    limits_of = partial(_limits, member.fitness, None if classify else cases.extremes())
+    programs: list[Program] = []
+    evolutions: list[Evolution] = []
+    limits = np.empty((settings.team_size, 2), np.float32)
+    features = np.empty((settings.team_size, len(targets)), np.float32)
+    # The bias comes first, then one weight a program.
+    coefficients = np.zeros(settings.team_size + 1)
+
+    def refit() -> np.ndarray:
+        used = len(programs)
+        if classify:
+            fitted, scores = fit_logistic(
+                features[:used], targets, weights, settings.ridge, coefficients[: used + 1]
+            )
+        else:
+            fitted, scores = fit_linear(features[:used], targets, weights)
+        coefficients[: used + 1] = fitted
+        return scores
+
+    scores = refit()
+    for index in range(settings.team_size):
+        steps, emphasis = _newton_steps(scores, targets, weights) if classify else (targets - scores, weights)
+        rows, emphasis = _sample(steps, emphasis, settings.round_cases, rng)
+        steps = steps[rows]
+        evolution = _evolve_member(
+            cases if isinstance(rows, slice) else cases.take(rows),
+            steps,
+            emphasis,
+            member,
+            names=names,
+            seed=rng,
+            callback=callback,
+            penalty=penalty_after(programs, (emphasis * steps**2).sum()) if penalty_after else None,
+        )
+        outputs = evolution.best(cases, settings.threads)
+        limits[index] = limits_of(evolution.best, outputs, rows, steps, emphasis)
+        features[index] = clipped(outputs[np.newaxis], limits[[index]])
+        programs.append(evolution.best)
+        evolutions.append(_with_stand_ins(evolution, cases, features[index], limits_of))
+        scores = refit()
+    return Team(programs, limits, coefficients[1:, np.newaxis], coefficients[:1], evolutions)
+
+
+def _newton_steps(
+    scores: np.ndarray, truth: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """How far each case's log-odds should move, and its weight in a least-squares fit to that."""
+    chance = probabilities(scores)
+    gradient = truth - chance
+    curvature = np.maximum(np.maximum(chance * (1 - chance), np.abs(gradient) / LONGEST_STEP), 1e-12)
+    return gradient / curvature, weights * curvature
+
+
+def _sample(
+    steps: np.ndarray, emphasis: np.ndarray, count: int | None, rng: np.random.Generator
+) -> tuple[np.ndarray | slice, np.ndarray]:
+    """Cases drawn by how much they matter, with weights that make up for the odds of being drawn."""
+    if count is None or count >= len(steps):
+        return slice(None), emphasis
+    importance = emphasis * (np.abs(steps) + np.average(np.abs(steps), weights=emphasis) + 1e-12)
+    odds = np.minimum(count * importance / importance.sum(), 1)
+    # Systematic sampling: one draw, and never an empty sample.
+    rows = np.flatnonzero(np.diff(np.floor(np.cumsum(odds) + rng.random()), prepend=0))
+    return rows, emphasis[rows] / odds[rows]
+
+
+def _evolve_member(
+    cases: Cases, steps: np.ndarray, emphasis: np.ndarray, settings: EvolutionSettings, **options: Any
+) -> Evolution:
+    fitness = FITNESSES[str(settings.fitness)]
+    if fitness.classifies:
+        emphasis = emphasis * np.abs(steps)
+    if fitness.scaled:
+        # The loss is then the share of the error that is left, whatever the targets' unit.
+        steps = steps / (np.sqrt(np.average(steps**2, weights=emphasis)) or 1)
+    return evolve(cases, steps, settings, weights=emphasis / emphasis.mean(), **options)
+
+
+def _with_stand_ins(
+    evolution: Evolution, cases: Cases, feature: np.ndarray, limits_of: Callable[..., ArrayLike]
+) -> Evolution:
+    """Fit each program of the front to the winner's `feature`, now, as a saved model has no cases."""
+    if not evolution.front:
+        return evolution
+    rows = np.arange(0, len(cases), 1 + len(cases) // _STAND_IN_CASES)
+    wanted, even = feature[rows].astype(np.float64), np.ones(len(rows))
+    stand_ins = np.empty((len(evolution.front), 4), np.float32)
+    front = outputs_of(evolution.front, evolution.best.language, cases.take(rows), threads=1)
+    for row, program, outputs in zip(stand_ins, evolution.front, front, strict=True):
+        row[:2] = limits_of(program, outputs, slice(None), wanted, even)
+        (row[3], row[2]), _ = fit_linear(clipped(outputs[np.newaxis], row[np.newaxis, :2]), wanted, even)
+    return replace(evolution, stand_ins=stand_ins)
+
+
+def _limits(
+    fitness: str | None,
+    extremes: np.ndarray | None,
+    program: Program,
+    outputs: np.ndarray,
+    rows: np.ndarray | slice,
+    steps: np.ndarray,
+    emphasis: np.ndarray,
+) -> ArrayLike:
+    """Where a member's outputs are clipped. `steps` and `emphasis` are those of the cases at `rows`.
+
+    In regression, the inputs' `extremes` are given, and only a program with a pole between them is clipped.
+    """
+    if fitness == "clipped_mse":
+        return -1, 1
+    if extremes is None:
+        return _best_limits(outputs[rows], steps, emphasis)
+    return (
+        (-np.inf, np.inf) if is_bounded(program.genes, program.language, extremes) else _wide_limits(outputs)
+    )
+
+
+def _wide_limits(outputs: np.ndarray) -> tuple[float, float]:
+    """The range seen in training and as much again on each side: room to extrapolate, but not to a pole."""
+    finite = outputs[np.isfinite(outputs)].astype(np.float64)
+    low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
+    return max(2 * low - high, -1e38), min(2 * high - low, 1e38)
+
+
+def _best_limits(outputs: np.ndarray, steps: np.ndarray, emphasis: np.ndarray) -> np.ndarray:
+    """The pair of quantiles between which the outputs explain the steps best."""
+    spaced = slice(None, None, 1 + len(outputs) // _LIMIT_CASES)
+    outputs, steps, emphasis = outputs[spaced], steps[spaced], emphasis[spaced] / emphasis[spaced].sum()
+    finite = outputs[np.isfinite(outputs)]
+    levels = (
+        np.unique(np.quantile(finite, _LIMIT_QUANTILES, method="nearest")) if len(finite) else np.zeros(1)
+    )
+    if len(levels) == 1:
+        return np.repeat(levels, 2)
+    pairs = levels[np.transpose(np.triu_indices(len(levels), 1))]
+    candidates = clipped(outputs[np.newaxis], pairs).astype(np.float64)
+    candidates -= (candidates * emphasis).sum(axis=1, keepdims=True)
+    covariance, variance = (
+        (candidates * (emphasis * steps)).sum(axis=1),
+        (candidates**2 * emphasis).sum(axis=1),
+    )
+    return pairs[np.argmax(covariance**2 / np.maximum(variance, 1e-300))]

@@ -1,0 +1,1 @@
+"""Running trees on cases, and scoring what they give."""

@@ -1,0 +1,1 @@
+"""The generational loop, with selection, variation, the archive and checkpoints."""

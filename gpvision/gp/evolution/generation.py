@@ -1,0 +1,53 @@
+"""One scored generation, as selection schemes and callbacks see it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gpvision.gp.evaluation.scorer import Scorer
+from gpvision.gp.language.population import Population
+from gpvision.gp.program import Program
+
+
+@dataclass(frozen=True, eq=False)
+class Generation:
+    """Arrays have one entry a tree. `costs` are the losses with the penalties added, and decide the ranking."""
+
+    number: int
+    population: Population
+    losses: np.ndarray
+    costs: np.ndarray
+    keys: np.ndarray
+    scorer: Scorer
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return self.population.lengths
+
+    @cached_property
+    def ranking(self) -> np.ndarray:
+        """The trees' indices, best first. Equal trees are adjacent."""
+        return np.lexsort((self.keys, self.costs))
+
+    @cached_property
+    def distinct_ranking(self) -> np.ndarray:
+        """The ranking without repeated trees."""
+        keys = self.keys[self.ranking]
+        first = np.ones(len(keys), bool)
+        first[1:] = keys[1:] != keys[:-1]
+        return self.ranking[first]
+
+    def program(self, index: int) -> Program:
+        return Program.from_genes(self.population.tree(index), self.scorer.language, self.losses[index])
+
+    @property
+    def best(self) -> Program:
+        return self.program(self.ranking[0])
+
+    def case_errors(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Every tree's error on `count` cases, drawn by weight: one row a tree."""
+        weights = self.scorer.targets.weights.astype(np.float64)
+        return self.scorer.case_errors(
+            self.population, rng.choice(len(weights), count, p=weights / weights.sum())
+        )

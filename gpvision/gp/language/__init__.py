@@ -1,0 +1,1 @@
+"""What programs are made of: primitives, the language that they form, and its text."""

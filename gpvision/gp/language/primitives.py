@@ -1,0 +1,256 @@
+"""What a primitive is, and how one is registered."""
+
+import ctypes
+import hashlib
+import keyword
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from string import Template
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.core.errors import NumbaError
+from numba.extending import is_jitted
+
+from gpvision import simd
+from gpvision.errors import InputError
+from gpvision.gp.kernels import blocks, machine
+from gpvision.gp.kernels.genes import MAX_ARITY
+from gpvision.gp.language.registry import Registry
+from gpvision.tracing import FLOAT32, Expression, trace
+
+SLOTS = "abcd"
+
+
+class Spelling(NamedTuple):
+    """A primitive in each export's language, as templates in which $a, $b, $c and $d are its arguments.
+
+    `python` works on NumPy arrays of float32 and bool, with `np` and `f32`; and `c` on floats and ints, with
+    <math.h>. A `TracedPrimitive` needs neither. `sympy` works on expressions, with `sp`. The formulas `text` and
+    `latex` are a call by default.
+    """
+
+    python: str | None = None
+    c: str | None = None
+    sympy: str | None = None
+    text: str | None = None
+    latex: str | None = None
+    # How tightly a formula holds its arguments, if it is an operator: 4 is a sum's and 5 a product's.
+    precedence: int = 9
+
+
+@dataclass(frozen=True, eq=False)
+class Primitive(ABC):
+    """A function that the interpreter applies to each case. There, a truth is a float32 too: 0 or 1."""
+
+    name: str
+    function: Callable[..., Any]
+    arguments: tuple[type, ...]
+    returns: type = float
+    symbol: str | None = None
+    # A costly result is worth keeping in memory from one generation to the next.
+    costly: bool = False
+    spelling: Spelling = field(default_factory=Spelling)
+
+    @cached_property
+    @abstractmethod
+    def block_function(self) -> Any:
+        """The machine code, which must stay referenced for as long as its address is in use."""
+
+    @property
+    def address(self) -> int:
+        return self.block_function.address
+
+    def __call__(self, *arguments: Any) -> Any:
+        """As the engine computes it, on numbers or arrays. This is what `deap.gp.compile` calls."""
+        with np.errstate(all="ignore"):
+            # Copies, since other nodes read the same values and a user's function may work in place.
+            typed = (
+                np.array(each, _DTYPES[kind])[()]
+                for each, kind in zip(arguments, self.arguments, strict=True)
+            )
+            return np.asarray(self.function(*typed), _DTYPES[self.returns])[()]
+
+
+@dataclass(frozen=True, eq=False)
+class CompiledPrimitive(Primitive):
+    """One that can be part of any compiled loop."""
+
+    @property
+    @abstractmethod
+    def digest(self) -> str | None:
+        """The same for the same machine code in any process; None if that cannot be told."""
+
+    @abstractmethod
+    def emit(self, context: Any, builder: Any, operands: Sequence[Any], lanes: int = 0) -> Any:
+        """LLVM instructions for the float32 result, on single operands or on vectors of `lanes`."""
+
+    @cached_property
+    def block_function(self) -> Any:
+        def emit(context: Any, builder: Any, operands: list[Any]) -> Any:
+            return self.emit(context, builder, operands[: len(self.arguments)])
+
+        loop = blocks.elementwise(emit, f"{self.name}_{self.digest}")
+        return machine.compile_block_function(loop, cache=self.digest is not None)
+
+
+@dataclass(frozen=True, eq=False)
+class TracedPrimitive(CompiledPrimitive):
+    """A NumPy function that `tracing` can record. Its machine code and its exports all follow that record."""
+
+    @cached_property
+    def expression(self) -> Expression:
+        (expression,) = trace(
+            self.function, [_DTYPES[kind] for kind in self.arguments], _DTYPES[self.returns]
+        )
+        return expression
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(repr((self.arguments, self.expression)).encode()).hexdigest()[:12]
+
+    def emit(self, context: Any, builder: Any, operands: Sequence[Any], lanes: int = 0) -> Any:
+        zero = simd.constant(0, FLOAT32, lanes)
+        typed = [
+            builder.fcmp_unordered("!=", operand, zero) if kind is bool else operand
+            for operand, kind in zip(operands, self.arguments, strict=True)
+        ]
+        result = simd.emit(builder, self.expression, typed, lanes)
+        return builder.uitofp(result, zero.type) if self.returns is bool else result
+
+
+@dataclass(frozen=True, eq=False)
+class NumbaPrimitive(CompiledPrimitive):
+    """A `numba.njit` function of scalars."""
+
+    digest = None
+
+    def emit(self, context: Any, builder: Any, operands: Sequence[Any], lanes: int = 0) -> Any:
+        function, signature = self.function, types.float32(types.UniTuple(types.float32, len(operands)))
+
+        def on_case(values: Any) -> Any:
+            return function(*values)
+
+        def call(*singles: Any) -> Any:
+            return context.compile_internal(
+                builder, on_case, signature, [cgutils.pack_array(builder, singles)]
+            )
+
+        return simd.by_lane(builder, call, *operands)
+
+
+@dataclass(frozen=True, eq=False)
+class RegionPrimitive(Primitive):
+    """A statistic of the rectangle between the corners (x0, y0) and (x1, y1) of a cutout."""
+
+    # The fold's first value, and whether its last is divided by the number of pixels.
+    start: float = 0.0
+    mean: bool = False
+
+    @cached_property
+    def block_function(self) -> Any:
+        return machine.compile_block_function(self.function)
+
+
+@dataclass(frozen=True, eq=False)
+class NumpyPrimitive(Primitive):
+    """A function of float32 arrays, which the interpreter calls back for each block of cases."""
+
+    # An exception cannot cross machine code, so it waits here for the evaluator.
+    failures: list[BaseException] = field(default_factory=list)
+
+    @cached_property
+    def block_function(self) -> Any:
+        words = ctypes.POINTER(ctypes.c_int64)
+        return ctypes.CFUNCTYPE(None, words, words)(self._apply)
+
+    @property
+    def address(self) -> int:
+        return ctypes.cast(self.block_function, ctypes.c_void_p).value or 0
+
+    def _apply(self, instruction: machine.Words, context: machine.Words) -> None:
+        def block(column: int) -> np.ndarray:
+            floats = ctypes.c_float * context[machine.COUNT]
+            return np.frombuffer(floats.from_address(machine.address_of(instruction, column, context)), "f4")
+
+        try:
+            block(machine.OUT)[:] = self(*(block(machine.ARGUMENT + k) for k in range(len(self.arguments))))
+        except BaseException as failure:
+            self.failures.append(failure)
+
+
+_DTYPES: dict[type, Any] = {float: np.float32, bool: np.bool_}
+
+PRIMITIVES: Registry[Primitive] = Registry("primitive")
+
+
+def register_primitive(
+    name: str,
+    function: Callable[..., Any],
+    arguments: Sequence[type],
+    returns: type = float,
+    spelling: Spelling | None = None,
+) -> None:
+    """Make `function` available under `name` in every list of primitives.
+
+    `function` is a function of NumPy arrays, or a `numba.njit` function of scalars. It must be pure and treat
+    each case alone. `arguments` has one to four types, and these and `returns` are `float` or `bool`.
+
+    A NumPy function made of arithmetic, comparisons, `abs`, `sqrt`, `minimum`, `maximum`, `clip` and `where` is
+    compiled and exported like a built-in one. Exporting any other as Python or C needs a `spelling`.
+    """
+    if (
+        not (name.isidentifier() and name.isascii())
+        or keyword.iskeyword(name)
+        or name in ("Att", "inf", "nan")
+    ):
+        raise InputError(f"primitive {name!r}: the name must be a free ASCII identifier")
+    if not 1 <= len(arguments) <= MAX_ARITY or not {*arguments, returns} <= {float, bool}:
+        raise InputError(f"primitive {name!r}: it needs 1 to {MAX_ARITY} arguments, and types float or bool")
+    spelling = spelling or Spelling()
+    _check_spelling(name, spelling, SLOTS[: len(arguments)])
+    PRIMITIVES.add(name, primitive_for(name, function, tuple(arguments), returns, spelling))
+
+
+def primitive_for(
+    name: str, function: Callable[..., Any], arguments: tuple[type, ...], returns: type, spelling: Spelling
+) -> Primitive:
+    """The fastest kind of primitive that can run a user's function."""
+    if not is_jitted(function):
+        traced = TracedPrimitive(name, function, arguments, returns, spelling=spelling)
+        with suppress(Exception):  # A user's function may fail in any way on what is no array.
+            _ = traced.digest
+            return traced
+    kind = NumbaPrimitive if is_jitted(function) else NumpyPrimitive
+    primitive = kind(name, function, arguments, returns, costly=True, spelling=spelling)
+    _try_out(primitive)
+    return primitive
+
+
+def _check_spelling(name: str, spelling: Spelling, slots: str) -> None:
+    for target, text in spelling._asdict().items():
+        template = Template(text if isinstance(text, str) else "")
+        if not template.is_valid() or not {*template.get_identifiers()} <= {*slots}:
+            allowed = ", ".join(f"${slot}" for slot in slots)
+            raise InputError(f"primitive {name!r}: its {target} spelling {text!r} may use only {allowed}")
+
+
+def _try_out(primitive: Primitive) -> None:
+    """Fail now, rather than in the middle of a run."""
+    samples = [np.array([0, 1, -2.5], np.float32).astype(_DTYPES[kind]) for kind in primitive.arguments]
+    try:
+        _ = primitive.address
+        with np.errstate(all="ignore"):
+            shape = np.shape(primitive.function(*samples)) if isinstance(primitive, NumpyPrimitive) else (3,)
+    except (NumbaError, TypeError, ValueError) as error:
+        raise InputError(
+            f"primitive {primitive.name!r} must be a numba function of {len(samples)} scalars "
+            f"or a function of as many arrays, but calling it gave: {error}"
+        ) from error
+    if shape != (3,):
+        raise InputError(f"primitive {primitive.name!r} must return one value a case, not shape {shape}")
