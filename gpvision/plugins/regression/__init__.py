@@ -1,0 +1,1 @@
+"""Predict a number from the other columns of a table."""
