@@ -8,8 +8,9 @@ package. Kernel files that those import from other packages count too.
 import hashlib
 import inspect
 import re
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from pickle import UnpicklingError
@@ -18,6 +19,7 @@ from typing import Any, TypeVar
 
 import numba
 from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
+from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.ccallback import CFunc
 from platformdirs import user_cache_path
@@ -66,6 +68,14 @@ def c_function(function: Callable[..., Any], signature: Any, *, cache: bool = Tr
     return compiled
 
 
+@contextmanager
+def stopwatch() -> Iterator[Callable[[], float]]:
+    """Yields a function that gives the seconds so far, without those spent on compiling and loading kernels."""
+    started, compiling = time.perf_counter(), event.TimingListener()
+    with event.install_listener("numba:compiler_lock", compiling):
+        yield lambda: time.perf_counter() - started - (compiling.duration if compiling.done else 0)
+
+
 def specialised(template: Callable[..., Any], name: str, **values: Any) -> Callable[..., Any]:
     """A copy of a function in which those globals have other values. Unlike a closure, numba can cache it.
 
@@ -98,7 +108,7 @@ def _digest(package: Path) -> str:
         {name.decode() for source in own for name in re.findall(rb"from gpvision\.(\S+) import", source)}
     )
     others = _kernel_sources(Path(__file__).parent / f"{name.replace('.', '/')}.py" for name in imported)
-    emitters = [Path(__file__).with_name(name).read_bytes() for name in ("jit.py", "simd.py", "tracing.py")]
+    emitters = [path.read_bytes() for path in sorted(Path(__file__).with_name("simd").glob("*.py"))]
     return hashlib.sha256(b"".join(own + others + emitters)).hexdigest()[:16]
 
 

@@ -1,10 +1,13 @@
 """The engine as scikit-learn estimators, on tables or on stacks of cutouts."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import block_diag
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
 from sklearn.linear_model import LogisticRegression
@@ -16,16 +19,19 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from gpvision.arrays import require_array, sample_weights
 from gpvision.errors import InputError
 from gpvision.gp.ensemble.boosting import TeamSettings, evolve_team
+from gpvision.gp.ensemble.formula import LINEAR_NODES, whole_formulas
+from gpvision.gp.ensemble.fronts import joint_front
 from gpvision.gp.ensemble.linear import expit
 from gpvision.gp.ensemble.scaling import Scaling, require_float32_precision
 from gpvision.gp.ensemble.team import Team
 from gpvision.gp.evaluation.cases import Cases
 from gpvision.gp.evaluation.fitness import FITNESSES
 from gpvision.gp.evolution.loop import Callback, evolve
-from gpvision.gp.evolution.settings import EvolutionSettings
+from gpvision.gp.evolution.settings import PopulationSize, Size
 from gpvision.gp.kernels.splitmix import hash_rows
+from gpvision.gp.language.operations import ARITHMETIC
 from gpvision.gp.program import Program
-from gpvision.settings import Fraction
+from gpvision.settings import Fraction, Natural, NonNegative
 from gpvision.threads import repeatable_sums
 
 _ARRAYS: dict[str, Any] = {"dtype": np.float32, "allow_nd": True}
@@ -33,6 +39,9 @@ _ARRAYS: dict[str, Any] = {"dtype": np.float32, "allow_nd": True}
 _LONE_TREE_LIMIT = 16.0
 # Targets whose mean is this many times their range, such as timestamps, would be lost in float32.
 _LARGEST_OFFSET = 1000
+# Of `max_seconds`, for writing the front as whole formulas.
+_FINISHING_SECONDS = 0.1
+_FORMULA_PRIMITIVES = (*ARITHMETIC, "square", "sqrt", "pow", "exp", "log")
 
 
 class _GPEstimator(BaseEstimator, TeamSettings):
@@ -93,6 +102,19 @@ class _GPEstimator(BaseEstimator, TeamSettings):
         }
         return Cases.of(X).take(rows), targets[rows], options
 
+    def _scaling(self, cases: Cases, weights: np.ndarray, *, proportions: bool) -> Scaling:
+        """`constants` and `seed_trees` are in the user's units, so with them the columns stay as they are."""
+        if len(cases.shape) > 1 or self.constants or self.seed_trees:
+            return Scaling.none()
+        return Scaling.fitted(cases, weights, proportions=proportions)
+
+    def _within_size(self, team: Team) -> Team:
+        """Writing the scaling into the trees may have taken them past `max_nodes`."""
+        if self.max_nodes is None or team.size <= self.max_nodes:
+            return team
+        front = [each for each, _ in team.front()]
+        return next((each for each in front[::-1] if each.size <= self.max_nodes), front[0])
+
     def _cases(self, X: ArrayLike | Cases) -> Cases:
         check_is_fitted(self, "team_")
         return X if isinstance(X, Cases) else Cases.of(validate_data(self, X, reset=False, **_ARRAYS))
@@ -146,24 +168,28 @@ class GPClassifier(ClassifierMixin, _GPEstimator):
             )
         if not (self.fitness and FITNESSES[self.fitness].classifies):
             options["weights"] = _lifted(options["weights"], codes, self.least_class_weight)
-        scalable = len(cases.shape) == 1 and not (self.constants or self.seed_trees)
-        if scalable and not (scaling := Scaling.fitted(cases.to_array(), options["weights"])).changes_nothing:
-            self.team_ = scaling.folded_into(self._evolved(scaling(cases), codes, options))
-        else:
-            self.team_ = self._evolved(cases, codes, options)
+        scaling = self._scaling(cases, options["weights"], proportions=False)
+        self.team_ = self._within_size(
+            scaling.folded_into(self._evolved(scaling(cases), codes, options), cases)
+        )
         return self
 
     def _evolved(self, cases: Cases, codes: np.ndarray, options: dict[str, Any]) -> Team:
         settings = TeamSettings.taken_from(self)
         fitness = settings.fitness or "accuracy"
         if len(self.classes_) > 2:
+            count = len(self.classes_)
+            if self.max_nodes and self.max_nodes < count:
+                raise InputError(f"{count} classes need at least as many nodes; raise max_nodes")
+            settings.max_seconds = self.max_seconds and self.max_seconds / count
+            settings.max_nodes = self.max_nodes and self.max_nodes // count
             teams = [
                 evolve_team(cases, codes == k, settings, classify=True, **options) for k in np.unique(codes)
             ]
             return self._joined(teams, cases, codes, options["weights"])
         if settings.team_size > 1 or not FITNESSES[fitness].classifies:
             return evolve_team(cases, codes, settings, classify=True, **options)
-        evolution = evolve(cases, codes, EvolutionSettings.taken_from(settings, fitness=fitness), **options)
+        evolution = evolve(cases, codes, settings.of_tree(fitness), **options)
         limits = np.array([[-_LONE_TREE_LIMIT, _LONE_TREE_LIMIT]])
         return Team([evolution.best], limits, np.ones((1, 1)), np.zeros(1), [evolution])
 
@@ -183,7 +209,11 @@ class GPClassifier(ClassifierMixin, _GPEstimator):
         bias[fitted] = model.intercept_ - scaler.mean_ @ slopes[:, fitted]
         programs = [program for team in teams for program in team.programs]
         evolutions = [evolution for team in teams for evolution in team.evolutions]
-        return Team(programs, np.vstack([team.limits for team in teams]), slopes, bias, evolutions)
+        smaller = [
+            _side_by_side(each.teams, model.classes_, bias).summary(each.excess)
+            for each in joint_front(teams)[:-1]
+        ]
+        return Team(programs, np.vstack([team.limits for team in teams]), slopes, bias, evolutions, smaller)
 
     def decision_function(self, X: ArrayLike | Cases) -> np.ndarray:
         scores = self._scores(X)
@@ -206,6 +236,14 @@ class GPClassifier(ClassifierMixin, _GPEstimator):
         return super().restore(state)
 
 
+def _side_by_side(teams: Sequence[Team], classes: np.ndarray, other_biases: np.ndarray) -> Team:
+    """One team in which each of `classes` has the score of its own team alone."""
+    programs, bias = [program for team in teams for program in team.programs], other_biases.copy()
+    weights, bias[classes] = np.zeros((len(programs), len(bias))), [team.bias[0] for team in teams]
+    weights[:, classes] = block_diag(*(team.weights for team in teams))
+    return Team(programs, np.vstack([team.limits for team in teams]), weights, bias)
+
+
 def _lifted(weights: np.ndarray, codes: np.ndarray, least: float) -> np.ndarray:
     """Weights of the same total, in which no class has less than `least` times the largest one's."""
     totals = np.bincount(codes, weights)
@@ -216,29 +254,65 @@ def _lifted(weights: np.ndarray, codes: np.ndarray, least: float) -> np.ndarray:
 class GPRegressor(RegressorMixin, _GPEstimator):
     """Regress with evolved trees. The parameters are the fields of `TeamSettings`.
 
-    By default a tree only has to find the shape, and least squares gives its scale and offset. With
-    `team_size=1` and a fitness such as `mse`, the prediction is the tree's own output. Where the
-    targets' mean dwarfs their range, `intercept_` is the team's bias in float64, and otherwise it is None.
+    A tree only has to find the formula's shape: its constants are tuned, and least squares gives its scale and
+    offset. A table's columns are scaled for evolution, unless `constants` or `seed_trees` are given, and the
+    formula is then written in their own units. With a fitness such as `mae`, the tree's own output is scored.
+    Where the targets' mean dwarfs their range, `intercept_` is the team's bias in float64; otherwise it is None.
     """
+
+    primitives: tuple[str, ...] | None = None
+    """By default + − × ÷ square sqrt pow exp log; on cutouts, those of `evolve`."""
+    population: PopulationSize = 300
+    objectives: tuple[str, ...] = ("loss", "size")
+    max_size: Size = 50
+    tuning_steps: Natural = 5
+    parsimony: NonNegative = 0.0
+    relative_parsimony: NonNegative | None = None  # type: ignore[assignment]
+    """The share by which each node must lower the error. By default it falls with the number of rows."""
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, names: Any = None
     ) -> Self:
         """`names` label the columns or planes; a DataFrame's columns are the default."""
-        settings = TeamSettings.taken_from(self)
+        self.parse(self.settings())
         array, targets = self._validated(X, y, y_numeric=True)
-        cases, targets, options = self._training_set(array, targets, sample_weight, names)
+        cases, targets, options = self._training_set(array, targets.astype(np.float64), sample_weight, names)
         mean = float(np.average(targets, weights=options["weights"]))
         offset = mean if abs(mean) > _LARGEST_OFFSET * np.ptp(targets) else 0.0
-        targets = targets - offset
-        if settings.team_size == 1 and settings.fitness and not FITNESSES[settings.fitness].scaled:
-            evolution = evolve(cases, targets, settings, **options)
-            team = Team.alone(evolution.best, evolution)
-        else:
-            team = evolve_team(cases, targets, settings, classify=False, **options)
+        if not 1e-36 < (np.abs(targets - offset).max() or 1) < 1e36:
+            raise InputError(
+                "the targets lie beyond float32, in which trees compute; give them in other units"
+            )
+        team = self._within_size(self._evolved(cases, targets - offset, options))
         self.intercept_ = offset + float(team.bias[0]) if offset else None
         self.team_ = replace(team, bias=team.bias.astype(np.float64) + offset)
         return self
+
+    def _evolved(self, cases: Cases, targets: np.ndarray, options: dict[str, Any]) -> Team:
+        # As in the Bayesian information criterion, where a constant and its operator count as one parameter.
+        usual = math.log(len(cases) + 1) / (2 * len(cases)) if self.tuning_steps else 0.0
+        settings = TeamSettings.taken_from(
+            self,
+            primitives=self.primitives or (_FORMULA_PRIMITIVES if len(cases.shape) == 1 else None),
+            relative_parsimony=usual if self.relative_parsimony is None else self.relative_parsimony,
+        )
+        if settings.team_size == 1:
+            settings.max_size = min(self.max_size, self.max_nodes or self.max_size)
+        scaling = self._scaling(cases, options["weights"], proportions=True)
+        if settings.team_size == 1 and settings.fitness and not FITNESSES[settings.fitness].scaled:
+            evolution = evolve(scaling(cases), targets, settings, **options)
+            return scaling.folded_into(Team.alone(evolution.best, evolution), cases)
+        if settings.team_size > 1 or settings.fitness == "clipped_mse":
+            return scaling.folded_into(
+                evolve_team(scaling(cases), targets, settings, classify=False, **options), cases
+            )
+        room = settings.max_size if self.seed_trees else max(settings.max_size - LINEAR_NODES, 1)
+        seconds = settings.max_seconds and settings.max_seconds - min(
+            _FINISHING_SECONDS, settings.max_seconds / 2
+        )
+        search = replace(settings, max_size=room, max_seconds=seconds)
+        team = evolve_team(scaling(cases), targets, search, classify=False, **options)
+        return whole_formulas(team.evolutions[0], scaling, cases, targets, options["weights"], settings)
 
     def predict(self, X: ArrayLike | Cases) -> np.ndarray:
         cases = self._cases(X)

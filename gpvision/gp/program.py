@@ -1,6 +1,6 @@
 """The tree that a user holds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -11,16 +11,23 @@ from gpvision.gp.drawing.glyphs import Glyph, glyph_of
 from gpvision.gp.drawing.svg import drawing
 from gpvision.gp.evaluation.cases import Cases
 from gpvision.gp.evaluation.compiled import CompiledProgram
-from gpvision.gp.evaluation.evaluator import Evaluator
+from gpvision.gp.evaluation.mixed import cases_for, evaluator_for
 from gpvision.gp.language.language import Language
 from gpvision.gp.language.parser import parse_genes, replace_tokens
 from gpvision.gp.language.population import Population
+from gpvision.gp.language.primitive_set import branches_of
 
 
 class LossAndSize(base.Fitness):
-    """DEAP's fitness for our programs: the lower the better, in both."""
+    """DEAP's fitness for our programs: the lower the better, in both. Given a loss alone, it adds the size."""
 
     weights = (-1.0, -1.0)
+    size = 0
+
+    def _set_values(self, values: Sequence[float]) -> None:
+        self.setValues((*values, self.size) if len(values) == 1 else values)
+
+    values = property(base.Fitness.getValues, _set_values, base.Fitness.delValues)
 
 
 class Program(gp.PrimitiveTree):
@@ -31,6 +38,15 @@ class Program(gp.PrimitiveTree):
         # DEAP copies a tree by passing it alone to this constructor.
         self.language: Language = language or nodes.language  # type: ignore[attr-defined]
         self.fitness = LossAndSize()
+
+    @property
+    def fitness(self) -> Any:
+        self._fitness.size = len(self)
+        return self._fitness
+
+    @fitness.setter
+    def fitness(self, fitness: Any) -> None:
+        self._fitness = fitness
 
     @classmethod
     def from_genes(cls, genes: np.ndarray, language: Language, loss: float | None = None) -> Self:
@@ -46,6 +62,11 @@ class Program(gp.PrimitiveTree):
     @property
     def genes(self) -> np.ndarray:
         return self.language.encode(self)
+
+    @property
+    def branches(self) -> list[gp.PrimitiveTree]:
+        """With ADFs, the main tree and each ADF's, as `deap.gp.compileADF` takes them."""
+        return branches_of(self) if self[0].name == "branches" else [self]
 
     @property
     def loss(self) -> float | None:
@@ -86,4 +107,4 @@ def outputs_of(
 ) -> np.ndarray:
     """One row a tree and one column a case. Subtrees that the trees share are computed once."""
     population = Population.of([language.encode(tree) for tree in trees])
-    return Evaluator(language, Cases.of(cases), threads=threads).outputs(population)
+    return evaluator_for(language, cases_for(language, cases), threads=threads).outputs(population)

@@ -26,7 +26,6 @@ from gpvision.gp.language.nodes import (
     nest,
     pixel_at,
 )
-from gpvision.gp.language.operations import BUILT_IN
 from gpvision.gp.program import Program
 
 TRUE, FALSE = Constant(1.0, bool), Constant(0.0, bool)
@@ -60,7 +59,7 @@ class _Simplifier:
             return node
         if is_constant(node):
             return self._folded(node)
-        if node.name not in BUILT_IN:
+        if not node.name:
             # A user's primitive, such as an arctangent, may tell −0 from 0.
             return node
         if node.name == "if_":
@@ -122,7 +121,10 @@ class _Simplifier:
 
     def _call(self, name: str, *arguments: Node) -> Call | None:
         """None if the language lacks that primitive."""
-        return next((Call(each, arguments) for each in self.language.operations if each.name == name), None)
+        return next(
+            (Call(each, arguments) for each in self.language.operations if each.primitive.meaning == name),
+            None,
+        )
 
     def _by_range(self, node: Call) -> Node | None:
         if (own := self.ranges[node]) and own.low == own.high:

@@ -53,6 +53,8 @@ SCALARS = {
     "exp": of_float64(np.exp),
     "sin": of_float64(np.sin),
     "cos": of_float64(np.cos),
+    "square": lambda a: a * a,
+    "pow": lambda a, b: F(np.exp(np.float64(b) * np.log(np.float64(abs(a))))) if b != 0 else F(1),
     "tanh": of_float64(np.tanh),
 }
 STATISTICS = {

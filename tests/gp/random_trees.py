@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 
 from gpvision.gp import Language, Program, Team
 from gpvision.gp.language.language import Coordinate
-from gpvision.gp.language.operations import BUILT_IN, REGIONS
+from gpvision.gp.language.operations import REGIONS
+from tests.gp.oracle import SCALARS
 
-SCALAR = sorted(BUILT_IN - {*REGIONS})
+SCALAR = sorted(SCALARS)
 LANGUAGES = [
     Language(SCALAR, 3, ["a", 'b */ "c\\', "größe ??/\n"]),
     Language(["add", "sub", "mul", "div", "eq", "lt", "gt", "if_", *REGIONS], (4, 11)),

@@ -37,7 +37,8 @@ def test_regression_by_a_team_with_named_columns():
     table = pd.DataFrame(X, columns=[f"column {k}" for k in range(10)])
     model = GPRegressor(team_size=4, generations=25, random_state=0).fit(table[:600], y[:600])
     assert model.score(table[600:], y[600:]) > 0.85
-    assert '"column 3"' in str(model.team_)
+    assert "column_3" in str(model.team_)
+    assert "column 3" in {symbol.name for symbol in expressions(model.team_)[0].free_symbols}
 
 
 def test_one_class_is_refused():
@@ -75,7 +76,7 @@ def test_a_line_goes_on_beyond_the_data_and_its_formula_is_whole(seed):
 def test_only_a_formula_with_a_pole_among_the_data_is_clipped():
     X = np.random.default_rng(0).uniform(-1, 1, (200, 1))
     options = {"seed_trees": ("div(1, Att[0])",), "generations": 0, "random_state": 0}
-    across = GPRegressor(**options).fit(X, 1 / X[:, 0])
+    across = GPRegressor(**options).fit(X, 1 / X[:, 0] + np.sin(99 * X[:, 0]) / 9)
     assert "clip" in str(across.team_)
     assert across.predict([[1e-9]]) == across.program_([[1e-9]]) < 1e4
     assert GPRegressor(**options).fit(X + 2, 1 / (X[:, 0] + 2)).predict([[1e-3]]) == pytest.approx(1e3, 1e-3)

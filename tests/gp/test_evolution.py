@@ -1,3 +1,4 @@
+import math
 import pickle
 import random
 import subprocess
@@ -147,7 +148,7 @@ def test_bad_primitives_are_refused_and_failures_reach_the_caller():
     with pytest.raises(InputError, match="one value a case"):
         register_primitive("total", np.sum, [float])
     with pytest.raises(InputError, match="as many arrays"):
-        register_primitive("branching", lambda a: a if a > 0 else 0, [float])
+        register_primitive("scalar", math.gamma, [float])
     register_primitive("fragile", lambda a: a + 1 // (len(a) == 3), [float])
     with pytest.raises(ZeroDivisionError):
         Program.parse("fragile(Att[0])", Language(["fragile"], 3))(TABLE)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpvision.gp.language.language import Language
-from gpvision.gp.language.nodes import Call, Constant, Input, Node, children, fixed_rectangle, nest
+from gpvision.gp.language.nodes import Call, Constant, Input, Leaf, Node, children, fixed_rectangle, nest
 
 _SIGNS = {"sub": "−", "mul": "×", "div": "÷"}
 _CORNERS = ("x0", "y0", "x1", "y1")
@@ -48,6 +48,8 @@ def glyph_of(genes: np.ndarray, language: Language) -> Glyph:
         if isinstance(node, Constant):
             label = str(bool(node.value)) if node.kind is bool else number_label(node.value)
             return Glyph(label, "constant", [], role, position)
+        if isinstance(node, Leaf):
+            return Glyph(language.node(int(genes[position])).format(), "input", [], role, position)
         below = [glyph(child, role) for child, role in zip(children(node), _roles(node), strict=True)]
         if rectangle := fixed_rectangle(node, language):
             label = "{}  x {}–{}, y {}–{}".format(node.operation.name, *rectangle[0::2], *rectangle[1::2])

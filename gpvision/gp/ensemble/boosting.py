@@ -1,7 +1,7 @@
 """Teams by boosting: each tree evolves on what the team so far gets wrong, and then all weights are refitted."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 from typing import Annotated, Any
 
@@ -9,16 +9,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from gpvision.gp.ensemble.linear import fit_linear, fit_logistic
+from gpvision.arrays import sample_weights
+from gpvision.errors import InputError
+from gpvision.gp.ensemble.linear import fit_linear
+from gpvision.gp.ensemble.shrinking import fitter, shrunk
 from gpvision.gp.ensemble.team import Team, clipped
 from gpvision.gp.evaluation.cases import Cases
 from gpvision.gp.evaluation.fitness import FITNESSES
-from gpvision.gp.evolution.loop import Callback, Penalty, Seed, evolve
+from gpvision.gp.evaluation.mixed import cases_for
+from gpvision.gp.evolution.loop import Callback, Penalty, Seed, evolve, language_for
 from gpvision.gp.evolution.record import Evolution
 from gpvision.gp.evolution.settings import EvolutionSettings
 from gpvision.gp.kernels.normal_equations import probabilities
 from gpvision.gp.language.intervals import is_bounded
+from gpvision.gp.language.language import Language
+from gpvision.gp.language.primitive_set import PrimitiveSets
 from gpvision.gp.program import Program, outputs_of
+from gpvision.jit import stopwatch
 from gpvision.settings import Count, NonNegative
 
 TeamSize = Annotated[int, Field(ge=1, le=100)]
@@ -32,35 +39,95 @@ _STAND_IN_CASES = 512
 
 class TeamSettings(EvolutionSettings):
     team_size: TeamSize = 1
-    """Trees that answer together; with more than two classes, trees for each class."""
+    """Trees that are evolved to answer together; with more than two classes, trees for each class."""
+    team_parsimony: NonNegative = 1e-4
+    """The share by which each node must lower a team's loss. Trees that earn less are dropped, or made smaller."""
+    max_nodes: Count | None = None
+    """The most nodes in all of a model's trees together."""
     round_cases: Count | None = None
     """If set, each tree evolves on a sample of about this many cases, which favours the team's errors."""
     ridge: NonNegative = 1.0
     """The L2 penalty on a classifying team's weights, counted in cases."""
 
+    def of_tree(self, fitness: str) -> EvolutionSettings:
+        largest = min(self.max_size, self.max_nodes or self.max_size)
+        return EvolutionSettings.taken_from(self, fitness=fitness, max_size=largest)
+
 
 def evolve_team(
-    cases: Cases,
-    targets: np.ndarray,
-    settings: TeamSettings,
+    cases: Cases | ArrayLike,
+    targets: ArrayLike,
+    settings: EvolutionSettings | None = None,
     *,
-    classify: bool,
-    weights: np.ndarray | None = None,
+    weights: ArrayLike | None = None,
     names: Sequence[str] | None = None,
     seed: Seed = None,
     callback: Callback | None = None,
+    penalty: Penalty | None = None,
+    pset: PrimitiveSets | Language | None = None,
+    classify: bool | None = None,
     penalty_after: Callable[[list[Program], float], Penalty] | None = None,
 ) -> Team:
-    """A team with one score: the log-odds that the target is true if `classify`, else the target itself.
+    """Evolve a team with one score: the log-odds that the target is true, or else the target itself.
 
-    `penalty_after(programs so far, error left)` gives the next tree's penalty, as a share of that error, which
-    is the weighted sum of the squared steps that the tree is to fit.
+    Parameters
+    ----------
+    cases, targets, settings, weights, names, seed, callback, penalty, pset
+        As for `evolve`. `TeamSettings` say how many trees there are, and the fitness is `scaled_mse` unless set.
+        `max_seconds` is for the whole team.
+    classify : bool, optional
+        Whether the targets are probabilities. By default they are if they are of type bool, or if the fitness
+        classifies.
+    penalty_after : callable, optional
+        Given the programs so far and the error left, which is the weighted sum of the squared steps that the next
+        tree is to fit, it returns that tree's `penalty`, as a share of that error.
     """
-    rng = np.random.default_rng(seed)
-    targets = np.asarray(targets, np.float64)
-    weights = np.ones(len(targets)) if weights is None else np.asarray(weights, np.float64)
-    member = EvolutionSettings.taken_from(settings, fitness=settings.fitness or "scaled_mse")
-    limits_of = partial(_limits, member.fitness, None if classify else cases.extremes())
+    given = settings or TeamSettings()
+    settings = TeamSettings.parse(
+        {each.name: getattr(given, each.name, each.default) for each in fields(TeamSettings)}
+    )
+    member = settings.of_tree(settings.fitness or "scaled_mse")
+    if classify is None:
+        classify = np.asarray(targets).dtype == bool or FITNESSES[str(member.fitness)].classifies
+        targets = np.asarray(targets) > 0 if classify else targets
+    cases = Cases.of(cases) if pset is None else cases
+    language = language_for(member, cases, names, pset)
+    if not language.gives_numbers:
+        raise InputError("a team sums numbers, and these trees give none")
+    with stopwatch() as elapsed:
+        options = {"pset": language, "seed": np.random.default_rng(seed), "callback": callback}
+
+        def next_settings(trees_left: int) -> EvolutionSettings:
+            left = member.max_seconds and max(member.max_seconds - elapsed(), 1e-9) / trees_left
+            return replace(member, max_seconds=left)
+
+        targets = np.asarray(targets, np.float64)
+        weights = sample_weights(weights, len(targets))
+        penalties = penalty_after or (lambda *_: penalty)
+        return _boost(
+            cases_for(language, cases),
+            targets,
+            weights,
+            settings,
+            classify,
+            next_settings,
+            penalties,
+            options,
+        )
+
+
+def _boost(
+    cases: Any,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    settings: TeamSettings,
+    classify: bool,
+    next_settings: Callable[[int], EvolutionSettings],
+    penalty_after: Callable[[list[Program], float], Penalty | None],
+    options: dict[str, Any],
+) -> Team:
+    extremes = cases.extremes() if isinstance(cases, Cases) and not classify else np.array([-np.inf, np.inf])
+    limits_of = partial(_limits, settings.fitness, None if classify else extremes)
     programs: list[Program] = []
     evolutions: list[Evolution] = []
     limits = np.empty((settings.team_size, 2), np.float32)
@@ -68,31 +135,27 @@ def evolve_team(
     # The bias comes first, then one weight a program.
     coefficients = np.zeros(settings.team_size + 1)
 
+    fit = fitter(targets, classify=classify, ridge=settings.ridge)
+
     def refit() -> np.ndarray:
         used = len(programs)
-        if classify:
-            fitted, scores = fit_logistic(
-                features[:used], targets, weights, settings.ridge, coefficients[: used + 1]
-            )
-        else:
-            fitted, scores = fit_linear(features[:used], targets, weights)
-        coefficients[: used + 1] = fitted
+        coefficients[: used + 1], scores, _ = fit(
+            features[:used], slice(None), weights, coefficients[: used + 1]
+        )
         return scores
 
     scores = refit()
     for index in range(settings.team_size):
         steps, emphasis = _newton_steps(scores, targets, weights) if classify else (targets - scores, weights)
-        rows, emphasis = _sample(steps, emphasis, settings.round_cases, rng)
+        rows, emphasis = _sample(steps, emphasis, settings.round_cases, options["seed"])
         steps = steps[rows]
         evolution = _evolve_member(
             cases if isinstance(rows, slice) else cases.take(rows),
             steps,
             emphasis,
-            member,
-            names=names,
-            seed=rng,
-            callback=callback,
-            penalty=penalty_after(programs, (emphasis * steps**2).sum()) if penalty_after else None,
+            next_settings(settings.team_size - index),
+            penalty=penalty_after(programs, (emphasis * steps**2).sum()),
+            **options,
         )
         outputs = evolution.best(cases, settings.threads)
         limits[index] = limits_of(evolution.best, outputs, rows, steps, emphasis)
@@ -100,7 +163,19 @@ def evolve_team(
         programs.append(evolution.best)
         evolutions.append(_with_stand_ins(evolution, cases, features[index], limits_of))
         scores = refit()
-    return Team(programs, limits, coefficients[1:, np.newaxis], coefficients[:1], evolutions)
+    team = Team(programs, limits, coefficients[1:, np.newaxis], coefficients[:1], evolutions)
+    if len(programs) == 1:
+        return team
+    return shrunk(
+        team,
+        cases,
+        targets,
+        weights,
+        classify=classify,
+        ridge=settings.ridge,
+        parsimony=settings.team_parsimony,
+        max_nodes=settings.max_nodes,
+    )
 
 
 def _newton_steps(
@@ -165,19 +240,22 @@ def _limits(
 ) -> ArrayLike:
     """Where a member's outputs are clipped. `steps` and `emphasis` are those of the cases at `rows`.
 
-    In regression, the inputs' `extremes` are given, and only a program with a pole between them is clipped.
+    The inputs' `extremes` are given in regression.
     """
     if fitness == "clipped_mse":
         return -1, 1
     if extremes is None:
         return _best_limits(outputs[rows], steps, emphasis)
-    return (
-        (-np.inf, np.inf) if is_bounded(program.genes, program.language, extremes) else _wide_limits(outputs)
-    )
+    return regression_limits(program, outputs, extremes)
 
 
-def _wide_limits(outputs: np.ndarray) -> tuple[float, float]:
-    """The range seen in training and as much again on each side: room to extrapolate, but not to a pole."""
+def regression_limits(program: Program, outputs: np.ndarray, extremes: np.ndarray) -> tuple[float, float]:
+    """None unless the program may have a pole between the inputs' `extremes`.
+
+    Then, the range seen in training and as much again on each side: room to extrapolate, but not to a pole.
+    """
+    if is_bounded(program.genes, program.language, extremes):
+        return -np.inf, np.inf
     finite = outputs[np.isfinite(outputs)].astype(np.float64)
     low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
     return max(2 * low - high, -1e38), min(2 * high - low, 1e38)

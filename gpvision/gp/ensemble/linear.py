@@ -17,6 +17,10 @@ def expit(scores: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(0.5 * scores)
 
 
+def log_loss(scores: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> float:
+    return (weights * (np.maximum(scores, 0) - truth * scores + np.log1p(np.exp(-np.abs(scores))))).sum()
+
+
 class _Standardised:
     """Features of mean 0 and deviation 1, below a row of ones."""
 
@@ -56,8 +60,11 @@ def fit_logistic(
 
     def assess(coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
         scores = combine(standard.design, coefficients)
-        surprise = np.maximum(scores, 0) - truth * scores + np.log1p(np.exp(-np.abs(scores)))
-        return coefficients, scores, (weights * surprise).sum() + 0.5 * (penalty * coefficients**2).sum()
+        return (
+            coefficients,
+            scores,
+            log_loss(scores, truth, weights) + 0.5 * (penalty * coefficients**2).sum(),
+        )
 
     coefficients, scores, loss = assess(standard.from_raw(start))
     for _ in range(_NEWTON_STEPS):

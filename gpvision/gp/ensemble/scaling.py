@@ -1,6 +1,6 @@
 """Bring a table's columns near the size of evolved constants, and give the trees back in the table's own units."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,13 +9,15 @@ from gpvision.errors import InputError
 from gpvision.gp.ensemble.team import Team
 from gpvision.gp.evaluation.cases import Cases
 from gpvision.gp.evolution.record import Evolution
-from gpvision.gp.kernels import genes as g
-from gpvision.gp.language.language import Language
-from gpvision.gp.program import Program
+from gpvision.gp.language.factors import Factoring, Product
+from gpvision.gp.language.nodes import Call, Constant, Input, Node, flatten, nest
+from gpvision.gp.program import Program, outputs_of
 
 # A column is left alone if its spread lies in this range, and its centre within so many spreads of 0.
 _USUAL_SPREADS = (0.1, 4.0)
-_USUAL_OFFSET = 3.0
+_USUAL_OFFSET, _FAR_OFFSET = 3.0, 50.0
+# What gathering factors may do to an output, as a share of the largest.
+_GREATEST_CHANGE = 5e-6
 _CHECKED_ROWS, _CHECKED_COLUMNS = 2000, 200
 # The rounding error that is allowed, as a share of the spread.
 _GREATEST_BLUR = 0.01
@@ -29,51 +31,99 @@ class Scaling:
     factors: np.ndarray
 
     @classmethod
-    def fitted(cls, table: np.ndarray, weights: np.ndarray) -> "Scaling":
-        """By medians and quantiles, which outliers do not move, rounded so that a formula is easy to read."""
+    def fitted(cls, cases: Cases, weights: np.ndarray, *, proportions: bool) -> "Scaling":
+        """By medians and quantiles, which outliers do not move, rounded so that a formula is easy to read.
+
+        With `proportions`, a column keeps its 0 unless that is very far away, as products and powers need it.
+        """
+        rows = np.arange(0, len(cases), 1 + len(cases) // _CHECKED_ROWS)
+        table = cases.take(rows).to_array().astype(np.float64)
         low, median, high = np.quantile(
-            table.astype(np.float64), (0.16, 0.5, 0.84), axis=0, weights=weights, method="inverted_cdf"
+            table, (0.16, 0.5, 0.84), axis=0, weights=weights[rows], method="inverted_cdf"
         )
-        spreads = np.where(high > low, high - low, np.ptp(table.astype(np.float64), axis=0)) / 2
-        spreads = np.where(spreads > 1e-30, spreads, np.maximum(np.abs(median), 1))
+        spreads = np.where(high > low, high - low, np.ptp(cases.extremes().astype(np.float64), axis=1)) / 2
+        spreads = np.where(spreads > 1e-37, spreads, np.maximum(np.abs(median), 1))
         steps = 10 ** np.floor(np.log10(spreads))
-        centres = np.where(np.abs(median) > _USUAL_OFFSET * spreads, np.round(median / steps) * steps, 0)
-        usual = (spreads >= _USUAL_SPREADS[0]) & (spreads <= _USUAL_SPREADS[1])
-        factors = np.where(usual, 1, np.round(10 * steps / spreads) / (10 * steps))
+        is_far = np.abs(median) > (_FAR_OFFSET if proportions else _USUAL_OFFSET) * spreads
+        centres = np.where(is_far, np.round(median / steps) * steps, 0)
+        sizes = np.hypot(spreads, median - centres) if proportions else spreads
+        steps = 10 ** np.floor(np.log10(sizes))
+        usual = (sizes >= _USUAL_SPREADS[0]) & (sizes <= _USUAL_SPREADS[1])
+        factors = np.where(usual, 1, np.round(10 * steps / sizes) / (10 * steps))
         return cls(centres.astype(np.float32), factors.astype(np.float32))
+
+    @classmethod
+    def none(cls) -> "Scaling":
+        return cls(np.zeros(1, np.float32), np.ones(1, np.float32))
 
     @property
     def changes_nothing(self) -> bool:
         return not self.centres.any() and bool((self.factors == 1).all())
 
     def __call__(self, cases: Cases) -> Cases:
-        return Cases.of((cases.to_array() - self.centres) * self.factors)
+        return cases if self.changes_nothing else Cases.of((cases.to_array() - self.centres) * self.factors)
 
-    def folded_into(self, team: Team) -> Team:
-        """The team that gives on the table what `team` gives on the scaled one, bit for bit."""
-        language = team.language.extended("sub", "mul")
-        programs = [self._program(program, language) for program in team.programs]
-        evolutions = [self._evolution(evolution, language) for evolution in team.evolutions]
-        return replace(team, programs=programs, evolutions=evolutions)
+    def folded_into(self, team: Team, cases: Cases) -> Team:
+        """The team that gives on the table what `team` gives on the scaled one."""
+        if self.changes_nothing:
+            return team
+        evolutions = [self._evolution(evolution, cases) for evolution in team.evolutions]
+        smaller = [each | {"programs": self.unscaled(each["programs"], cases)} for each in team.smaller]
+        return replace(
+            team, programs=self.unscaled(team.programs, cases), evolutions=evolutions, smaller=smaller
+        )
 
-    def _program(self, program: Program, language: Language) -> Program:
-        genes = []
-        for gene in program.genes.tolist():
-            branch = [gene]
-            if g.opcode_of(gene) == g.INPUT:
-                for name, constants, neutral in (("sub", self.centres, 0), ("mul", self.factors, 1)):
-                    if (constant := constants[g.payload_of(gene)]) != neutral:
-                        branch = [language.opcodes[name], *branch, g.constant_gene(g.CONSTANT, constant)]
-            genes += branch
-        return Program.from_genes(np.array(genes), language, program.loss)
+    def unscaled(self, programs: Sequence[Program], cases: Cases) -> list[Program]:
+        """Each with its factors gathered if that keeps its outputs, and else with each column's scaling in full."""
+        if not programs:
+            return []
+        original, sample = (
+            programs[0].language,
+            cases.take(np.arange(0, len(cases), 1 + len(cases) // _CHECKED_ROWS)),
+        )
+        language = original.extended("add", "sub", "mul")
+        factoring = Factoring(language, lambda index: column(index))
 
-    def _evolution(self, evolution: Evolution, language: Language) -> Evolution:
-        champions = [self._program(program, language) for program in evolution.champions]
-        front = [self._program(program, language) for program in evolution.front]
-        # Trees grow by different amounts, so a better one may now be as small as a worse one.
+        def column(index: int) -> Product:
+            centre, factor = (float(each[index % len(each)]) for each in (self.centres, self.factors))
+            return Product(
+                factor, factoring.call("sub", Input(index), Constant(centre)) if centre else Input(index)
+            )
+
+        def in_full(node: Node) -> Node:
+            if isinstance(node, Input):
+                factor, rest = column(node.index)
+                return rest if factor == 1 else factoring.call("mul", rest, Constant(factor))
+            return (
+                Call(node.operation, tuple(map(in_full, node.arguments))) if isinstance(node, Call) else node
+            )
+
+        def written(rewrite: Callable[[Node], Node]) -> list[Program]:
+            with np.errstate(over="ignore"):
+                trees = [flatten(rewrite(nest(each.genes, original)), language) for each in programs]
+            return [
+                Program.from_genes(tree, language, each.loss)
+                for tree, each in zip(trees, programs, strict=True)
+            ]
+
+        exact, short = written(in_full), written(factoring.rewritten)
+        wanted, found = (
+            outputs_of(each, language, sample, threads=1).astype(np.float64) for each in (exact, short)
+        )
+        with np.errstate(all="ignore"):
+            kept = np.abs(found - wanted).max(axis=1) <= _GREATEST_CHANGE * np.abs(wanted).max(axis=1)
+        return [pair[int(keep)] for *pair, keep in zip(exact, short, kept, strict=True)]
+
+    def _evolution(self, evolution: Evolution, cases: Cases) -> Evolution:
+        champions, front, tradeoffs = (
+            self.unscaled(programs, cases)
+            for programs in (evolution.champions, evolution.front, evolution.tradeoffs)
+        )
+        # Trees change by different amounts, so a better one may now be as small as a worse one.
         kept = [k for k, each in enumerate(front) if all(len(each) < len(later) for later in front[k + 1 :])]
         stand_ins = None if evolution.stand_ins is None else evolution.stand_ins[kept]
-        return replace(evolution, champions=champions, front=[front[k] for k in kept], stand_ins=stand_ins)
+        front = [front[k] for k in kept]
+        return replace(evolution, champions=champions, front=front, stand_ins=stand_ins, tradeoffs=tradeoffs)
 
 
 def require_float32_precision(table: np.ndarray, targets: np.ndarray, names: Sequence[str] | None) -> None:

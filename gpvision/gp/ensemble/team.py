@@ -13,7 +13,7 @@ from gpvision.gp.drawing.svg import drawing
 from gpvision.gp.evaluation.cases import Cases
 from gpvision.gp.evaluation.compiled import CompiledProgram
 from gpvision.gp.evolution.record import Evolution
-from gpvision.gp.kernels.genes import CONSTANT, constant_gene
+from gpvision.gp.kernels.genes import CONSTANT, INPUT, constant_gene, gene_of
 from gpvision.gp.language.language import Language
 from gpvision.gp.program import Program, outputs_of
 
@@ -38,6 +38,8 @@ class Team:
     weights: np.ndarray
     bias: np.ndarray
     evolutions: list[Evolution] = field(default_factory=list)
+    # Smaller teams, smallest first, in the form of `summary`. They are read only when `front` is asked for.
+    smaller: list[dict[str, Any]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         for name in ("limits", "weights", "bias"):
@@ -88,18 +90,19 @@ class Team:
     def as_program(self, score: int = 0) -> Program:
         """One tree that gives exactly that score, except that a program without limits passes NaN on."""
         language = self.language.extended("add", "mul", "min", "max")
+        opcodes = language.built_in_opcodes
 
         def call(name: str, genes: list[int], constant: float, neutral: float) -> list[int]:
             if constant == neutral:
                 return genes
-            return [language.opcodes[name], *genes, constant_gene(CONSTANT, constant)]
+            return [opcodes[name], *genes, constant_gene(CONSTANT, constant)]
 
         total = [constant_gene(CONSTANT, self.bias[score])] if self.bias[score] else []
         for program, (low, high), weight in zip(
             self.programs, self.limits, self.weights[:, score], strict=True
         ):
             vote = call("min", call("max", program.genes.tolist(), low, -np.inf), high, np.inf)
-            total = [language.opcodes["add"]] * bool(total) + total + call("mul", vote, weight, 1)
+            total = [opcodes["add"]] * bool(total) + total + call("mul", vote, weight, 1)
         return Program.from_genes(np.array(total), language)
 
     def compile(self, score: int = 0) -> CompiledProgram:
@@ -117,9 +120,41 @@ class Team:
     def narrowed(self) -> "Team":
         """This team for a table that has only `columns_read`, or the first column if it reads none."""
         names = self.columns_read or list(self.language.names or ())[:1]
-        language = Language(**self.language.state() | {"shape": len(names), "names": names})
-        programs = [Program.parse(str(program), language) for program in self.programs]
-        return replace(self, programs=programs, evolutions=[])
+        language = self.language.changed(shape=len(names), names=names)
+        moved = {
+            gene_of(INPUT, (self.language.names or ()).index(name)): gene_of(INPUT, k)
+            for k, name in enumerate(names)
+        }
+        trees = (
+            np.array([moved.get(gene, gene) for gene in program.genes.tolist()]) for program in self.programs
+        )
+        programs = [Program.from_genes(genes, language) for genes in trees]
+        return replace(self, programs=programs, evolutions=[], smaller=[])
+
+    def summary(self, excess: float) -> dict[str, Any]:
+        numbers = {name: getattr(self, name).tolist() for name in ("limits", "weights", "bias")}
+        return {"programs": self.programs, "excess": float(excess), **numbers}
+
+    def front(self) -> list[tuple["Team", float]]:
+        """Ever larger teams that could take this one's place, ending with itself.
+
+        Beside each is the loss that it adds on the training cases, as a share of a constant answer's.
+        """
+        front = []
+        for each in self.smaller:
+            programs = [
+                Program.parse(one, self.language) if isinstance(one, str) else one for one in each["programs"]
+            ]
+            front.append(
+                (Team(programs, each["limits"], each["weights"], each["bias"]), float(each["excess"]))
+            )
+        if not front and len(self.programs) == len(self.evolutions) == 1:
+            evolution = self.evolutions[0]
+            for rank, program in enumerate(evolution.front):
+                if len(program) < self.size:
+                    excess = program.fitness.values[0] - evolution.best.fitness.values[0]
+                    front.append((replace(self.with_front(0, rank), evolutions=[]), excess))
+        return [*front, (self, 0.0)]
 
     def with_program(self, member: int, program: Program | str) -> "Team":
         """This team with one program replaced, and the same limits and weights."""
@@ -176,6 +211,7 @@ class Team:
             "weights": self.weights,
             "bias": self.bias,
             "evolutions": [evolution.state() for evolution in self.evolutions],
+            "smaller": [each | {"programs": list(map(str, each["programs"]))} for each in self.smaller],
         }
 
     @classmethod
@@ -186,4 +222,6 @@ class Team:
         require_array(state["bias"], None)
         programs = [Program.parse(text, language) for text in state["programs"]]
         evolutions = [Evolution.from_state(each, language) for each in state["evolutions"]]
-        return cls(programs, state["limits"], state["weights"], state["bias"], evolutions)
+        return cls(
+            programs, state["limits"], state["weights"], state["bias"], evolutions, state.get("smaller", [])
+        )

@@ -64,7 +64,7 @@ class Cases:
 
     @classmethod
     def windows(
-        cls, picture: np.ndarray, window: tuple[int, int], tops: ArrayLike, lefts: ArrayLike
+        cls, picture: np.ndarray, window: tuple[int, ...], tops: ArrayLike, lefts: ArrayLike
     ) -> "Cases":
         """Windows of (height, width) on a picture of shape (height, width) or (planes, height, width).
 

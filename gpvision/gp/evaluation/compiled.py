@@ -12,7 +12,7 @@ from gpvision.gp.language.language import Language
 from gpvision.gp.language.nodes import Call, Constant, Input, Node
 from gpvision.gp.language.population import Population
 from gpvision.gp.language.primitives import CompiledPrimitive
-from gpvision.simd import constant
+from gpvision.simd.emitting import constant
 
 
 class CompiledProgram:

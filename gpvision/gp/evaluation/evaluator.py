@@ -63,14 +63,12 @@ class Evaluator:
         self.threads = threads or available_threads()
         self.executed_nodes = 0
         self._callbacks = [each for each in language.primitives if isinstance(each, NumpyPrimitive)]
-        self._wiring = self._wire(NUMPY_BLOCK if self._callbacks else BLOCK)
+        self.wiring = self._wire(NUMPY_BLOCK if self._callbacks else BLOCK)
         height, width = (1, *cases.shape)[-2:]
-        self._geometry = height, width, cases.row_stride
-        block_count = math.ceil(len(cases) / self._wiring.block)
+        self.geometry = height, width, cases.row_stride
+        block_count = math.ceil(len(cases) / self.wiring.block)
         parts = max(1, min(PARTS, block_count))
-        self._bounds = np.minimum(
-            np.arange(parts + 1) * block_count // parts * self._wiring.block, len(cases)
-        )
+        self._bounds = np.minimum(np.arange(parts + 1) * block_count // parts * self.wiring.block, len(cases))
         slots = min(kept_columns, int(cache_mb * 2**20) // (4 * max(1, len(cases))))
         columns = np.empty((slots, len(cases)), np.float32)
         self._cache = SubtreeCache(columns, np.zeros(slots, np.uint64), np.zeros(slots, np.int64))
@@ -132,7 +130,7 @@ class Evaluator:
 
     def _schedule(self, graph: Graph, roots: np.ndarray, sink: np.ndarray, stride: int) -> Schedule:
         self._schedules += 1
-        plan = schedule(graph, roots, sink, stride, self._wiring, self._cache, self._schedules)
+        plan = schedule(graph, roots, sink, stride, self.wiring, self._cache, self._schedules)
         self.executed_nodes += len(plan.instructions) - len(roots)
         return plan
 
@@ -143,12 +141,15 @@ class Evaluator:
     def _run(self, plan: Schedule, bounds: np.ndarray, sums: np.ndarray) -> None:
         def run_parts(first: int, last: int) -> None:
             scratch = np.empty(plan.scratch_floats, np.float32)
-            ends, block = bounds[first : last + 1], self._wiring.block
-            machine.execute(plan.instructions, ends, block, self._geometry, scratch, sums[first:last])
+            ends, block = bounds[first : last + 1], self.wiring.block
+            machine.execute(plan.instructions, ends, block, self.geometry, scratch, sums[first:last])
 
-        work = len(plan.instructions) * int(bounds[-1])
-        threads = max(1, min(self.threads, len(sums), work // WORK_PER_THREAD))
-        own_share, *other_shares = pairwise(k * len(sums) // threads for k in range(threads + 1))
+        self.in_parallel(run_parts, len(sums), len(plan.instructions) * int(bounds[-1]))
+
+    def in_parallel(self, run_parts: Callable[[int, int], None], parts: int, work: int) -> None:
+        """Call `run_parts(first, last)` on as many threads as so many node evaluations repay."""
+        threads = max(1, min(self.threads, parts, work // WORK_PER_THREAD))
+        own_share, *other_shares = pairwise(k * parts // threads for k in range(threads + 1))
         others = [self._pool.submit(run_parts, *share) for share in other_shares]
         try:
             run_parts(*own_share)

@@ -1,6 +1,6 @@
 """Fitness measures, by name. Each is a loss: the lower the better, and a loss that is NaN counts as infinite."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gpvision.errors import InputError
+from gpvision.gp.kernels import levenberg_marquardt as lm
 from gpvision.gp.kernels import tallies
 from gpvision.gp.kernels.machine import BlockFunction
 from gpvision.gp.language.registry import Registry
@@ -44,7 +45,7 @@ class Targets:
         return float(np.average((self.values.astype(np.float64) - self.mean) ** 2, weights=self.weights))
 
 
-OutputLoss = Callable[[np.ndarray, np.ndarray, np.ndarray], float]
+OutputLoss = Callable[[np.ndarray, np.ndarray, np.ndarray], float | Sequence[float]]
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ class Fitness:
     scaled: bool = False
     # The loss that cannot be bettered, where that is known.
     perfect: float | None = 0.0
+    # What tuning the constants squares in its place, where that is known; see `levenberg_marquardt`.
+    residual: int | None = lm.PLAIN
 
     def case_errors(self, outputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """One row a program and one column a case, for selection that looks at single cases."""
@@ -81,12 +84,15 @@ FITNESSES: Registry[Fitness] = Registry("fitness")
 
 
 def register_fitness(name: str, loss: OutputLoss, *, classifies: bool = False) -> None:
-    """Make `loss(outputs, targets, weights)`, a NumPy function of one program's outputs, available by name."""
+    """Make `loss(outputs, targets, weights)`, a NumPy function of one program's outputs, available by name.
+
+    It may return several values, all to be minimised. Evolution then goes by NSGA-II, and the first is the loss.
+    """
 
     def losses(outputs: np.ndarray, targets: Targets) -> np.ndarray:
         return np.array([loss(row, targets.values, targets.weights) for row in outputs], np.float64)
 
-    FITNESSES.add(name, Fitness(losses, classifies=classifies, perfect=None))
+    FITNESSES.add(name, Fitness(losses, classifies=classifies, perfect=None, residual=None))
 
 
 def _shortfall_of(measure: str) -> Fitness:
@@ -95,7 +101,7 @@ def _shortfall_of(measure: str) -> Fitness:
         counts = Confusion(targets.positive - fn, fp, fn, targets.total - targets.positive - fp)
         return 1 - getattr(counts, measure)
 
-    return Fitness(loss, tallies.confusion, classifies=True)
+    return Fitness(loss, tallies.confusion, classifies=True, residual=lm.HINGE)
 
 
 def _unexplained(sums: np.ndarray, targets: Targets) -> np.ndarray:
@@ -111,6 +117,6 @@ for _measure in ("accuracy", "balanced_accuracy", "f_measure"):
     FITNESSES.add(_measure, _shortfall_of(_measure))
 FITNESSES.add("mae", Fitness(lambda sums, targets: sums[:, 0] / targets.total, tallies.errors))
 FITNESSES.add("mse", Fitness(lambda sums, targets: sums[:, 1] / targets.total, tallies.errors))
-FITNESSES.add("scaled_mse", Fitness(_unexplained, tallies.moments, scaled=True))
-FITNESSES.add("clipped_mse", Fitness(_unexplained, tallies.clipped_moments, scaled=True))
+FITNESSES.add("scaled_mse", Fitness(_unexplained, tallies.moments, scaled=True, residual=lm.SCALED))
+FITNESSES.add("clipped_mse", Fitness(_unexplained, tallies.clipped_moments, scaled=True, residual=lm.CLIPPED))
 FITNESSES.seal()

@@ -1,33 +1,52 @@
 """From populations to losses."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
-from deap import gp
 from numpy.typing import ArrayLike
 
 from gpvision.errors import InputError
 from gpvision.gp.evaluation.cases import Cases
 from gpvision.gp.evaluation.evaluator import Evaluator
 from gpvision.gp.evaluation.fitness import FITNESSES, Targets
-from gpvision.gp.kernels.sharing import Graph
+from gpvision.gp.evaluation.mixed import cases_for, evaluator_for, language_of
+from gpvision.gp.kernels import genes as g
+from gpvision.gp.kernels import tallies
+from gpvision.gp.kernels.sharing import Graph, share_subtrees
 from gpvision.gp.language.language import Language
 from gpvision.gp.language.population import Population
+from gpvision.gp.language.primitive_set import PrimitiveSets
 
 # A fitness written in NumPy sees the outputs of as many trees at a time as fit in this.
 OUTPUT_BYTES = 2**26
+# The share of the targets' mean square that float32's rounding may leave in a tree that is exactly right.
+_ROUNDING = 1e-13
 
 
 class Scorer:
     """Scores trees on fixed cases. A tree that the last call scored is not run again.
 
     In a plain DEAP loop, register `scorer.evaluate` as `toolbox.evaluate` and `scorer.map` as `toolbox.map`.
+
+    Parameters
+    ----------
+    language : Language, PrimitiveSetTyped, or a list of them
+        What the trees are made of. With ADFs, list the main set first; an individual is then a list of trees.
+    cases, targets, weights
+        As for `evolve`.
+    fitness : str
+        A built-in or a registered measure.
+    threads, cache_mb, kept_columns
+        Resources, which change no result.
+    precise : bool
+        Whether a scaled fitness is summed in float64, which is slower and tells errors under 1e-7 apart.
     """
 
     def __init__(
         self,
-        language: Language,
+        language: Language | PrimitiveSets,
         cases: Cases | ArrayLike,
         targets: ArrayLike,
         weights: ArrayLike | None = None,
@@ -36,57 +55,102 @@ class Scorer:
         threads: int | None = None,
         cache_mb: float = 256,
         kept_columns: int = 4096,
+        precise: bool = False,
     ) -> None:
-        self.language, self.cases, self.targets = language, Cases.of(cases), Targets(targets, weights)
+        self.language = language_of(language, cases)
+        self.cases, self.targets = cases_for(self.language, cases), Targets(targets, weights)
         if len(self.cases) != len(self.targets.values):
             raise InputError(f"there are {len(self.cases)} cases but {len(self.targets.values)} targets")
         self.fitness = FITNESSES[fitness]
-        self.evaluator = Evaluator(
-            language, self.cases, threads=threads, cache_mb=cache_mb, kept_columns=kept_columns
-        )
-        self._known: dict[int, float] = {}
-        if self.fitness.tally:
-            offset = self.targets.mean if self.fitness.scaled else 0.0
-            centred = self.targets.values.astype(np.float64) - offset
-            self._tally = self.evaluator.tallier(self.fitness.tally, centred, self.targets.weights)
+        if self.fitness.tally and not self.language.gives_numbers:
+            raise InputError(
+                f"the trees give no numbers, so {fitness} cannot score them; use `register_fitness`"
+            )
+        resources = {"threads": threads, "cache_mb": cache_mb, "kept_columns": kept_columns}
+        self.evaluator = evaluator_for(self.language, self.cases, **resources)
+        self._options: dict[str, Any] = resources | {"fitness": fitness, "precise": precise}
+        self._known: dict[int, int] = {}
+        self._values = np.empty((0, 1))
+        in_kernels = self.fitness.tally and isinstance(self.evaluator, Evaluator)
+        self._tally = self._tallier(self.evaluator) if in_kernels else None
+        squares = precise and self.fitness.tally is not None and not self.fitness.classifies
+        # Losses that differ by less than this are equally good.
+        self.resolution = _ROUNDING * (self.targets.variance + self.targets.mean**2) if squares else 0.0
 
-    def score(self, population: Population) -> tuple[np.ndarray, np.ndarray]:
-        """Each tree's loss, and a key that equal trees share."""
-        graph, roots = self.evaluator.share(population)
+    def __reduce__(self) -> tuple[Callable[..., "Scorer"], tuple[Any, ...]]:
+        """The evaluator holds addresses, so a copy is built anew."""
+        return partial(Scorer, **self._options), (
+            self.language,
+            self.cases,
+            self.targets.values,
+            self.targets.weights,
+        )
+
+    def for_fitness(self, fitness: str) -> "Scorer":
+        build, arguments = self.__reduce__()
+        return build(*arguments, fitness=fitness)
+
+    def _tallier(self, evaluator: Evaluator) -> Callable[[Graph, np.ndarray], np.ndarray]:
+        tally: Any = self.fitness.tally
+        if self._options["precise"] and tally is tallies.moments:
+            return evaluator.tallier(tallies.precise_moments, self.targets.values, self.targets.weights)
+        centred = self.targets.values.astype(np.float64) - (self.targets.mean if self.fitness.scaled else 0.0)
+        return evaluator.tallier(tally, centred, self.targets.weights)
+
+    def score(self, population: Population, *, forget: bool = True) -> tuple[np.ndarray, np.ndarray]:
+        """Each tree's row of the fitness's values, of which the first is its loss, and a key that equal trees share.
+
+        Unless told otherwise, it forgets all other trees' values.
+        """
+        graph, roots = share_subtrees(*population, self.language.signatures)
         keys, known = graph.keys[roots], self._known
         listed = keys.tolist()
         fresh = {key: row for row, key in enumerate(listed) if key not in known}
         if fresh:
             rows = np.fromiter(fresh.values(), np.int64, len(fresh))
             with np.errstate(all="ignore"):
-                losses = np.fmin(self._losses(population, rows, graph, roots), np.inf)
-            known.update(zip(fresh, losses.tolist(), strict=True))
-        self._known = {key: known[key] for key in listed}
-        return np.array([known[key] for key in listed]), keys
+                values = np.fmin(self._losses(population, rows, graph, roots), np.inf).reshape(len(rows), -1)
+            known.update(zip(fresh, range(len(self._values), len(self._values) + len(rows)), strict=True))
+            self._values = np.concatenate((self._values, values)) if len(self._values) else values
+        values = self._values[[known[key] for key in listed]]
+        if forget:
+            self._known, self._values = dict(zip(listed, range(len(listed)), strict=True)), values
+        return values, keys
 
     def _losses(
         self, population: Population, rows: np.ndarray, graph: Graph, roots: np.ndarray
     ) -> np.ndarray:
-        if self.fitness.tally:
+        if self._tally:
             return self.fitness.loss(self._tally(graph, roots[rows]), self.targets)
         batches = np.array_split(rows, min(len(rows), 1 + 4 * len(rows) * len(self.cases) // OUTPUT_BYTES))
-        outputs = (self.evaluator.outputs(population.take(batch)) for batch in batches)
-        return np.concatenate([self.fitness.loss(batch, self.targets) for batch in outputs])
+        return np.concatenate(
+            [self._of_outputs(self.evaluator.outputs(population.take(each))) for each in batches]
+        )
+
+    def _of_outputs(self, outputs: Any) -> np.ndarray:
+        if not self.fitness.tally:
+            return self.fitness.loss(outputs, self.targets)
+        evaluator = Evaluator(Language((), len(outputs)), Cases.of(outputs.T), threads=1)
+        columns = Population.of([np.array([g.gene_of(g.INPUT, row)]) for row in range(len(outputs))])
+        return self.fitness.loss(self._tallier(evaluator)(*evaluator.share(columns)), self.targets)
 
     def case_errors(self, population: Population, indices: np.ndarray) -> np.ndarray:
         """One row a tree and one column for each of the cases at `indices`."""
-        outputs = Evaluator(self.language, self.cases.take(indices), threads=1).outputs(population)
+        outputs = evaluator_for(self.language, self.cases.take(indices), threads=1).outputs(population)
         return self.fitness.case_errors(outputs, self.targets.values[indices])
 
-    def losses(self, trees: Iterable[gp.PrimitiveTree]) -> np.ndarray:
+    def values(self, trees: Iterable[Any]) -> np.ndarray:
         return self.score(Population.of([self.language.encode(tree) for tree in trees]))[0]
 
-    def evaluate(self, tree: gp.PrimitiveTree) -> tuple[float]:
-        return (float(self.losses([tree])[0]),)
+    def losses(self, trees: Iterable[Any]) -> np.ndarray:
+        return self.values(trees)[:, 0]
+
+    def evaluate(self, tree: Any) -> tuple[float, ...]:
+        return tuple(self.values([tree])[0].tolist())
 
     def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
         """Like the built-in `map`, but `evaluate` runs on all the trees at once."""
         # A toolbox wraps what it is given in a partial.
         if getattr(function, "func", function) == self.evaluate:
-            return [(loss,) for loss in self.losses(items).tolist()]
+            return list(map(tuple, self.values(items).tolist()))
         return list(map(function, items))

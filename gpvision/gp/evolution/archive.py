@@ -3,6 +3,7 @@
 import numpy as np
 
 from gpvision.gp.evolution.generation import Generation
+from gpvision.gp.evolution.record import Evolution
 from gpvision.gp.language.language import Language
 from gpvision.gp.language.population import Population
 from gpvision.gp.program import Program
@@ -17,6 +18,8 @@ class Archive:
         self._entry_cost = np.inf
         self._loss_by_size = np.full(max_size + 1, np.inf)
         self._tree_by_size: dict[int, np.ndarray] = {}
+        self._tradeoffs: list[np.ndarray] = []
+        self._objectives = np.empty((0, 0))
 
     def update(self, generation: Generation) -> None:
         sizes, losses, tree = generation.sizes, generation.losses, generation.population.tree
@@ -35,6 +38,11 @@ class Archive:
         if entrants:
             self._admit(entrants)
 
+    def keep_tradeoffs(self, generation: Generation, objectives: np.ndarray, chosen: np.ndarray) -> None:
+        rows = np.flatnonzero(chosen)[np.argsort(objectives[chosen, 0], kind="stable")]
+        self._tradeoffs = [generation.population.tree(row) for row in rows]
+        self._objectives = np.column_stack((generation.losses[rows], objectives[rows]))
+
     def _admit(self, entrants: dict[int, tuple[float, float, np.ndarray]]) -> None:
         ranked = sorted((self._hall | entrants).items(), key=lambda entry: entry[1][0])[: self._hall_size]
         self._hall = dict(ranked)
@@ -42,12 +50,15 @@ class Archive:
 
     def arrays(self) -> dict[str, np.ndarray]:
         hall = self._hall.values()
-        trees = Population.of([*(genes for _, _, genes in hall), *self._tree_by_size.values()])
+        trees = Population.of(
+            [*(genes for _, _, genes in hall), *self._tradeoffs, *self._tree_by_size.values()]
+        )
         return {
             "hall_keys": np.array(list(self._hall), np.uint64),
             "hall_costs": np.array([cost for cost, _, _ in hall]),
             "hall_losses": np.array([loss for _, loss, _ in hall]),
             "loss_by_size": self._loss_by_size,
+            "objectives": self._objectives,
             "kept_genes": trees.genes,
             "kept_lengths": trees.lengths,
         }
@@ -58,13 +69,21 @@ class Archive:
         entries = zip(arrays["hall_costs"], arrays["hall_losses"], trees, strict=False)
         self._admit(dict(zip(keys, entries, strict=True)))
         self._loss_by_size = arrays["loss_by_size"]
-        self._tree_by_size = {len(tree): tree for tree in trees[len(keys) :]}
+        self._objectives, others = arrays["objectives"], trees[len(keys) :]
+        self._tradeoffs = others[: len(self._objectives)]
+        self._tree_by_size = {len(tree): tree for tree in others[len(self._objectives) :]}
 
-    def hall_of_fame(self) -> list[Program]:
+    def evolution(self, statistics: np.ndarray) -> Evolution:
+        pairs = zip(self._tradeoffs, self._objectives, strict=True)
+        tradeoffs = [Program.from_genes(genes, self._language, values[0]) for genes, values in pairs]
+        objectives = self._objectives[:, 1:] if tradeoffs else None
+        return Evolution(self._hall_of_fame(), self._front(), statistics, None, tradeoffs, objectives)
+
+    def _hall_of_fame(self) -> list[Program]:
         """Best first."""
         return [Program.from_genes(genes, self._language, loss) for _, loss, genes in self._hall.values()]
 
-    def front(self) -> list[Program]:
+    def _front(self) -> list[Program]:
         """Each tree that is better than all smaller ones, smallest first."""
         best_so_far = np.minimum.accumulate(self._loss_by_size)
         sizes = 1 + np.flatnonzero(best_so_far[1:] < best_so_far[:-1])

@@ -6,10 +6,10 @@ import numpy as np
 
 from gpvision.errors import InputError
 from gpvision.gp.evolution.generation import Generation
+from gpvision.gp.evolution.grammar import grammar_of
 from gpvision.gp.evolution.selection import SELECTIONS
-from gpvision.gp.evolution.settings import DEFAULT_VARIATION, EvolutionSettings
+from gpvision.gp.evolution.settings import DEFAULT_VARIATION, TUNED_VARIATION, EvolutionSettings
 from gpvision.gp.evolution.variation import operators_of
-from gpvision.gp.kernels.genes import Grammar
 from gpvision.gp.kernels.growth import ramped_half_and_half
 from gpvision.gp.language.language import Language
 from gpvision.gp.language.population import Population
@@ -22,18 +22,11 @@ class Breeder:
     def __init__(self, language: Language, settings: EvolutionSettings, rng: np.random.Generator) -> None:
         self.language, self.settings, self.rng = language, settings, rng
         self.state = rng.bit_generator.random_raw(1)
-        self.grammar = Grammar(
-            language.signatures,
-            language.input_count,
-            max(language.shape[-2:]),
-            *language.constants,
-            float(settings.constant_share),
-            settings.max_size,
-            settings.max_depth,
-        )
+        self.grammar = grammar_of(language, settings, self.state)
         self.select = SELECTIONS[settings.selection]
         self.elites = math.ceil(round(settings.elitism * settings.population, 6))
-        rates = DEFAULT_VARIATION if settings.variation is None else settings.variation
+        usual = TUNED_VARIATION if settings.tuning_steps else DEFAULT_VARIATION
+        rates = usual if settings.variation is None else settings.variation
         # Sorted, so that the order of keys in a config changes nothing.
         self.chains = [operators_of(name) for name in sorted(rates)]
         shares = np.array([rates[name] for name in sorted(rates)] + [0.0])
@@ -59,9 +52,12 @@ class Breeder:
             population.put(row, seed.genes)
         return population
 
-    def next(self, last: Generation) -> Population:
-        elites = last.distinct_ranking[: self.elites]
-        count = self.settings.population - len(elites)
+    def next(self, last: Generation, elites: np.ndarray | None = None) -> Population:
+        """The children, and then the elites. Elites that are given come on top of a whole population."""
+        count = self.settings.population
+        if elites is None:
+            elites = last.distinct_ranking[: self.elites]
+            count -= len(elites)
         parents = np.asarray(self.select(last, 2 * count, self.settings, self.rng), np.int64)
         if parents.shape != (2 * count,) or (parents.view(np.uint64) >= self.settings.population).any():
             raise InputError(f"selection {self.settings.selection!r} must return `count` indices of trees")

@@ -6,7 +6,7 @@ state included, so the result is exactly an undisturbed one's. Callbacks do not 
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -34,21 +34,30 @@ class EvolutionState:
 
     breeder: Breeder
     archive: Archive
-    statistics: np.ndarray
     population: Population | None
+    # A row for each generation that was scored, and then room for more.
+    _rows: np.ndarray
     scored: int = 0
+
+    @property
+    def statistics(self) -> np.ndarray:
+        return self._rows[: self.scored]
+
+    def record(self, row: Sequence[float]) -> None:
+        if self.scored == len(self._rows):
+            self._rows = np.concatenate((self._rows, self._rows))
+        self._rows[self.scored], self.scored = row, self.scored + 1
 
     def arrays(self) -> Arrays:
         arrays = {
-            "statistics": self.statistics[: self.scored],
+            "statistics": self.statistics,
             "rng": np.array(json.dumps(self.breeder.rng.bit_generator.state, default=np.ndarray.tolist)),
             "kernel_rng": self.breeder.state,
         }
         return arrays | self.archive.arrays() | (self.population._asdict() if self.population else {})
 
     def restore(self, arrays: Arrays) -> None:
-        self.scored = len(arrays["statistics"])
-        self.statistics[: self.scored] = arrays["statistics"]
+        self._rows, self.scored = arrays["statistics"], len(arrays["statistics"])
         self.breeder.rng.bit_generator.state = json.loads(arrays["rng"].item())
         self.breeder.state[:] = arrays["kernel_rng"]
         self.archive.restore(arrays)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gpvision.gp.evaluation.scorer import Scorer
+from gpvision.gp.kernels.nsga2 import crowded_order
 from gpvision.gp.language.population import Population
 from gpvision.gp.program import Program
 
@@ -16,10 +17,15 @@ class Generation:
 
     number: int
     population: Population
-    losses: np.ndarray
+    # A row of the fitness's values, of which the first is the loss.
+    values: np.ndarray
     costs: np.ndarray
     keys: np.ndarray
     scorer: Scorer
+
+    @property
+    def losses(self) -> np.ndarray:
+        return self.values[:, 0]
 
     @property
     def sizes(self) -> np.ndarray:
@@ -37,6 +43,16 @@ class Generation:
         first = np.ones(len(keys), bool)
         first[1:] = keys[1:] != keys[:-1]
         return self.ranking[first]
+
+    def survivors(self, objectives: np.ndarray, count: int, alike: float) -> tuple["Generation", np.ndarray]:
+        """The `count` trees that NSGA-II keeps, which cost their place in its order, and each one's front."""
+        order, fronts = crowded_order(objectives, alike)
+        kept = order[:count]
+        costs = np.arange(len(kept), dtype=np.float64)
+        trees = self.population.take(kept)
+        return Generation(self.number, trees, self.values[kept], costs, self.keys[kept], self.scorer), fronts[
+            kept
+        ]
 
     def program(self, index: int) -> Program:
         return Program.from_genes(self.population.tree(index), self.scorer.language, self.losses[index])

@@ -1,21 +1,28 @@
 """The generational loop."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gpvision.gp.evaluation.cases import Cases
+from gpvision.gp.evaluation.mixed import language_of
 from gpvision.gp.evaluation.scorer import Scorer
 from gpvision.gp.evolution.archive import Archive
 from gpvision.gp.evolution.breeder import Breeder
 from gpvision.gp.evolution.checkpoints import EvolutionState, current_checkpointer
+from gpvision.gp.evolution.constants import ConstantTuner
 from gpvision.gp.evolution.generation import Generation
+from gpvision.gp.evolution.objectives import Objectives
 from gpvision.gp.evolution.record import HISTORY_COLUMNS, Evolution
 from gpvision.gp.evolution.settings import EvolutionSettings
+from gpvision.gp.kernels.nsga2 import crowded_order
 from gpvision.gp.language.language import Language
 from gpvision.gp.language.operations import ARITHMETIC, REGIONS
 from gpvision.gp.language.population import Population
+from gpvision.gp.language.primitive_set import PrimitiveSets
+from gpvision.jit import stopwatch
 
 Callback = Callable[[Generation], bool | None]
 Penalty = Callable[[Population], np.ndarray]
@@ -23,15 +30,25 @@ Seed = int | np.random.Generator | None
 
 # Beyond this many columns a tree, the cache mostly holds subtrees that have died out.
 KEPT_COLUMNS_PER_TREE = 32
+# With tuned constants, a perfect tree is seldom the smallest one, so so many more generations look for that.
+GENERATIONS_TO_SHRINK = 8
+# Tuned trees whose losses differ by less than this share are most likely one formula, written in two ways.
+ALIKE = 1e-3
+_BEST_LOSS = HISTORY_COLUMNS.index("best_loss")
 
 
 def language_for(
-    settings: EvolutionSettings, shape: tuple[int, ...], names: Sequence[str] | None = None
+    settings: EvolutionSettings,
+    cases: Any,
+    names: Sequence[str] | None,
+    pset: PrimitiveSets | Language | None,
 ) -> Language:
-    """The language that `settings` ask for, on cases of this shape."""
-    cutouts = len(shape) > 1
+    """The language of `pset`, or else the one that `settings` ask for."""
+    if pset is not None:
+        return language_of(pset, cases)
+    shape = cases.shape if isinstance(cases, Cases) else Cases.of(cases).shape
+    cutouts, side = len(shape) > 1, max(shape[-2:])
     default_primitives = (*ARITHMETIC, "lt", "gt", "if_", *(REGIONS if cutouts else ()))
-    side = max(shape[-2:])
     default_constants = (-0.5 * side, 1.5 * side) if cutouts and not settings.fixed_corners else (-1, 1)
     return Language(
         default_primitives if settings.primitives is None else settings.primitives,
@@ -52,59 +69,141 @@ def evolve(
     seed: Seed = None,
     callback: Callback | None = None,
     penalty: Penalty | None = None,
+    pset: PrimitiveSets | Language | None = None,
 ) -> Evolution:
-    """Evolve trees whose outputs on `cases` match `targets`; the fitness is `mse` unless set.
+    """Evolve trees whose outputs on `cases` match `targets`.
 
-    `names` label the columns or planes. `callback` sees each generation, and stops the run by returning True.
-    `penalty` gives a further cost for each tree of a population.
+    Parameters
+    ----------
+    cases : array or Cases
+        A table with one row a case, or a stack of cutouts. With `pset`, a row of its arguments for each case, of
+        any types; or if it has one argument, that one's values.
+    targets : array
+        What each case should give. For a fitness that classifies, above 0 means positive.
+    settings : EvolutionSettings, optional
+        The fitness is `mse` unless set.
+    weights : array, optional
+        How much each case counts.
+    names : sequence of str, optional
+        The names of the columns or planes.
+    seed : int or Generator, optional
+        The same seed gives the same trees, unless `max_seconds` ends the run.
+    callback : callable, optional
+        Sees each `Generation`, and stops the run by returning True.
+    penalty : callable, optional
+        Gives a further cost for each tree of a population.
+    pset : PrimitiveSetTyped, or a list of them, optional
+        Your own DEAP primitive set, in place of `settings.primitives`. With ADFs, list the main set first.
     """
     settings = EvolutionSettings.taken_from(settings or EvolutionSettings())
-    cases = Cases.of(cases)
-    language = language_for(settings, cases.shape, names)
-    scorer = Scorer(
-        language,
-        cases,
-        targets,
-        weights,
-        fitness=settings.fitness or "mse",
-        threads=settings.threads,
-        cache_mb=settings.cache_mb,
-        kept_columns=KEPT_COLUMNS_PER_TREE * settings.population,
-    )
-    breeder = Breeder(language, settings, np.random.default_rng(seed))
-    archive = Archive(language, settings.hall_of_fame, settings.max_size)
-    statistics = np.empty((settings.generations + 1, len(HISTORY_COLUMNS)))
-    state, checkpointer = (
-        EvolutionState(breeder, archive, statistics, breeder.first()),
-        current_checkpointer.get(),
-    )
-    checkpoint = checkpointer.resume(state) if checkpointer else lambda: None
-    goal = scorer.fitness.perfect if settings.stop_at == "perfect" else settings.stop_at
-    while state.population is not None:
-        number, population = state.scored, state.population
-        losses, keys = scorer.score(population)
-        costs = losses + settings.parsimony * population.lengths
-        generation = Generation(
-            number, population, losses, costs + penalty(population) if penalty else costs, keys, scorer
+    with stopwatch() as elapsed:
+        cases = Cases.of(cases) if pset is None else cases
+        search = _Search(
+            language_for(settings, cases, names, pset), cases, targets, weights, settings, seed, penalty
         )
-        archive.update(generation)
-        statistics[number] = _statistics(generation)
-        stopped = callback is not None and callback(generation)
-        solved = goal is not None and losses[generation.ranking[0]] <= goal
-        over = stopped or solved or number == settings.generations
-        state.scored, state.population = number + 1, None if over else breeder.next(generation)
-        checkpoint()
-    return Evolution(archive.hall_of_fame(), archive.front(), statistics[: state.scored].copy())
+        state, checkpointer = search.state, current_checkpointer.get()
+        checkpoint = checkpointer.resume(state) if checkpointer else lambda: None
+        while state.population is not None:
+            began = elapsed()
+            generation = search.scored(state.population)
+            stopped = callback is not None and callback(generation)
+            # Another generation would take about as long as this one.
+            late = settings.max_seconds is not None and 2 * elapsed() - began >= settings.max_seconds
+            search.advance(generation, over=stopped or late or search.is_finished(generation))
+            checkpoint()
+    return state.archive.evolution(state.statistics.copy())
 
 
-def _statistics(generation: Generation) -> tuple[float, ...]:
-    ranking, sizes, losses = generation.ranking, generation.sizes, generation.losses
-    return (
-        generation.number,
-        (generation.number + 1) * len(ranking),
-        losses[ranking[0]],
-        losses[ranking[len(ranking) // 2]],
-        sizes[ranking[0]],
-        sizes.sum() / len(sizes),
-        len(generation.distinct_ranking),
-    )
+class _Search:
+    """The steps of one generation."""
+
+    def __init__(
+        self,
+        language: Language,
+        cases: Any,
+        targets: ArrayLike,
+        weights: ArrayLike | None,
+        settings: EvolutionSettings,
+        seed: Seed,
+        penalty: Penalty | None,
+    ) -> None:
+        self.settings, self.penalty, rng = settings, penalty, np.random.default_rng(seed)
+        self.scorer = Scorer(
+            language,
+            cases,
+            targets,
+            weights,
+            fitness=settings.fitness or "mse",
+            threads=settings.threads,
+            cache_mb=settings.cache_mb,
+            kept_columns=KEPT_COLUMNS_PER_TREE * settings.population,
+            precise=bool(settings.tuning_steps),
+        )
+        self.objectives = Objectives(settings.objectives, self.scorer)
+        tunes = settings.tuning_steps and isinstance(self.scorer.cases, Cases)
+        self.tuner = ConstantTuner(self.scorer, settings.tuning_steps, rng) if tunes else None
+        self.alike = ALIKE if self.tuner else 0.0
+        breeder = Breeder(language, settings, rng)
+        archive = Archive(language, settings.hall_of_fame, settings.max_size)
+        rows = np.empty((1 + (settings.last_generation or 0), len(HISTORY_COLUMNS)))
+        self.state = EvolutionState(breeder, archive, breeder.first(), rows)
+
+    def scored(self, population: Population) -> Generation:
+        number, new = self.state.scored, self.settings.population
+        if number and len(population.lengths) == new:
+            new -= self.state.breeder.elites
+        if self.tuner:
+            self.tuner.roughly(population, new)
+            rough = self._generation(number, population)
+            objectives = self.objectives.of(rough)
+            order = (
+                crowded_order(objectives, self.alike)[0]
+                if objectives.shape[1] > 1
+                else rough.distinct_ranking
+            )
+            self.tuner.finely(population, order, rough.losses, new)
+        generation = self._generation(number, population)
+        self.state.archive.update(generation)
+        self.state.record(self._statistics(generation))
+        return generation
+
+    def _generation(self, number: int, population: Population) -> Generation:
+        values, keys = self.scorer.score(population)
+        settings, costs = self.settings, values[:, 0]
+        if settings.relative_parsimony:
+            costs = costs + self.scorer.resolution
+            costs = costs * (1 + settings.relative_parsimony) ** (np.sign(costs) * population.lengths)
+        costs = costs + settings.parsimony * population.lengths
+        costs = costs + self.penalty(population) if self.penalty else costs
+        return Generation(number, population, values, costs, keys, self.scorer)
+
+    def is_finished(self, generation: Generation) -> bool:
+        stop_at, statistics = self.settings.stop_at, self.state.statistics
+        if stop_at == "perfect":
+            perfect = self.scorer.fitness.perfect
+            stop_at = None if perfect is None else perfect + self.scorer.resolution
+            statistics = statistics[: -GENERATIONS_TO_SHRINK if self.tuner else None]
+        solved = stop_at is not None and len(statistics) > 0 and statistics[-1, _BEST_LOSS] <= stop_at
+        return solved or generation.number == self.settings.last_generation
+
+    def advance(self, generation: Generation, *, over: bool) -> None:
+        state, elites = self.state, None
+        objectives = self.objectives.of(generation)
+        if objectives.shape[1] > 1:
+            generation, ranks = generation.survivors(objectives, self.settings.population, self.alike)
+            elites = generation.ranking
+            if over:
+                state.archive.keep_tradeoffs(generation, self.objectives.of(generation), ranks == 0)
+        state.population = None if over else state.breeder.next(generation, elites)
+
+    def _statistics(self, generation: Generation) -> tuple[float, ...]:
+        ranking, sizes, losses = generation.ranking, generation.sizes, generation.losses
+        return (
+            generation.number,
+            (generation.number + 1) * self.settings.population,
+            losses[ranking[0]],
+            losses[ranking[len(ranking) // 2]],
+            sizes[ranking[0]],
+            sizes.sum() / len(sizes),
+            len(generation.distinct_ranking),
+        )

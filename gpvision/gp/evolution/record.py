@@ -1,10 +1,12 @@
 """What an evolution leaves behind."""
 
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from deap import tools
+from deap import base, tools
 
 from gpvision.arrays import require_array
 from gpvision.gp.language.language import Language
@@ -39,10 +41,21 @@ class Evolution:
     front: list[Program]
     statistics: np.ndarray
     stand_ins: np.ndarray | None = None
+    # With several objectives: the last generation's programs that no other dominates, and a row of values for each.
+    tradeoffs: list[Program] = field(default_factory=list)
+    objectives: np.ndarray | None = None
 
     @property
     def best(self) -> Program:
         return self.champions[0]
+
+    def up_to(self, rank: int | None) -> "Evolution":
+        """As if that program of the front had won; for None, this one."""
+        if rank is None or self.stand_ins is None:
+            return self
+        stand_ins, (slope, offset) = self.stand_ins[: rank + 1].copy(), self.stand_ins[rank, 2:]
+        stand_ins[:, 2:] = (stand_ins[:, 2:] - (0, offset)) / (slope or 1)
+        return replace(self, champions=[self.front[rank]], front=self.front[: rank + 1], stand_ins=stand_ins)
 
     @property
     def history(self) -> "pd.DataFrame":
@@ -66,8 +79,13 @@ class Evolution:
 
     @property
     def pareto_front(self) -> tools.ParetoFront:
-        front = tools.ParetoFront()
-        front.update(self.front)
+        """Over the run's objectives if it had several, and else over loss and size."""
+        front, programs = tools.ParetoFront(), self.front
+        if self.objectives is not None:
+            programs = deepcopy(self.tradeoffs)
+            for program, values in zip(programs, self.objectives.tolist(), strict=True):
+                program.fitness = _minimised(len(values))(values)
+        front.update(programs)
         return front
 
     def plot_history(self) -> "Figure":
@@ -93,7 +111,7 @@ class Evolution:
             "front": listed(self.front),
             "statistics": self.statistics,
             "stand_ins": self.stand_ins,
-        }
+        } | ({"tradeoffs": listed(self.tradeoffs), "objectives": self.objectives} if self.tradeoffs else {})
 
     @classmethod
     def from_state(cls, state: dict[str, Any], language: Language) -> "Evolution":
@@ -106,4 +124,14 @@ class Evolution:
         require_array(state["statistics"], None, len(HISTORY_COLUMNS))
         if stand_ins is not None:
             require_array(stand_ins, len(front), 4)
-        return cls(parsed(state["champions"]), front, state["statistics"], stand_ins)
+        tradeoffs = parsed(state["tradeoffs"]) if "tradeoffs" in state else []
+        if tradeoffs:
+            require_array(state["objectives"], len(tradeoffs), None)
+        champions, objectives = parsed(state["champions"]), state["objectives"] if tradeoffs else None
+        return cls(champions, front, state["statistics"], stand_ins, tradeoffs, objectives)
+
+
+@cache
+def _minimised(count: int) -> type:
+    """DEAP keeps a fitness's weights in its class."""
+    return type("Objectives", (base.Fitness,), {"weights": (-1.0,) * count})

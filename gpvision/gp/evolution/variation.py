@@ -1,8 +1,10 @@
 """Variation operators, by name."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,20 @@ from gpvision.gp.language.language import Language
 from gpvision.gp.language.population import Population
 from gpvision.gp.language.registry import Registry
 from gpvision.gp.program import Program
+
+# In prefix order. Each equals `old`, or for `pow` its size, and gives tuning a new way to change it.
+_NEUTRAL_FORMS = (
+    "add old mul 0 new",
+    "add old mul 0 new",
+    "add old div 0 new",
+    "mul old add 1 mul 0 new",
+    "div old add 1 mul 0 new",
+    "mul old pow new 0",
+    "mul old exp mul 0 new",
+    "add old 0",
+    "mul old 1",
+    "pow old 1",
+)
 
 
 @dataclass(frozen=True)
@@ -50,25 +66,52 @@ class TreeVariation:
         state: np.ndarray,
     ) -> None:
         batches = [Population(*batch) for batch in (children, mates)[: self.parents]]
-        # DEAP's operators draw from the global generator, so it is borrowed and given back as it was.
-        borrowed = random.getstate()
-        random.seed(int(state[0]))
-        state[0] = random.getrandbits(64)
-        try:
+        with global_generators(state):
             for row in range(len(batches[0].lengths)):
                 result = self.operator(*(Program.from_genes(batch.tree(row), language) for batch in batches))
                 child = Program(result[0] if isinstance(result, tuple) else result, language)
                 genes = child.genes
                 if len(genes) <= grammar.max_size and child.height <= grammar.max_depth:
                     batches[0].put(row, genes)
-        finally:
-            random.setstate(borrowed)
 
 
-VARIATIONS: Registry[CompiledVariation | TreeVariation] = Registry("variation operator")
+class NeutralMutation:
+    parents = 2
+
+    def __call__(
+        self, children: Trees, mates: Trees, language: Language, grammar: g.Grammar, state: np.ndarray
+    ) -> None:
+        mutation.neutral_mutation(children, mates, grammar, state, _neutral_forms(language)[:])
 
 
-def operators_of(chain: str) -> list[CompiledVariation | TreeVariation]:
+@lru_cache(maxsize=4)
+def _neutral_forms(language: Language) -> Population:
+    """Those of the forms that the language can write."""
+    genes = language.built_in_opcodes | {"old": g.gene_of(g.INPUT, 0), "new": g.gene_of(g.INPUT, 1)}
+    genes |= {str(value): g.constant_gene(g.CONSTANT, value) for value in (0, 1)}
+    forms = [form.split() for form in _NEUTRAL_FORMS]
+    return Population.of([np.array([genes[word] for word in form]) for form in forms if {*form} <= {*genes}])
+
+
+@contextmanager
+def global_generators(state: np.ndarray) -> Iterator[None]:
+    """DEAP's operators and ephemerals draw from them, so they are seeded, and then given back as they were."""
+    borrowed, borrowed_numpy = random.getstate(), np.random.get_state()
+    random.seed(int(state[0]))
+    state[0] = random.getrandbits(64)
+    np.random.seed(random.getrandbits(32))
+    try:
+        yield
+    finally:
+        random.setstate(borrowed)
+        np.random.set_state(borrowed_numpy)
+
+
+Variation = CompiledVariation | TreeVariation | NeutralMutation
+VARIATIONS: Registry[Variation] = Registry("variation operator")
+
+
+def operators_of(chain: str) -> list[Variation]:
     """One name, or several joined by plus signs."""
     return [VARIATIONS[name.strip()] for name in chain.split("+")]
 
@@ -90,3 +133,6 @@ VARIATIONS.add("insert", CompiledVariation(mutation.insert_mutation))
 VARIATIONS.add("point", CompiledVariation(mutation.point_mutation))
 VARIATIONS.add("constant", CompiledVariation(mutation.constant_mutation))
 VARIATIONS.seal()
+# These names stay free for users' operators.
+VARIATIONS.add("hoist", CompiledVariation(mutation.hoist_mutation))
+VARIATIONS.add("neutral", NeutralMutation())

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from gpvision.gp.language.primitives import SLOTS
-from gpvision.tracing import BOOL, FLOAT32, Expression
+from gpvision.simd.tracing import BOOL, FLOAT32, Expression
 
 _SYMBOLS = {
     "add": "+",

@@ -10,7 +10,7 @@ from gpvision.gp.drawing.glyphs import input_label, number_label
 from gpvision.gp.ensemble.team import Team
 from gpvision.gp.export.steps import spelt
 from gpvision.gp.language.language import Language
-from gpvision.gp.language.nodes import Call, Constant, Input, Node, children, nest
+from gpvision.gp.language.nodes import Call, Constant, Input, Leaf, Node, children, flatten, nest
 from gpvision.gp.language.primitives import SLOTS, Spelling
 from gpvision.gp.program import Program
 
@@ -68,6 +68,10 @@ class _Writer:
             return _Phrase(self.named[node][0])
         if isinstance(node, Input):
             return _Phrase(self.notation.name(input_label(node.index, self.language)))
+        if isinstance(node, Leaf):
+            return _Phrase(
+                self.notation.name(self.language.node(int(flatten(node, self.language)[0])).format())
+            )
         if isinstance(node, Constant):
             if node.kind is bool:
                 return _Phrase(self.notation.name(str(bool(node.value))))

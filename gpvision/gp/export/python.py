@@ -9,7 +9,6 @@ from gpvision.gp.export.expressions import python_literal as literal
 from gpvision.gp.export.steps import Step, regions_in, spelt, steps_of
 from gpvision.gp.language.language import Language
 from gpvision.gp.language.nodes import Constant, Input
-from gpvision.gp.language.operations import BUILT_IN
 from gpvision.gp.language.primitives import RegionPrimitive
 from gpvision.gp.program import Program
 
@@ -82,7 +81,7 @@ def _expression(step: Step, language: Language) -> str:
         plane = f"x[..., {operation.plane}, :, :]" if len(language.shape) == 3 else "x"
         return f"{step.call.name}({', '.join([plane, *step.operands])})"
     text = spelt(operation.primitive, "python", step.operands)
-    if step.call.name in BUILT_IN:
+    if step.call.name:
         return text
     return f"np.asarray({text}, {'bool' if operation.primitive.returns is bool else 'f32'})"
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gpvision.errors import InputError
 from gpvision.gp.ensemble.team import Team
 from gpvision.gp.export.expressions import as_c, as_python
-from gpvision.gp.language.nodes import Call, Constant, Input, Node, nest
+from gpvision.gp.language.nodes import Call, Constant, Input, Leaf, Node, nest
 from gpvision.gp.language.primitives import SLOTS, Primitive, RegionPrimitive, TracedPrimitive
 from gpvision.gp.program import Program
 
@@ -25,6 +25,8 @@ def steps_of(program: Program, leaf: Callable[[Constant | Input], str]) -> tuple
     steps: dict[Node, Step] = {}
 
     def operand(node: Node) -> str:
+        if isinstance(node, Leaf):
+            raise InputError("only trees of numbers and truths can be exported")
         if not isinstance(node, Call):
             return leaf(node)
         if node not in steps:

@@ -1,16 +1,19 @@
 """Block functions that move values, and that apply a scalar function to every case."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from gpvision.gp.kernels.machine import (
     ARGUMENT,
+    COUNT,
     ORIGINS,
     OUT,
     PIXELS,
@@ -21,31 +24,43 @@ from gpvision.gp.kernels.machine import (
     pointer_to,
 )
 from gpvision.jit import specialised
+from gpvision.simd.emitting import emit_map
 
 
-def elementwise(emit: Callable[[Any, Any, list[Any]], Any], name: str) -> BlockFunction:
-    """`emit(context, builder, four float32 arguments)` gives one case's output, and `name` identifies it."""
+def elementwise(emit: Callable[[Any, Any, list[Any], int], Any], arity: int, name: str) -> BlockFunction:
+    """`emit(context, builder, float32 operands, lanes)` gives the output, and `name` identifies it.
+
+    Beyond a primitive's four operands, a derivative has two more, in the columns that only regions use.
+    """
 
     @intrinsic
-    def body(_typing: Any, *_arguments: Any) -> Any:
-        def generate(context: Any, builder: Any, _signature: Any, packed: Any) -> Any:
-            return emit(context, builder, cgutils.unpack_tuple(builder, packed[0]))
+    def body(_typing: Any, addresses: Any, count: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, given: Any) -> None:
+            floats = ir.FloatType().as_pointer()
+            out, *arrays = (
+                builder.inttoptr(each, floats) for each in cgutils.unpack_tuple(builder, given[0])
+            )
+            emit_map(builder, given[1], out, arrays[:arity], partial(emit, context, builder))
 
-        return types.float32(types.StarArgTuple.from_types([types.float32] * 4)), generate
+        return types.void(addresses, count), generate
 
-    return specialised(_each_case, name, _body=body)
+    return specialised(_on_block, name, _body=body)
 
 
 _body: Any = None
 
 
-def _each_case(instruction: Words, context: Words) -> None:
-    """The loop is plain and its output overlaps no input, so LLVM vectorises it, and drops unused reads."""
-    out, a = block_of(instruction, OUT, context), block_of(instruction, ARGUMENT, context)
-    b, c = block_of(instruction, ARGUMENT + 1, context), block_of(instruction, ARGUMENT + 2, context)
-    d = block_of(instruction, ARGUMENT + 3, context)
-    for case in range(len(out)):
-        out[case] = _body(a[case], b[case], c[case], d[case])
+def _on_block(instruction: Words, context: Words) -> None:
+    addresses = (
+        address_of(instruction, OUT, context),
+        address_of(instruction, ARGUMENT, context),
+        address_of(instruction, ARGUMENT + 1, context),
+        address_of(instruction, ARGUMENT + 2, context),
+        address_of(instruction, ARGUMENT + 3, context),
+        address_of(instruction, PIXELS, context),
+        address_of(instruction, ORIGINS, context),
+    )
+    _body(addresses, context[COUNT])
 
 
 def gather(instruction: Words, context: Words) -> None:

@@ -10,16 +10,28 @@ from gpvision.jit import kernel
 # The terminals' opcodes. INPUT's payload is an index; the three constants' is the bits of a float32.
 CONSTANT, TRUTH, COORDINATE, INPUT, FIRST_PRIMITIVE = range(5)
 REAL_TYPE, BOOLEAN_TYPE, COORDINATE_TYPE = range(3)
+# Of a primitive that the kernels run.
 MAX_ARITY = 4
 
-# The columns of `Grammar.signatures`. The smallest tree under an opcode has LEAST_SIZE and LEAST_HEIGHT.
-ARITY, RETURNS, LEAST_SIZE, LEAST_HEIGHT, ARGUMENTS = range(5)
+# The columns of a table of signatures, which has a row for each opcode. Arguments' types take up the rest.
+ARITY, RETURNS, ARGUMENTS = range(3)
+# The columns of a table of the smallest trees.
+SIZE, HEIGHT = range(2)
 
 
 class Grammar(NamedTuple):
     """What breeding needs to know of a language and its limits."""
 
     signatures: np.ndarray
+    # Whether the row's type may stand where the column's is asked for, and the type of a whole tree.
+    subtypes: np.ndarray
+    root: int
+    # The smallest tree under each opcode, and of each type.
+    least_under: np.ndarray
+    least_of: np.ndarray
+    # Type k's leaves are drawn from `leaves[leaf_starts[k] : leaf_starts[k + 1]]`, unless there are no starts.
+    leaves: np.ndarray
+    leaf_starts: np.ndarray
     inputs: int
     side: int
     constant_low: float
@@ -63,6 +75,16 @@ def measure(tree: np.ndarray, signatures: np.ndarray, sizes: np.ndarray, heights
             height = max(height, heights[node + size] + 1)
             size += sizes[node + size]
         sizes[node], heights[node] = size, height
+
+
+@kernel
+def is_whole(tree: np.ndarray, signatures: np.ndarray) -> bool:
+    holes = 1
+    for node in range(len(tree)):
+        if holes == 0:
+            return False
+        holes += signatures[opcode_of(tree[node]), ARITY] - 1
+    return holes == 0
 
 
 @kernel

@@ -11,7 +11,15 @@ EARLY_LEAF_SHARE = 0.3
 
 
 @kernel
+def has_leaves(kind: int, grammar: g.Grammar) -> bool:
+    return not len(grammar.leaf_starts) or grammar.leaf_starts[kind] < grammar.leaf_starts[kind + 1]
+
+
+@kernel
 def random_terminal(kind: int, grammar: g.Grammar, state: np.ndarray) -> int:
+    if len(grammar.leaf_starts):
+        first, end = grammar.leaf_starts[kind], grammar.leaf_starts[kind + 1]
+        return grammar.leaves[first + below(state, end - first)]
     if kind == g.COORDINATE_TYPE:
         return g.constant_gene(g.COORDINATE, below(state, grammar.side))
     if kind == g.BOOLEAN_TYPE:
@@ -23,14 +31,14 @@ def random_terminal(kind: int, grammar: g.Grammar, state: np.ndarray) -> int:
 
 
 @kernel
-def _random_primitive(kind: int, room: int, height: int, signatures: np.ndarray, state: np.ndarray) -> int:
+def _random_primitive(kind: int, room: int, height: int, grammar: g.Grammar, state: np.ndarray) -> int:
     """An opcode that returns `kind` and fits, or -1."""
     chosen, fitting = -1, 0
-    for opcode in range(g.FIRST_PRIMITIVE, len(signatures)):
+    for opcode in range(g.FIRST_PRIMITIVE, len(grammar.signatures)):
         if (
-            signatures[opcode, g.RETURNS] == kind
-            and signatures[opcode, g.LEAST_SIZE] <= room
-            and signatures[opcode, g.LEAST_HEIGHT] <= height
+            grammar.subtypes[grammar.signatures[opcode, g.RETURNS], kind]
+            and grammar.least_under[opcode, g.SIZE] <= room
+            and grammar.least_under[opcode, g.HEIGHT] <= height
         ):
             fitting += 1
             if below(state, fitting) == 0:
@@ -43,6 +51,7 @@ def grow(tree: np.ndarray, kind: int, height: int, full: bool, grammar: g.Gramma
     """Write a random tree of type `kind` into the start of `tree`, and return its size.
 
     Siblings share the room that is left evenly, so a full tree that meets the size limit stays balanced.
+    `tree` must have room for the smallest one. A type without leaves is finished even where that exceeds `height`.
     """
     signatures = grammar.signatures
     holes = [(kind, len(tree), height)]
@@ -51,16 +60,17 @@ def grow(tree: np.ndarray, kind: int, height: int, full: bool, grammar: g.Gramma
         kind, room, height = holes.pop()
         # A constant truth would only make a dead branch, so it is the last resort.
         ends = not full and size > 0 and kind != g.BOOLEAN_TYPE and uniform(state) < EARLY_LEAF_SHARE
-        opcode = -1 if ends else _random_primitive(kind, room, height, signatures, state)
+        opcode = -1 if ends else _random_primitive(kind, room, height, grammar, state)
+        if opcode < 0 and not has_leaves(kind, grammar):
+            opcode = _random_primitive(kind, grammar.least_of[kind, g.SIZE], len(tree), grammar, state)
         tree[size] = random_terminal(kind, grammar, state) if opcode < 0 else opcode
         size += 1
         if opcode >= 0:
             arity = signatures[opcode, g.ARITY]
-            spare = (room - signatures[opcode, g.LEAST_SIZE]) // arity
+            spare = (room - grammar.least_under[opcode, g.SIZE]) // max(arity, 1)
             for argument in range(arity - 1, -1, -1):
                 needed = signatures[opcode, g.ARGUMENTS + argument]
-                # A terminal's opcode equals its type, and its row holds that type's least size.
-                holes.append((needed, signatures[needed, g.LEAST_SIZE] + spare, height - 1))
+                holes.append((needed, grammar.least_of[needed, g.SIZE] + spare, height - 1))
     return size
 
 
@@ -70,4 +80,4 @@ def ramped_half_and_half(
 ) -> None:
     for row in range(len(genes)):
         height = lowest + (row // 2) % (highest - lowest + 1)
-        lengths[row] = grow(genes[row], g.REAL_TYPE, height, row % 2 == 0, grammar, state)
+        lengths[row] = grow(genes[row], grammar.root, height, row % 2 == 0, grammar, state)

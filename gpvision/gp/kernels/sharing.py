@@ -25,10 +25,8 @@ def share_subtrees(
     genes: np.ndarray, lengths: np.ndarray, signatures: np.ndarray
 ) -> tuple[Graph, np.ndarray]:
     """The graph, and each tree's root in it."""
-    most = lengths.sum()
-    graph = Graph(
-        np.empty(most, np.int64), np.empty((most, g.MAX_ARITY), np.int32), np.empty(most, np.uint64)
-    )
+    most, slots = lengths.sum(), signatures.shape[1] - g.ARGUMENTS
+    graph = Graph(np.empty(most, np.int64), np.empty((most, slots), np.int32), np.empty(most, np.uint64))
     mask = (2 << int(np.log2(most + 1) + 1)) - 1
     table = np.full(mask + 1, -1, np.int32)
     stack = np.empty(genes.shape[1], np.int32)
@@ -47,7 +45,7 @@ def share_subtrees(
                 bucket = (bucket + 1) & mask
             if table[bucket] < 0:
                 table[bucket], graph.genes[nodes], graph.keys[nodes] = nodes, gene, key
-                for argument in range(g.MAX_ARITY):
+                for argument in range(slots):
                     graph.children[nodes, argument] = stack[top - argument] if argument < arity else -1
                 nodes += 1
             top += 1 - arity

@@ -48,6 +48,20 @@ def splice(tree: np.ndarray, length: int, node: int, size: int, branch: np.ndarr
 
 
 @kernel
+def slot_type(tree: np.ndarray, node: int, sizes: np.ndarray, grammar: g.Grammar) -> int:
+    """The type that the node's parent asks for, of which the node's own may be a subtype."""
+    if node == 0:
+        return grammar.root
+    parent, argument = node - 1, 0
+    while parent + sizes[parent] <= node:
+        parent -= 1
+    child = parent + 1
+    while child < node:
+        child, argument = child + sizes[child], argument + 1
+    return grammar.signatures[g.opcode_of(tree[parent]), g.ARGUMENTS + argument]
+
+
+@kernel
 def choose_site(
     tree: np.ndarray, grammar: g.Grammar, state: np.ndarray, work: np.ndarray
 ) -> tuple[int, int, int, int, int]:
@@ -56,7 +70,7 @@ def choose_site(
     g.measure(tree, grammar.signatures, sizes, heights)
     allowed[:] = 1
     node = pick(sizes, allowed, state)
-    kind = grammar.signatures[g.opcode_of(tree[node]), g.RETURNS]
+    kind = slot_type(tree, node, sizes, grammar)
     room = grammar.max_size - len(tree) + sizes[node]
     return node, sizes[node], kind, room, grammar.max_depth - g.depth_of(node, sizes)
 

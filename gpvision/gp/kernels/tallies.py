@@ -83,6 +83,16 @@ def moments(instruction: Words, context: Words) -> None:
     _add_moments(sums, _moments(outputs, targets, weights, outputs[0]), outputs[0])
 
 
+_precise_moments = lane_sums(
+    lambda *arrays: _moments_about(*(each.astype(np.float64) for each in arrays)), np.float64
+)
+
+
+def precise_moments(instruction: Words, context: Words) -> None:
+    sums, outputs, targets, weights = _operands(instruction, context)
+    _add_moments(sums, _precise_moments(outputs, targets, weights, outputs[0]), outputs[0])
+
+
 def clipped_moments(instruction: Words, context: Words) -> None:
     sums, outputs, targets, weights = _operands(instruction, context)
     origin = min(outputs[0], ONE) if outputs[0] > -ONE else -ONE

@@ -36,6 +36,8 @@ class Ranges:
             return _spanning(node.value)
         if isinstance(node, Input):
             return _spanning(*self._inputs[node.index % len(self._inputs)])
+        if not isinstance(node, Call) or not node.name:
+            return None
         if node not in self._known:
             with np.errstate(all="ignore"):
                 self._known[node] = self._of_region(node) if node.reads_region else self._of_call(node)
@@ -62,7 +64,10 @@ class Ranges:
             return _spanning(*ranges[0], *last)
         if node.name in ("sin", "cos", "tanh"):
             return Range(-1, 1)
-        if node.name in ("abs", "sqrt"):
+        if node.name == "pow" and (ranges[0].low > 0 or ranges[0].high < 0 or last.low > 0):
+            bases = (*ranges[0], np.clip(0, *ranges[0]))
+            return _spanning(*(function(*ends) for ends in product(bases, last)))
+        if node.name in ("abs", "sqrt", "square"):
             return _spanning(*(function(end) for end in (*last, np.clip(0, *last))))
         if node.name == "mul" and operands[0] == operands[1]:
             return _spanning(*(np.float32(end) ** 2 for end in (*last, np.clip(0, *last))))

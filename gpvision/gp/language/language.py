@@ -1,10 +1,9 @@
 """A language: the primitives and inputs that programs are made of, as DEAP and as the kernels see them."""
 
-import json
 import keyword
 import math
-import random
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -13,7 +12,8 @@ from deap import gp
 
 from gpvision.errors import InputError
 from gpvision.gp.kernels import genes as g
-from gpvision.gp.language.operations import BUILT_IN, find_primitive
+from gpvision.gp.language.deap_nodes import CUTOUT, OwnName, Pixels, Region, ephemeral
+from gpvision.gp.language.operations import built_in, find_primitive
 from gpvision.gp.language.primitives import Primitive, RegionPrimitive
 
 
@@ -22,18 +22,16 @@ class Coordinate(float):
 
 
 TYPES = (float, bool, Coordinate)
-
-
-class _OwnName(str):
-    """A DEAP node names its function and does not hold it, so this tells our `log` from somebody else's."""
+_NOT_FINITE = (math.inf, -math.inf, math.nan)
 
 
 class Operation(NamedTuple):
-    """A primitive as one language uses it. A region primitive gives one operation for each plane."""
+    """A primitive as one language uses it, with types from its `types`. A region gives one for each plane."""
 
     name: str
     primitive: Primitive
-    arguments: tuple[type, ...]
+    arguments: tuple[Any, ...]
+    returns: Any = float
     plane: int = 0
 
 
@@ -44,16 +42,23 @@ class Language:
     With `fixed_corners`, a region's corners are whole constants rather than subtrees.
     """
 
+    # What genes' signatures count as types, and the place among them of what a tree gives.
+    types: Sequence[Hashable] = TYPES
+    root = g.REAL_TYPE
+    gives_numbers = True
+
     def __init__(
         self,
-        primitives: Sequence[str],
+        primitives: Sequence[str | Primitive],
         shape: int | Sequence[int],
         names: Sequence[str] | None = None,
         *,
         constants: Sequence[float] = (-1.0, 1.0),
         fixed_corners: bool = False,
     ) -> None:
-        self.primitives = tuple(dict.fromkeys(find_primitive(name) for name in primitives))
+        self.primitives = tuple(
+            dict.fromkeys(find_primitive(each) if isinstance(each, str) else each for each in primitives)
+        )
         self.shape = tuple(int(side) for side in np.atleast_1d(shape))
         self.names = None if names is None else tuple(map(str, names))
         self.constants = (float(constants[0]), float(constants[1]))
@@ -66,7 +71,7 @@ class Language:
 
     def _operations(self, primitive: Primitive) -> list[Operation]:
         if not isinstance(primitive, RegionPrimitive):
-            return [Operation(primitive.name, primitive, primitive.arguments)]
+            return [Operation(primitive.name, primitive, primitive.arguments, primitive.returns)]
         if len(self.shape) == 1:
             raise InputError(f"{primitive.name} reads a region, so it needs cutouts and not a table")
         corners = (Coordinate if self.fixed_corners else float,) * 4
@@ -74,7 +79,14 @@ class Language:
             return [Operation(primitive.name, primitive, corners)]
         plain_names = self.names and all(name.isidentifier() and name.isascii() for name in self.names)
         planes = enumerate(self.names if self.names and plain_names else map(str, range(self.shape[0])))
-        return [Operation(f"{primitive.name}_{name}", primitive, corners, plane) for plane, name in planes]
+        return [
+            Operation(f"{primitive.name}_{name}", primitive, corners, float, plane) for plane, name in planes
+        ]
+
+    def changed(self, **arguments: Any) -> "Language":
+        """A language like this one, but for those arguments of the constructor."""
+        own: dict[str, Any] = self.state() | {"primitives": self.primitives}
+        return Language(**own | arguments)
 
     def state(self) -> dict[str, Any]:
         """The constructor's arguments, as plain JSON values."""
@@ -86,67 +98,122 @@ class Language:
             "fixed_corners": self.fixed_corners,
         }
 
-    def __reduce__(self) -> tuple[Callable[[], "Language"], tuple[()]]:
+    def __reduce__(self) -> tuple[Callable[..., "Language"], tuple[Any, ...]]:
         return partial(Language, **self.state()), ()
 
     def extended(self, *primitives: str) -> "Language":
-        """This language with more primitives. The opcodes so far keep their meaning."""
-        state = self.state()
-        state["primitives"] += primitives
-        return Language(**state)
+        """This language with those built-in primitives too. The opcodes so far keep their meaning."""
+        added = [built_in(name) for name in primitives if name not in self.built_in_opcodes]
+        return self.changed(primitives=[*self.primitives, *added])
+
+    @property
+    def built_in_opcodes(self) -> dict[str, int]:
+        """By meaning, of the built-in primitives on its numbers."""
+        operations = enumerate(self.operations, g.FIRST_PRIMITIVE)
+        return {op.primitive.meaning: code for code, op in operations if op.returns in self.types[:2]}
 
     def input_text(self, index: int) -> str:
-        """How a program's text spells an input: by its name, in quotes if need be."""
-        if self.names is None or len(self.shape) > 1:
-            return f"Att[{index}]"
-        name = self.names[index]
-        plain = name.isidentifier() and not keyword.iskeyword(name) and name not in ("Att", "inf", "nan")
-        return name if plain and name not in self.opcodes else json.dumps(name, ensure_ascii=False)
+        """How a program's text spells an input."""
+        return self._column_texts[index] if self.names and len(self.shape) == 1 else f"Att[{index}]"
+
+    @cached_property
+    def _column_texts(self) -> list[str]:
+        """Each name as a Python identifier of its own, since DEAP compiles and splits a tree's text."""
+        names, taken = self.names or (), {"Att", "inf", "nan", *self.opcodes, *keyword.kwlist}
+        plain = {name for name in names if name.isidentifier()} - taken
+        texts = []
+        for name in names:
+            text = (
+                name
+                if name in plain
+                else re.sub(r"^(?=\d|$)", "_", re.sub(r"\W+", "_", name, flags=re.A).strip("_"))
+            )
+            while name not in plain and (text in taken or text in plain):
+                text += "_"
+            taken.add(text)
+            texts.append(text)
+        return texts
 
     @cached_property
     def input_indices(self) -> dict[str, int]:
         return {self.input_text(index): index for index in range(self.input_count)}
 
+    @property
+    def subtypes(self) -> np.ndarray:
+        """Whether a value of the row's type may stand where the column's is asked for."""
+        return np.eye(len(self.types), dtype=bool)
+
+    @property
+    def leaf_types(self) -> Sequence[int]:
+        return range(len(self.types))
+
     @cached_property
     def signatures(self) -> np.ndarray:
         """One row an opcode, with the columns that `kernels.genes` names."""
-        table = np.zeros((g.FIRST_PRIMITIVE + len(self.operations), g.ARGUMENTS + g.MAX_ARITY), np.int64)
+        arity = max([g.MAX_ARITY, *(len(op.arguments) for op in self.operations)])
+        table = np.zeros((g.FIRST_PRIMITIVE + len(self.operations), g.ARGUMENTS + arity), np.int64)
         table[: g.FIRST_PRIMITIVE, g.RETURNS] = g.REAL_TYPE, g.BOOLEAN_TYPE, g.COORDINATE_TYPE, g.REAL_TYPE
-        table[: g.FIRST_PRIMITIVE, g.LEAST_SIZE] = 1
-        # A truth should come from a comparison, so growth keeps room for the smallest one.
-        tests = [op for op in self.operations if op.primitive.returns is bool and bool not in op.arguments]
-        if tests:
-            table[g.TRUTH, [g.LEAST_SIZE, g.LEAST_HEIGHT]] = 1 + min(len(op.arguments) for op in tests), 1
         for row, op in zip(table[g.FIRST_PRIMITIVE :], self.operations, strict=True):
-            kinds = [TYPES.index(kind) for kind in op.arguments]
-            row[g.ARITY], row[g.RETURNS] = len(kinds), TYPES.index(op.primitive.returns)
-            row[g.LEAST_SIZE] = 1 + table[kinds, g.LEAST_SIZE].sum()
-            row[g.LEAST_HEIGHT] = 1 + table[kinds, g.LEAST_HEIGHT].max()
-            row[g.ARGUMENTS : g.ARGUMENTS + len(kinds)] = kinds
+            row[g.ARITY], row[g.RETURNS] = len(op.arguments), self.types.index(op.returns)
+            row[g.ARGUMENTS :][: len(op.arguments)] = list(map(self.types.index, op.arguments))
         return table
+
+    def constant_node(self, gene: int, ephemeral: Any, kind: type) -> gp.Terminal:
+        """Of the class `ephemeral`, if there is one, so that `mutEphemeral` finds it."""
+        # The shortest decimal that gives this float32 back.
+        value: float = float(str(g.value_of(gene)))
+        value = (
+            bool(value)
+            if kind is bool
+            else int(value)
+            if kind is Coordinate and value.is_integer()
+            else value
+        )
+        if ephemeral is None:
+            return gp.Terminal(value, False, kind)
+        node = ephemeral.__new__(ephemeral)
+        node.value = value
+        return node
+
+    def _ephemeral(self, kind: type) -> Any:
+        bounds = self.constants if kind is float else (0, max(self.shape[-2:]) - 1)
+        return None if kind is bool else ephemeral(kind, *bounds)
 
     @cached_property
     def pset(self) -> gp.PrimitiveSetTyped:
-        """The typed set for DEAP's own generators and operators. Every type has a terminal."""
+        """The typed set for DEAP's own functions. Every type has a terminal. `gp.compile` gives a function of a
+        case, or of named columns."""
         pset = gp.PrimitiveSetTyped("program", [], float)
         for op in self.operations:
-            pset.addPrimitive(op.primitive, op.arguments, op.primitive.returns, _OwnName(op.name))
+            function = (
+                Region(op.primitive, self.shape, op.plane)
+                if isinstance(op.primitive, RegionPrimitive)
+                else op.primitive
+            )
+            pset.addPrimitive(function, op.arguments, op.returns, OwnName(op.name))
         for truth in (False, True):
             pset.addTerminal(truth, bool)
-        pset.terminals[float] += [gp.Terminal(text, True, float) for text in self.input_indices]
-        pset.terminals[float].append(_ephemeral(float, random.uniform, *self.constants))
-        if self.fixed_corners:
-            pset.terminals[Coordinate].append(_ephemeral(Coordinate, random.randrange, max(self.shape[-2:])))
+        inputs = {text: gp.Terminal(text, True, float) for text in self.input_indices}
+        pset.terminals[float] += [*inputs.values(), self._ephemeral(float)]
+        corners = range(max(self.shape[-2:]) if self.fixed_corners else 0)
+        pset.terminals[Coordinate] += [self._ephemeral(Coordinate)] * self.fixed_corners
+        # `from_string` looks here before it evaluates a word, and takes no int for a float.
+        constants = [
+            *((g.COORDINATE, each) for each in corners),
+            *((g.CONSTANT, each) for each in _NOT_FINITE),
+        ]
+        pset.mapping |= inputs | {
+            str(value): self.node(g.constant_gene(code, value)) for code, value in constants
+        }
+        pset.context |= {"inf": math.inf, "nan": math.nan, "Att": Pixels(self.shape)}
         pset.terms_count += self.input_count + 1
-        pset.arguments = list(self.input_indices) if self.names and len(self.shape) == 1 else ["Att"]
+        pset.arguments = [CUTOUT] if len(self.shape) > 1 else list(inputs) if self.names else ["Att"]
+        pset.language = self
         return pset
 
     @cached_property
     def _deap_primitives(self) -> list[gp.Primitive]:
-        return [
-            gp.Primitive(_OwnName(op.name), list(op.arguments), op.primitive.returns)
-            for op in self.operations
-        ]
+        return [gp.Primitive(OwnName(op.name), list(op.arguments), op.returns) for op in self.operations]
 
     def node(self, gene: int) -> gp.Primitive | gp.Terminal:
         opcode = g.opcode_of(gene)
@@ -154,35 +221,33 @@ class Language:
             return self._deap_primitives[opcode - g.FIRST_PRIMITIVE]
         if opcode == g.INPUT:
             return gp.Terminal(self.input_text(g.payload_of(gene)), True, float)
-        # The shortest decimal that gives this float32 back.
-        value = float(str(g.value_of(gene)))
-        if opcode == g.COORDINATE and value.is_integer():
-            return gp.Terminal(int(value), False, Coordinate)
-        return gp.Terminal(bool(value) if opcode == g.TRUTH else value, False, TYPES[opcode])
+        return self.constant_node(gene, self._ephemeral(TYPES[opcode]), TYPES[opcode])
 
-    def gene(self, node: gp.Primitive | gp.Terminal) -> int:
+    def genes_of(self, tree: Any) -> list[int]:
+        return list(map(self._gene_of, tree))
+
+    def _gene_of(self, node: gp.Primitive | gp.Terminal) -> int:
         if node.arity and node.name in self.opcodes:
-            if node.name in BUILT_IN and not isinstance(node.name, _OwnName):
+            opcode = self.opcodes[node.name]
+            if (
+                not isinstance(node.name, OwnName)
+                and self.operations[opcode - g.FIRST_PRIMITIVE].primitive.meaning
+            ):
                 raise InputError(
                     f"this tree's {node.name!r} is from another primitive set, and may not mean what ours does; "
-                    f"build trees from `language.pset`, and add your own functions with `register_primitive`"
+                    f"give that set in place of the language, or build trees from `language.pset`"
                 )
-            return self.opcodes[node.name]
+            return opcode
         if node.arity or (isinstance(node.value, str) and node.value not in self.input_indices):
             raise InputError(f"{node.name} is not part of this language")
         if isinstance(node.value, str):
             return g.gene_of(g.INPUT, self.input_indices[node.value])
-        with np.errstate(over="ignore"):
-            return g.constant_gene(TYPES.index(node.ret), node.value)
+        return g.constant_gene(TYPES.index(node.ret), node.value)
 
-    def encode(self, tree: Iterable[gp.Primitive | gp.Terminal]) -> np.ndarray:
+    def encode(self, tree: Any) -> np.ndarray:
         """A DEAP tree's genes. It must be whole, as the kernels trust it."""
-        genes = np.array([self.gene(node) for node in tree], np.int64)
-        open_holes = 1 + np.cumsum(self.signatures[genes & 0xFFFFFFFF, g.ARITY] - 1)
-        if len(genes) == 0 or open_holes[-1] != 0 or np.any(open_holes[:-1] <= 0):
+        with np.errstate(over="ignore"):
+            genes = np.array(self.genes_of(tree), np.int64)
+        if not g.is_whole(genes, self.signatures):
             raise InputError("the nodes do not form one whole tree")
         return genes
-
-
-def _ephemeral(kind: type, draw: Callable[..., float], *bounds: float) -> type:
-    return gp.MetaEphemeral(f"{kind.__name__}_constant", partial(draw, *bounds), kind)

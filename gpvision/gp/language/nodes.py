@@ -9,7 +9,7 @@ import numpy as np
 from gpvision.gp.kernels import genes as g
 from gpvision.gp.kernels.regions import span
 from gpvision.gp.language.language import TYPES, Language, Operation
-from gpvision.gp.language.primitives import RegionPrimitive
+from gpvision.gp.language.primitives import LeafPrimitive, PythonPrimitive, RegionPrimitive
 
 
 @dataclass(frozen=True)
@@ -26,14 +26,22 @@ class Input:
 
 
 @dataclass(frozen=True)
+class Leaf:
+    """An argument or a terminal of a user's primitive set, of a type that the kernels do not have."""
+
+    operation: Operation
+    payload: int
+
+
+@dataclass(frozen=True)
 class Call:
     operation: Operation
     arguments: tuple["Node", ...]
 
     @property
     def name(self) -> str:
-        """The primitive's, whichever plane it reads."""
-        return self.operation.primitive.name
+        """The built-in primitive's, whichever plane it reads. A user's has none, whatever it is called."""
+        return self.operation.primitive.meaning
 
     @property
     def reads_region(self) -> bool:
@@ -47,7 +55,7 @@ class Call:
         return self._hash
 
 
-Node = Constant | Input | Call
+Node = Constant | Input | Leaf | Call
 
 
 def nest(genes: np.ndarray, language: Language) -> Node:
@@ -56,7 +64,9 @@ def nest(genes: np.ndarray, language: Language) -> Node:
         opcode = g.opcode_of(gene)
         if opcode >= g.FIRST_PRIMITIVE:
             operation = language.operations[opcode - g.FIRST_PRIMITIVE]
-            stack.append(Call(operation, tuple(stack.pop() for _ in operation.arguments)))
+            arguments = tuple(stack.pop() for _ in operation.arguments)
+            is_leaf = isinstance(operation.primitive, LeafPrimitive)
+            stack.append(Leaf(operation, g.payload_of(gene)) if is_leaf else Call(operation, arguments))
         elif opcode == g.INPUT:
             stack.append(Input(g.payload_of(gene)))
         else:
@@ -66,10 +76,13 @@ def nest(genes: np.ndarray, language: Language) -> Node:
 
 def flatten(root: Node, language: Language) -> np.ndarray:
     """The genes that `nest` would turn into `root`."""
+    opcodes = {operation: code for code, operation in enumerate(language.operations, g.FIRST_PRIMITIVE)}
 
     def gene(node: Node) -> int:
         if isinstance(node, Call):
-            return language.opcodes[node.operation.name]
+            return opcodes[node.operation]
+        if isinstance(node, Leaf):
+            return g.gene_of(opcodes[node.operation], node.payload)
         if isinstance(node, Input):
             return g.gene_of(g.INPUT, node.index)
         return g.constant_gene(TYPES.index(node.kind), node.value)
@@ -101,9 +114,14 @@ def kind_of(node: Node) -> type:
 
 
 def is_constant(root: Node) -> bool:
-    """Whether it reads nothing of a case."""
-    return not any(
-        isinstance(node, Input) or (isinstance(node, Call) and node.reads_region) for node in walk(root)
+    """Whether the kernels can compute it without a case."""
+    return all(
+        isinstance(node, Constant)
+        or (
+            isinstance(node, Call)
+            and not isinstance(node.operation.primitive, RegionPrimitive | PythonPrimitive)
+        )
+        for node in walk(root)
     )
 
 

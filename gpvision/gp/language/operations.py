@@ -7,6 +7,7 @@ tracing it. Above it stands how a formula shows it.
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from inspect import get_annotations
 from typing import Any
 
@@ -14,15 +15,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpvision.gp.kernels import regions
-from gpvision.gp.language.primitives import PRIMITIVES, Primitive, RegionPrimitive, Spelling, TracedPrimitive
+from gpvision.gp.language.primitives import (
+    PRIMITIVES,
+    UNKNOWN_COST,
+    Primitive,
+    RegionPrimitive,
+    Spelling,
+    TracedPrimitive,
+    cost_of,
+)
 
-Real, Truth = NDArray[np.float32], NDArray[np.bool_]
+Real = NDArray[np.float32]
+Truth = NDArray[np.bool_]
 _NAMES_BY_SYMBOL = {"−": "sub", "×": "mul", "÷": "div"}
 
 
-def _builtin(
-    name: str, symbol: str | None = None, *, costly: bool = False, **shown: Any
-) -> Callable[[Any], Any]:
+def _builtin(name: str, symbol: str | None = None, **shown: Any) -> Callable[[Any], Any]:
     """Register a function, with the types of its annotations. `shown` are fields of its `Spelling`."""
 
     def register(function: Any) -> Any:
@@ -30,9 +38,9 @@ def _builtin(
             bool if kind is Truth else float for kind in get_annotations(function).values()
         )
         primitive = TracedPrimitive(
-            name, function, tuple(arguments), returns, symbol, costly, Spelling(**shown)
+            name, function, tuple(arguments), returns, symbol, 1, Spelling(**shown), name
         )
-        PRIMITIVES.add(name, primitive)
+        PRIMITIVES.add(name, replace(primitive, cost=cost_of(primitive.expression)))
         _NAMES_BY_SYMBOL[symbol or name] = name
         return function
 
@@ -135,40 +143,67 @@ def _from_float64(function: np.ufunc) -> Callable[[Real], Real]:
     return rounded
 
 
-@_builtin("log", sympy="If(sp.Eq($a, 0), 0, sp.log(sp.Abs($a)))", latex=r"\log\left|$a\right|", costly=True)
+@_builtin("log", sympy="If(sp.Eq($a, 0), 0, sp.log(sp.Abs($a)))", latex=r"\log\left|$a\right|")
 def logarithm(a: Real) -> Real:
     """Of the absolute value, and 0 at 0."""
     return np.where(a != 0, _from_float64(np.log)(abs(a)), 0)
 
 
 for _name in ("exp", "sin", "cos", "tanh"):
-    _register = _builtin(_name, sympy=f"sp.{_name}($a)", latex=rf"\{_name}\left($a\right)", costly=True)
+    _register = _builtin(_name, sympy=f"sp.{_name}($a)", latex=rf"\{_name}\left($a\right)")
     _register(_from_float64(getattr(np, _name)))
 
 
-def _region(name: str, statistic: int, start: float, python: str, c: str) -> None:
-    """The exports fold each column from the top down and then the columns from the left, as the kernel does.
+def _region(name: str, statistic: int, fold: np.ufunc, start: float, c: str) -> None:
+    """Each column is folded from the top down, and then the columns from the left.
 
-    These spellings are a step of that fold, from the total $a and the next value $b.
+    The spellings are a step of that fold, from the total $a and the next value $b.
     """
-    function, spelling = regions.region(statistic), Spelling(python, c)
-    primitive = RegionPrimitive(
-        name, function, (float,) * 4, costly=True, spelling=spelling, start=start, mean=name == "AVG"
+    spelling = Spelling(f"np.{fold.__name__}($a, $b)", c)
+    traits: dict[str, Any] = {"fold": fold, "start": start, "mean": name == "AVG"}
+    function = regions.region(statistic)
+    PRIMITIVES.add(
+        name,
+        RegionPrimitive(name, function, (float,) * 4, float, None, UNKNOWN_COST, spelling, name, **traits),
     )
-    PRIMITIVES.add(name, primitive)
 
 
-_region("AVG", regions.MEAN, 0.0, "$a + $b", "$a + $b")
-_region("MAX", regions.HIGHEST, -math.inf, "np.fmax($a, $b)", "$b > $a ? $b : $a")
-_region("MIN", regions.LOWEST, math.inf, "np.fmin($a, $b)", "$b < $a ? $b : $a")
+_region("AVG", regions.MEAN, np.add, 0.0, "$a + $b")
+_region("MAX", regions.HIGHEST, np.fmax, -math.inf, "$b > $a ? $b : $a")
+_region("MIN", regions.LOWEST, np.fmin, math.inf, "$b < $a ? $b : $a")
 
+# Model files of format 1 may name a user's own primitive by any name that was free then, so those stay free.
 PRIMITIVES.seal()
+
+
+@_builtin("square", sympy="($a) ** 2", text="$a²", latex="{$a}^2", precedence=7)
+def square(a: Real) -> Real:
+    return a * a
+
+
+@_builtin("pow", sympy="sp.Abs($a) ** $b", text="|$a|^($b)", latex=r"\left|$a\right|^{$b}")
+def power(a: Real, b: Real) -> Real:
+    """Of the absolute value."""
+    return np.exp(np.where(b != 0, b * np.log(abs(a).astype(np.float64)), 0)).astype(np.float32)
+
 
 ARITHMETIC = ("add", "sub", "mul", "div")
 CONDITIONS = ("eq", "lt", "gt", "if_")
 REGIONS = ("AVG", "MAX", "MIN")
-BUILT_IN = frozenset((*_NAMES_BY_SYMBOL.values(), *REGIONS))
+_TRACED = [each for each in PRIMITIVES.own() if isinstance(each, TracedPrimitive)]
 
 
 def find_primitive(name_or_symbol: str) -> Primitive:
     return PRIMITIVES[_NAMES_BY_SYMBOL.get(name_or_symbol, name_or_symbol)]
+
+
+def built_in(name: str) -> Primitive:
+    """Ours, even if a user has registered another under its name."""
+    return next(each for each in _TRACED if each.name == name)
+
+
+def built_in_like(primitive: Primitive) -> Primitive:
+    """A user's `np.add` gets the rules and the formulas of our `add`, and keeps its name."""
+    digest = getattr(primitive, "digest", None)
+    twins = (replace(each, name=primitive.name) for each in _TRACED if each.digest == digest)
+    return next(twins, primitive)

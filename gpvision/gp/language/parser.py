@@ -40,6 +40,8 @@ class _Token(NamedTuple):
 
 
 def parse_genes(text: str, language: Language) -> np.ndarray:
+    if len(language.types) > len(TYPES) or language.root > g.BOOLEAN_TYPE:
+        raise InputError("only trees of numbers and truths can be read from text; use DEAP's `from_string`")
     tokens = _tokens(text)
     genes: list[int] = []
 
@@ -61,7 +63,7 @@ def parse_genes(text: str, language: Language) -> np.ndarray:
         if signature[g.ARITY]:
             expect(")")
 
-    subtree(g.REAL_TYPE, 0)
+    subtree(language.root, 0)
     expect("")
     return np.array(genes, np.int64)
 
@@ -103,6 +105,8 @@ def _gene(token: _Token, kind: int, language: Language) -> int:
     name = "if_" if token.text == "if" else token.text
     if name in language.opcodes:
         return language.opcodes[name]
+    if language.names and len(language.shape) == 1 and name in language.input_indices:
+        return g.gene_of(g.INPUT, language.input_indices[name])
     name = json.loads(name) if token.kind == "quoted" else name
     columns = language.names if language.names and len(language.shape) == 1 else ()
     if name in columns:

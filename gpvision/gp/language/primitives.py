@@ -6,25 +6,29 @@ import keyword
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial, reduce
+from itertools import zip_longest
 from string import Template
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
 from numba.core import cgutils
-from numba.core.errors import NumbaError
 from numba.extending import is_jitted
 
-from gpvision import simd
 from gpvision.errors import InputError
 from gpvision.gp.kernels import blocks, machine
 from gpvision.gp.kernels.genes import MAX_ARITY
+from gpvision.gp.kernels.regions import span
 from gpvision.gp.language.registry import Registry
-from gpvision.tracing import FLOAT32, Expression, trace
+from gpvision.simd import emitting as simd
+from gpvision.simd.derivatives import chain_rule
+from gpvision.simd.tracing import FLOAT32, Expression, Tracer, trace_paths
 
 SLOTS = "abcd"
+COSTLY, UNKNOWN_COST = 10, 50
+_COSTS = {"divide": 2, "sqrt": 2, "exp": 15, "log": 15, "sin": 15, "cos": 15, "tanh": 100}
 
 
 class Spelling(NamedTuple):
@@ -44,6 +48,9 @@ class Spelling(NamedTuple):
     precedence: int = 9
 
 
+_UNSPELT = Spelling()
+
+
 @dataclass(frozen=True, eq=False)
 class Primitive(ABC):
     """A function that the interpreter applies to each case. There, a truth is a float32 too: 0 or 1."""
@@ -53,9 +60,21 @@ class Primitive(ABC):
     arguments: tuple[type, ...]
     returns: type = float
     symbol: str | None = None
-    # A costly result is worth keeping in memory from one generation to the next.
-    costly: bool = False
+    # The time that it takes, in additions.
+    cost: float = 1
     spelling: Spelling = field(default_factory=Spelling)
+    # The name of the built-in primitive that it is, whatever it is called. Rules of algebra go by this.
+    meaning: str = ""
+
+    @property
+    def costly(self) -> bool:
+        """Whether its result is worth keeping in memory from one generation to the next."""
+        return self.cost >= COSTLY
+
+    @property
+    def chain_rules(self) -> Sequence[Any]:
+        """For each argument, the block function that hands a derivative down to it, or None."""
+        return ()
 
     @cached_property
     @abstractmethod
@@ -92,10 +111,7 @@ class CompiledPrimitive(Primitive):
 
     @cached_property
     def block_function(self) -> Any:
-        def emit(context: Any, builder: Any, operands: list[Any]) -> Any:
-            return self.emit(context, builder, operands[: len(self.arguments)])
-
-        loop = blocks.elementwise(emit, f"{self.name}_{self.digest}")
+        loop = blocks.elementwise(self.emit, len(self.arguments), f"primitive_{self.digest}")
         return machine.compile_block_function(loop, cache=self.digest is not None)
 
 
@@ -105,23 +121,38 @@ class TracedPrimitive(CompiledPrimitive):
 
     @cached_property
     def expression(self) -> Expression:
-        (expression,) = trace(
-            self.function, [_DTYPES[kind] for kind in self.arguments], _DTYPES[self.returns]
-        )
-        return expression
+        return trace_paths(self.function, [_DTYPES[kind] for kind in self.arguments], _DTYPES[self.returns])
 
     @cached_property
     def digest(self) -> str:
         return hashlib.sha256(repr((self.arguments, self.expression)).encode()).hexdigest()[:12]
 
     def emit(self, context: Any, builder: Any, operands: Sequence[Any], lanes: int = 0) -> Any:
+        return self._emit(self.expression, context, builder, operands, lanes)
+
+    def _emit(
+        self, expression: Expression, _context: Any, builder: Any, operands: Sequence[Any], lanes: int
+    ) -> Any:
         zero = simd.constant(0, FLOAT32, lanes)
         typed = [
             builder.fcmp_unordered("!=", operand, zero) if kind is bool else operand
-            for operand, kind in zip(operands, self.arguments, strict=True)
+            for operand, kind in zip_longest(operands, self.arguments)
         ]
-        result = simd.emit(builder, self.expression, typed, lanes)
-        return builder.uitofp(result, zero.type) if self.returns is bool else result
+        result = simd.emit(builder, expression, typed, lanes)
+        return result if expression.dtype == FLOAT32 else builder.uitofp(result, zero.type)
+
+    @cached_property
+    def chain_rules(self) -> Sequence[Any]:
+        # After the four arguments, such a function reads the derivative so far and this primitive's own output.
+        seed, output = (Tracer(Expression("argument", FLOAT32, value=MAX_ARITY + k)) for k in range(2))
+        rules = [chain_rule(self.expression, k, seed, output) for k in range(len(self.arguments))]
+        return [
+            rule
+            and machine.compile_block_function(
+                blocks.elementwise(partial(self._emit, rule), MAX_ARITY + 2, f"slope_{k}_{self.digest}")
+            )
+            for k, rule in enumerate(rules)
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,6 +179,7 @@ class NumbaPrimitive(CompiledPrimitive):
 class RegionPrimitive(Primitive):
     """A statistic of the rectangle between the corners (x0, y0) and (x1, y1) of a cutout."""
 
+    fold: Callable[..., Any] = np.add
     # The fold's first value, and whether its last is divided by the number of pixels.
     start: float = 0.0
     mean: bool = False
@@ -155,6 +187,29 @@ class RegionPrimitive(Primitive):
     @cached_property
     def block_function(self) -> Any:
         return machine.compile_block_function(self.function)
+
+    def of_plane(self, plane: np.ndarray, *corners: float) -> np.float32:
+        x0, y0, x1, y1 = map(np.float32, corners)
+        (top, rows), (left, columns) = span(y0, y1, plane.shape[0]), span(x0, x1, plane.shape[1])
+        pixels = plane[top : top + rows, left : left + columns].astype(np.float32)
+        start = np.float32(self.start)
+        with np.errstate(all="ignore"):
+            columns_folded: Any = reduce(self.fold, pixels, start)
+            total = reduce(self.fold, columns_folded, start)
+        return total / np.float32(pixels.size) if self.mean else total
+
+
+@dataclass(frozen=True, eq=False)
+class PythonPrimitive(Primitive):
+    """A function of any types, which is called for one case at a time. No kernel can run it."""
+
+    function: Any
+    cost: float = 100 * UNKNOWN_COST
+    block_function = None
+
+
+class LeafPrimitive(PythonPrimitive):
+    """A leaf of another type than the kernels'. Its gene's payload says which."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,8 +256,8 @@ def register_primitive(
     `function` is a function of NumPy arrays, or a `numba.njit` function of scalars. It must be pure and treat
     each case alone. `arguments` has one to four types, and these and `returns` are `float` or `bool`.
 
-    A NumPy function made of arithmetic, comparisons, `abs`, `sqrt`, `minimum`, `maximum`, `clip` and `where` is
-    compiled and exported like a built-in one. Exporting any other as Python or C needs a `spelling`.
+    A NumPy function made of arithmetic, comparisons, `abs`, `sqrt`, `minimum`, `maximum`, `clip`, `where`,
+    `exp`, `log`, `sin`, `cos` and `tanh` is    compiled and exported like a built-in one. Exporting any other as Python or C needs a `spelling`.
     """
     if (
         not (name.isidentifier() and name.isascii())
@@ -218,18 +273,28 @@ def register_primitive(
 
 
 def primitive_for(
-    name: str, function: Callable[..., Any], arguments: tuple[type, ...], returns: type, spelling: Spelling
+    name: str,
+    function: Callable[..., Any],
+    arguments: tuple[type, ...],
+    returns: type,
+    spelling: Spelling = _UNSPELT,
 ) -> Primitive:
     """The fastest kind of primitive that can run a user's function."""
     if not is_jitted(function):
         traced = TracedPrimitive(name, function, arguments, returns, spelling=spelling)
         with suppress(Exception):  # A user's function may fail in any way on what is no array.
-            _ = traced.digest
-            return traced
+            return replace(traced, cost=cost_of(traced.expression))
     kind = NumbaPrimitive if is_jitted(function) else NumpyPrimitive
-    primitive = kind(name, function, arguments, returns, costly=True, spelling=spelling)
+    primitive = kind(name, function, arguments, returns, cost=UNKNOWN_COST, spelling=spelling)
     _try_out(primitive)
     return primitive
+
+
+def cost_of(expression: Expression) -> float:
+    def operations(node: Expression) -> set[Expression]:
+        return {node}.union(*map(operations, node.operands)) if node.operands else set()
+
+    return max(1, sum(_COSTS.get(node.operation, 1) for node in operations(expression)))
 
 
 def _check_spelling(name: str, spelling: Spelling, slots: str) -> None:
@@ -247,7 +312,7 @@ def _try_out(primitive: Primitive) -> None:
         _ = primitive.address
         with np.errstate(all="ignore"):
             shape = np.shape(primitive.function(*samples)) if isinstance(primitive, NumpyPrimitive) else (3,)
-    except (NumbaError, TypeError, ValueError) as error:
+    except Exception as error:
         raise InputError(
             f"primitive {primitive.name!r} must be a numba function of {len(samples)} scalars "
             f"or a function of as many arrays, but calling it gave: {error}"

@@ -11,7 +11,7 @@ Entry = TypeVar("Entry")
 
 
 class Registry(Mapping[str, Entry]):
-    """A name that is missing is looked for once more, after importing the installed extensions."""
+    """The installed extensions are imported before any name but a sealed one is looked for."""
 
     def __init__(self, kind: str) -> None:
         self._kind = kind
@@ -28,13 +28,17 @@ class Registry(Mapping[str, Entry]):
         """Protect the entries so far, since saved models rely on their meaning."""
         self._sealed = frozenset(self._entries)
 
+    def own(self) -> list[Entry]:
+        """The entries so far, without looking for extensions."""
+        return list(self._entries.values())
+
     def __getitem__(self, name: str) -> Entry:
         if name not in self:
             raise unknown(self._kind, name, self._entries)
         return self._entries[name]
 
     def __contains__(self, name: object) -> bool:
-        if name not in self._entries:
+        if name not in self._sealed:
             _import_extensions()
         return name in self._entries
 
