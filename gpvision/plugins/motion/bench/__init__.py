@@ -1,14 +1,13 @@
-"""`gpvision bench engine` and `gpvision bench apply`."""
+"""`gpvision bench cutouts` and `gpvision bench apply`."""
 
 from collections.abc import Iterator
 
 from gpvision.harness.bench import Comparison
 
 
-def compare_engine() -> Iterator[Comparison]:
-    from gpvision.plugins.motion.bench import against_deap, against_operon
+def compare_cutouts() -> Iterator[Comparison]:
+    from gpvision.plugins.motion.bench import against_deap
 
-    yield from against_operon.compare()
     yield from against_deap.compare()
 
 

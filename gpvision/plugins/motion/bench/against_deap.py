@@ -10,8 +10,8 @@ from deap import gp
 
 from gpvision.gp import EvolutionSettings, Program
 from gpvision.harness.bench import Comparison
+from gpvision.harness.effort import describe, gpops, timed_evolution
 from gpvision.plugins.motion import cutouts as cutting
-from gpvision.plugins.motion.bench.counting import describe, gpops, timed_evolution
 from gpvision.plugins.motion.bench.scenes import real_scenes
 from gpvision.plugins.motion.paper import PAPERS_WINDOW, Paper
 

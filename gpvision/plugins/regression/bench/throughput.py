@@ -11,7 +11,7 @@ import pyoperon as op
 from gpvision.gp import EvolutionSettings
 from gpvision.gp.language.operations import ARITHMETIC
 from gpvision.harness.bench import Comparison
-from gpvision.plugins.motion.bench.counting import Effort, describe, gpops, timed_evolution
+from gpvision.harness.effort import Effort, describe, gpops, timed_evolution
 
 COLUMNS, HELD_OUT = 400, 4096
 # Operon's defaults: every child comes from crossover, and a quarter of them are then mutated.
