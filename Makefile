@@ -34,7 +34,7 @@ test-lowest test-newest: .venv/installed-dev
 		tests/data/test_*.py tests/cli tests/plugins/motion/test_commands.py tests/gp/test_estimators.py
 
 reference: .venv/installed
-	$(BIN)/python -m gpvision.harness.reference docs/reference.md
+	$(BIN)/python -m gpvision.harness.config.reference docs/reference.md
 
 # Not python, which a venv that failed for want of ensurepip leaves behind.
 $(BIN)/pip:

@@ -57,10 +57,6 @@ def kernel(function: Function) -> Function:
     return _with_cache(numba.njit(nogil=True, error_model="numpy")(function), function)
 
 
-def summing_kernel(function: Function) -> Function:
-    return _with_cache(numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc"})(function), function)
-
-
 def c_function(function: Callable[..., Any], signature: Any, *, cache: bool = True) -> Any:
     """Compile `function` now. The result has the machine code's `address`, and keeps that code alive."""
     compiled = CFunc(function, (signature.args, signature.return_type), {}, {"error_model": "numpy"})

@@ -10,7 +10,7 @@ import pytest
 
 from gpvision.errors import InputError
 from gpvision.harness import registry
-from gpvision.harness.config import load_config
+from gpvision.harness.config.experiment import load_config
 from gpvision.harness.models import load_model, model_bytes, save_model, teams_of, with_teams
 
 TASKS = list(registry.installed("tasks"))

@@ -13,8 +13,8 @@ from gpvision.data.labels import IGNORED, MOVING
 from gpvision.data.pictures import write_picture
 from gpvision.errors import InputError
 from gpvision.harness import registry
-from gpvision.harness.archives import unpack
 from gpvision.harness.documents import read_yaml
+from gpvision.harness.sources.archives import unpack
 from gpvision.plugins.faces.labels import read_photos
 from gpvision.plugins.motion.footage import open_footage
 from tests.harness.test_sources import packed

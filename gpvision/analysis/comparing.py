@@ -21,10 +21,10 @@ from gpvision.analysis.scores import is_cost
 from gpvision.data.tables import csv_bytes
 from gpvision.errors import InputError, unknown
 from gpvision.harness.contracts import Section
-from gpvision.harness.curves import CURVES_TEXT, curves_figure
-from gpvision.harness.estimates import LEVEL, PLUS_MINUS, Estimate
 from gpvision.harness.outputs import Kind, OutputGuard
-from gpvision.harness.store import Run
+from gpvision.harness.report.curves import CURVES_TEXT, curves_figure
+from gpvision.harness.report.estimates import LEVEL, PLUS_MINUS, Estimate
+from gpvision.harness.store.reading import Run
 
 # With more methods, each is tested against the leader alone.
 MOST_FOR_ALL_PAIRS = 6

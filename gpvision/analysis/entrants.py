@@ -11,7 +11,7 @@ import pandas as pd
 from gpvision.analysis.scores import read_scores
 from gpvision.errors import InputError
 from gpvision.harness.models import load_model, teams_of
-from gpvision.harness.store import Run
+from gpvision.harness.store.reading import Run
 
 log = logging.getLogger(__name__)
 

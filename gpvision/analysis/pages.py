@@ -10,7 +10,7 @@ import pandas as pd
 from gpvision.files import write_whole
 from gpvision.gp.export.latex import escaped
 from gpvision.harness.contracts import Section
-from gpvision.harness.figures import png_bytes
+from gpvision.harness.report.figures import png_bytes
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&$~]|(?<![^\W_])_|_(?![^\W_])")
 _SIGNS = str.maketrans({"±": r"$\pm$", "†": r"$\dagger$", "×": r"$\times$", "−": "$-$"})

@@ -11,7 +11,7 @@ from gpvision.analysis.plots import Panel, interval_plot
 from gpvision.analysis.published import Measure, Paper, Table
 from gpvision.analysis.standing import NOT_RUN
 from gpvision.harness.contracts import Section
-from gpvision.harness.estimates import LEVEL, PLUS_MINUS, Estimate
+from gpvision.harness.report.estimates import LEVEL, PLUS_MINUS, Estimate
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from gpvision.harness.estimates import Estimate
-from gpvision.harness.figures import literal, new_figure
+from gpvision.harness.report.estimates import Estimate
+from gpvision.harness.report.figures import literal, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -17,10 +17,10 @@ from gpvision.data.tables import csv_bytes
 from gpvision.errors import InputError, unknown
 from gpvision.files import write_whole
 from gpvision.harness import registry
-from gpvision.harness.config import Config, load_config
+from gpvision.harness.config.experiment import Config, load_config
 from gpvision.harness.documents import parse_overrides, read_yaml
-from gpvision.harness.runner import raise_failures, run_together
-from gpvision.harness.store import METRICS_COLUMNS, Run
+from gpvision.harness.run.runner import raise_failures, run_together
+from gpvision.harness.store.reading import METRICS_COLUMNS, Run
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from gpvision.data.tables import read_table
 from gpvision.errors import InputError
-from gpvision.harness.store import METRICS_COLUMNS
+from gpvision.harness.store.reading import METRICS_COLUMNS
 
 _COST = re.compile(
     "(?<![a-z])(brier|cost|eer|epoch|error|false|fnr|fpr|iteration|kept|(log)?loss|mae|mape|r?mse|second|size|time"

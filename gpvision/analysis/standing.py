@@ -9,7 +9,7 @@ import pandas as pd
 from gpvision.analysis.published import Measure, Paper, Row, Table
 from gpvision.analysis.scores import is_cost
 from gpvision.analysis.statistics import are_repeats, differences, holm, paired_t
-from gpvision.harness.estimates import Estimate
+from gpvision.harness.report.estimates import Estimate
 
 NOT_RUN = "not run"
 

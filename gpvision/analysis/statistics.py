@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from gpvision.harness.estimates import DIGITS
+from gpvision.harness.report.estimates import DIGITS
 
 # Beyond these sizes, the large-sample approximations are good and counting is slow.
 MOST_EXACT_PAIRS = 1000

@@ -27,7 +27,7 @@ def progress() -> AbstractContextManager[None]:
 
 @contextmanager
 def running_jobs() -> Iterator[None]:
-    from gpvision.harness.runner import JobsCrashedError
+    from gpvision.harness.run.runner import JobsCrashedError
 
     try:
         with progress():

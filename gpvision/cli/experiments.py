@@ -23,16 +23,16 @@ def run(
     dry_run: Annotated[bool, Option("--dry-run", help="Check the config and list its jobs.")] = False,
 ) -> None:
     """Run an experiment, or what is missing of it, and write its report."""
-    from gpvision.harness.config import load_config
+    from gpvision.harness.config.experiment import load_config
 
     if dry_run:
         for job in load_config(config, overrides or ()).jobs():
             print(*job, sep="/")
         return
 
-    from gpvision.harness import runner
-    from gpvision.harness.estimates import PLUS_MINUS
-    from gpvision.harness.report import summary
+    from gpvision.harness.report.estimates import PLUS_MINUS
+    from gpvision.harness.report.page import summary
+    from gpvision.harness.run import runner
 
     with running_jobs():
         finished = runner.run(config, out, overrides or (), jobs=jobs, scheduler=scheduler)
@@ -48,7 +48,7 @@ def bench(
     overwrite: Overwrite = False,
 ) -> None:
     """Measure our speed beside a peer's. Run it on an idle machine."""
-    from gpvision.data.writers import RowWriter
+    from gpvision.data.outputs.writers import RowWriter
     from gpvision.harness.bench import COLUMNS, bench
     from gpvision.harness.outputs import OutputGuard
 
@@ -74,7 +74,7 @@ def list_plugins(
     task: Annotated[str | None, Argument(help="Show this task's parameters too.")] = None,
 ) -> None:
     """List the tasks, with their datasets, methods and parameters."""
-    from gpvision.harness.catalogue import describe
+    from gpvision.harness.config.catalogue import describe
 
     print(*describe(task), sep="\n")
     if not task:

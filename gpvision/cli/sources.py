@@ -19,7 +19,7 @@ def data(
     out: Annotated[Path | None, Option(metavar="DIR", help="By default $GPVISION_DATA.")] = None,
 ) -> None:
     """List the real data sets and where to get them, or download some."""
-    from gpvision.harness import sources
+    from gpvision.harness.sources import downloads as sources
 
     folder = sources.data_folder(out)
     if not (names or everything):
@@ -42,7 +42,7 @@ def data(
 
 
 def _list(folder: Path | None) -> None:
-    from gpvision.harness.sources import data_sets
+    from gpvision.harness.sources.downloads import data_sets
 
     for name, source in data_sets().items():
         print(f"{name}: {source.title} [{'present' if folder and source.is_in(folder) else 'missing'}]")

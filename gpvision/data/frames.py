@@ -197,7 +197,7 @@ def open_clip(source: str | Path) -> Clip:
     """Open a video, a folder of frames, a data set's folder, one picture, a camera or a stream's URL."""
     # PyAV is imported only where it is needed, since it is slow to load.
     if is_live(source):
-        from gpvision.data.live import LiveClip
+        from gpvision.data.video.live import LiveClip
 
         return LiveClip(str(source))
     if is_url(source):
@@ -218,7 +218,7 @@ def open_clip(source: str | Path) -> Clip:
         raise InputError(f"{path}: no such file or folder; check the path")
     if frames.suffix.lower() in PICTURE_SUFFIXES:
         return _open_pictures([frames], str(path))
-    from gpvision.data.video import VideoClip
+    from gpvision.data.video.files import VideoClip
 
     return VideoClip(frames, str(path))
 

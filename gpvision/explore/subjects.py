@@ -15,7 +15,7 @@ from gpvision.harness.contracts import Method, Specimens, Task
 from gpvision.harness.models import load_model, teams_of
 
 if TYPE_CHECKING:
-    from gpvision.harness.store import Run
+    from gpvision.harness.store.reading import Run
 
 log = logging.getLogger(__name__)
 
@@ -95,7 +95,7 @@ def subjects_in(
 
 
 def _run_in(folder: Path) -> "Run":
-    from gpvision.harness.store import Run  # It needs pandas, which a lone model should not wait for.
+    from gpvision.harness.store.reading import Run  # It needs pandas, which a lone model should not wait for.
 
     return Run(folder)
 

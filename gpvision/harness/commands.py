@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from gpvision.errors import InputError, refuse_urls
 from gpvision.harness import registry
-from gpvision.harness.config import parse_method
+from gpvision.harness.config.experiment import parse_method
 from gpvision.harness.contracts import Method, Scores, ShapeClassifier
 from gpvision.harness.documents import parse_overrides, set_key
 from gpvision.harness.models import MODEL, load_model, require_saved, save_model

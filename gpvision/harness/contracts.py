@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from gpvision.gp import Cases
-    from gpvision.harness.store import Run
+    from gpvision.harness.store.reading import Run
 
 Scores = dict[str, float]
 

@@ -17,9 +17,9 @@ from gpvision.files import write_whole
 from gpvision.gp import Cases, Team, TeamSettings, evolve_team
 from gpvision.harness.contracts import Job, Method, Outcome, Scores, Section, Specimens, Task
 from gpvision.harness.documents import read_settings
-from gpvision.harness.figures import png_bytes
+from gpvision.harness.report.figures import png_bytes
 from gpvision.harness.requests import ApplyRequest, TrainRequest
-from gpvision.harness.store import Run
+from gpvision.harness.store.reading import Run
 from gpvision.settings import Count, Settings
 
 if TYPE_CHECKING:

@@ -81,7 +81,7 @@ class OutputGuard:
 
     def claim_video(self, path: Path, live: bool) -> Path:
         """Where to write a video. That of a live run that starts again has the time in its name."""
-        from gpvision.data.writers import video_format
+        from gpvision.data.outputs.writers import video_format
 
         video_format(path := _direct(path))
         if live and path.is_file() and path.stat().st_size and not is_stream(path):

@@ -21,7 +21,7 @@ LARGEST_ANGLE = 1e6
 
 
 def _pieces(digits: str, count: int) -> list[float]:
-    """A constant as a sum. All but the last piece have 32 bits, so their products with a small integer are exact."""
+    """A constant as a sum. All but the last piece have 32 bits, so their small multiples are exact."""
     rest, pieces = Decimal(digits), []
     for _ in range(count - 1):
         fraction, exponent = math.frexp(rest)

@@ -1,4 +1,4 @@
-"""Record what an elementwise function does, so that it can be compiled, differentiated or written in another language.
+"""Record what an elementwise function does, so that it can be compiled, differentiated or exported.
 
 Only operations that round alike everywhere are recorded. float32's `exp`, `log` and their like differ between
 maths libraries, so they are recorded as float64's, rounded.
@@ -153,7 +153,7 @@ def trace(
 
 
 def trace_paths(function: Callable[..., Any], dtypes: Sequence[DTypeLike], result: DTypeLike) -> Expression:
-    """Like `trace`, for a function of arrays or of numbers, which may branch. Every path through it is followed."""
+    """Like `trace`, for a function of arrays or of numbers, which may branch. Every path is followed."""
     followed: Any = _OF_MATH.get(function, function)
 
     def follow(decided: dict[Expression, bool]) -> Tracer | None:

@@ -8,8 +8,8 @@ import pytest
 import gpvision
 from gpvision.cli import main
 from gpvision.errors import InputError
-from gpvision.harness.report import summary
-from gpvision.harness.store import METRICS_COLUMNS
+from gpvision.harness.report.page import summary
+from gpvision.harness.store.reading import METRICS_COLUMNS
 
 ODD = r"<b>|50%_&#$x$\input{y}"
 

@@ -11,10 +11,11 @@ from gpvision.analysis import reproducing
 from gpvision.analysis.published import Measure, Paper, Row, Table, experiments_folder, read_published
 from gpvision.analysis.standing import standing
 from gpvision.errors import InputError
-from gpvision.harness import registry, runner
-from gpvision.harness.config import load_config
+from gpvision.harness import registry
+from gpvision.harness.config.experiment import load_config
 from gpvision.harness.documents import read_yaml
-from gpvision.harness.store import METRICS_COLUMNS
+from gpvision.harness.run import runner
+from gpvision.harness.store.reading import METRICS_COLUMNS
 
 CONFIG = """\
 task: guessing

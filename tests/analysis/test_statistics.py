@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from gpvision.analysis.statistics import differences, friedman, holm, paired_t, wilcoxon
-from gpvision.harness.estimates import Estimate
+from gpvision.harness.report.estimates import Estimate
 
 A, B = (pd.Series(each) for each in np.random.default_rng(0).normal([[0], [0.8]], 1, (2, 9)))
 

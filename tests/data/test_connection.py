@@ -5,10 +5,10 @@ import av
 import numpy as np
 import pytest
 
-from gpvision.data import connection
-from gpvision.data.connection import Lost, ffmpeg_address
 from gpvision.data.frames import open_clip
-from gpvision.data.writers import VideoWriter
+from gpvision.data.outputs.writers import VideoWriter
+from gpvision.data.video import connection
+from gpvision.data.video.connection import Lost, ffmpeg_address
 
 
 def test_addresses():

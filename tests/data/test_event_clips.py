@@ -3,8 +3,8 @@ from datetime import datetime
 import numpy as np
 import pytest
 
-from gpvision.data.event_clips import EventClipWriter
 from gpvision.data.frames import Frame, open_clip
+from gpvision.data.outputs.event_clips import EventClipWriter
 
 
 def record(folder, states, clock=None, **options):

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from gpvision.data.frames import ArrayClip, is_live, open_clip
+from gpvision.data.outputs.writers import VideoWriter
 from gpvision.data.pictures import write_picture
-from gpvision.data.writers import VideoWriter
 from gpvision.errors import InputError
 
 

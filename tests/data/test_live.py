@@ -17,10 +17,10 @@ import cv2
 import numpy as np
 import pytest
 
-from gpvision.data import live
 from gpvision.data.frames import ArrayClip, open_clip
-from gpvision.data.live import LiveClip, stopping_on_signals
-from gpvision.data.writers import VideoWriter
+from gpvision.data.outputs.writers import VideoWriter
+from gpvision.data.video import live
+from gpvision.data.video.live import LiveClip, stopping_on_signals
 from gpvision.errors import InputError
 
 STALL = object()
@@ -185,8 +185,8 @@ def test_a_live_clip_pickles_and_has_no_list_of_frames(serve, monkeypatch):
 RECORDER = """
 import sys
 from gpvision.data.frames import open_clip
-from gpvision.data.live import stopping_on_signals
-from gpvision.data.writers import VideoWriter
+from gpvision.data.video.live import stopping_on_signals
+from gpvision.data.outputs.writers import VideoWriter
 
 clip = open_clip(sys.argv[1])
 with stopping_on_signals(clip), VideoWriter(sys.argv[2], clip.fps) as video:

@@ -7,8 +7,8 @@ import av
 import numpy as np
 import pytest
 
-from gpvision.data import video
 from gpvision.data.frames import open_clip
+from gpvision.data.video import files as video
 from gpvision.errors import InputError
 
 COUNT = 60

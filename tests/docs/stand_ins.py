@@ -9,9 +9,9 @@ import pandas as pd
 
 import gpvision
 from gpvision.data.labels import frame_file_name
+from gpvision.data.outputs.writers import VideoWriter
 from gpvision.data.pictures import write_picture
 from gpvision.data.scenes import Scene
-from gpvision.data.writers import VideoWriter
 from gpvision.harness import registry
 from gpvision.plugins.anomaly.walkway import Walkway
 from gpvision.plugins.faces import toy as drawn_faces

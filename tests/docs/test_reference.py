@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from gpvision.harness.reference import reference
+from gpvision.harness.config.reference import reference
 
 
 def test_the_reference_is_current_and_explains_every_key():

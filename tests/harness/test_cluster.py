@@ -7,14 +7,14 @@ import pytest
 
 import gpvision
 from gpvision.errors import InputError
-from gpvision.harness import digests
-from gpvision.harness.config import load_config
-from gpvision.harness.jobs import forget_data, run_job
-from gpvision.harness.specs import plan_jobs
+from gpvision.harness.config.experiment import load_config
+from gpvision.harness.run import digests
+from gpvision.harness.run.jobs import forget_data, run_job
+from gpvision.harness.run.specs import plan_jobs
 
 distributed = pytest.importorskip("distributed")
 
-from gpvision.harness import cluster  # noqa: E402
+from gpvision.harness.run import cluster  # noqa: E402
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gpvision.errors import InputError
-from gpvision.harness.config import load_config
+from gpvision.harness.config.experiment import load_config
 
 
 def test_jobs_are_datasets_by_variants_by_seeds(config):

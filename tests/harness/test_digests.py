@@ -3,7 +3,8 @@ import pytest
 import gpvision
 from gpvision.data.labels.formats import files_around
 from gpvision.errors import InputError
-from gpvision.harness import digests, registry
+from gpvision.harness import registry
+from gpvision.harness.run import digests
 
 
 def test_runs_and_hidden_files_beside_the_data_are_no_change_of_data(config, tmp_path):

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gpvision.errors import InputError
-from gpvision.harness.config import load_config
+from gpvision.harness.config.experiment import load_config
 from gpvision.harness.documents import parse_overrides, read_settings, read_yaml
 from gpvision.learn.fuzzy import Mamdani
 from gpvision.plugins.ranking.criteria import Criteria

@@ -8,7 +8,7 @@ import pytest
 
 import gpvision
 from gpvision.errors import InputError
-from gpvision.harness.sharing import Memo, sharing_folder
+from gpvision.harness.run.sharing import Memo, sharing_folder
 
 GRAIN = {
     "task": "fuzzy",

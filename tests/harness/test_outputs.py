@@ -13,8 +13,8 @@ import pytest
 
 import gpvision
 from gpvision.data.frames import ArrayClip, open_clip
+from gpvision.data.outputs.writers import MaskWriter, VideoWriter
 from gpvision.data.pictures import write_picture
-from gpvision.data.writers import MaskWriter, VideoWriter
 from gpvision.errors import InputError
 from gpvision.harness.requests import ApplyRequest
 from gpvision.plugins.motion.applying import apply_to_clips
@@ -206,7 +206,7 @@ def test_a_live_run_that_starts_again_adds_to_what_is_there():
 
 KILLED = """
 import os, sys, gpvision
-from gpvision.data.writers import MaskWriter
+from gpvision.data.outputs.writers import MaskWriter
 MaskWriter.write = lambda _, number, mask: number == 140 and os.kill(os.getpid(), int(sys.argv[1]))
 gpvision.apply("m.gpv", "long.mp4", video="v.mp4", clips="clips", masks="masks")
 """

@@ -6,7 +6,7 @@ from filelock import FileLock
 
 import gpvision
 from gpvision.errors import InputError
-from gpvision.harness import digests, runner
+from gpvision.harness.run import digests, runner
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import tempfile
 
 import numpy as np
 
-from gpvision.harness.sharing import Memo, sharing_folder
+from gpvision.harness.run.sharing import Memo, sharing_folder
 
 
 def never():

@@ -13,8 +13,9 @@ import pytest
 import gpvision
 from gpvision.cli import main
 from gpvision.errors import InputError
-from gpvision.harness import archives, sources
 from gpvision.harness.documents import read_yaml
+from gpvision.harness.sources import archives
+from gpvision.harness.sources import downloads as sources
 
 EXPERIMENTS = Path(__file__).parents[2] / "experiments"
 FILES = {"set/frames/1.txt": b"one", "set/frames/._1.txt": b"litter", "set/notes.md": b"notes"}

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from gpvision.data.outputs.writers import spreadsheet_safe
 from gpvision.data.pictures import writing
 from gpvision.data.tables.grid import SHEET_COLUMNS, SHEET_ROWS
-from gpvision.data.writers import spreadsheet_safe
 from gpvision.errors import InputError
 from gpvision.files import replacing
 

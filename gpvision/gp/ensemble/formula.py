@@ -28,7 +28,7 @@ def whole_formulas(
     weights: np.ndarray,
     settings: EvolutionSettings,
 ) -> Team:
-    """The best formula of at most `max_size` nodes, with all those that are better than any smaller one as its front.
+    """The best formula of at most `max_size` nodes. Its front has those that beat all smaller ones.
 
     `evolution` ran on `scaling(cases)`. Each formula's loss is the share of the targets' variance that it leaves.
     """

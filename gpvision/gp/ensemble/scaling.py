@@ -74,7 +74,7 @@ class Scaling:
         )
 
     def unscaled(self, programs: Sequence[Program], cases: Cases) -> list[Program]:
-        """Each with its factors gathered if that keeps its outputs, and else with each column's scaling in full."""
+        """Each with its factors gathered if that keeps its outputs, or else with the scaling in full."""
         if not programs:
             return []
         original, sample = (

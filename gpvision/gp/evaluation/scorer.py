@@ -98,7 +98,7 @@ class Scorer:
         return evaluator.tallier(tally, centred, self.targets.weights)
 
     def score(self, population: Population, *, forget: bool = True) -> tuple[np.ndarray, np.ndarray]:
-        """Each tree's row of the fitness's values, of which the first is its loss, and a key that equal trees share.
+        """Each tree's row of the fitness's values, with its loss first, and a key that equal trees share.
 
         Unless told otherwise, it forgets all other trees' values.
         """

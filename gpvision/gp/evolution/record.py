@@ -41,7 +41,7 @@ class Evolution:
     front: list[Program]
     statistics: np.ndarray
     stand_ins: np.ndarray | None = None
-    # With several objectives: the last generation's programs that no other dominates, and a row of values for each.
+    # With several objectives: the last programs that no other dominates, and a row of values for each.
     tradeoffs: list[Program] = field(default_factory=list)
     objectives: np.ndarray | None = None
 

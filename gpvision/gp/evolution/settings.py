@@ -44,7 +44,7 @@ class EvolutionSettings(SelectionSettings):
     generations: Generations | None = None
     """Generations bred after the first, random one. By default 100, or as many as `max_seconds` allows."""
     max_seconds: Positive | None = None
-    """Stop after about this long, not counting the time to compile kernels. The trees then depend on the machine."""
+    """Stop after about this long, not counting compilation. The trees then depend on the machine."""
     objectives: tuple[str, ...] = ("loss",)
     """What to minimise: `loss`, `size`, `cost` (the time that a tree takes), or another fitness. With several,
     NSGA-II chooses which of the parents and children survive."""

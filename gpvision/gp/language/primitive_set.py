@@ -40,7 +40,7 @@ class PsetLanguage(Language):
     """`psets` is one set, or the main one and then its ADFs', as `deap.gp.compileADF` takes them.
 
     `numeric` has the types, beyond `float` and `bool`, whose values are real numbers. The first of them is held in
-    genes as the built-in languages' numbers are. Each tree has types of its own, so that crossover keeps to a tree.
+    genes as the built-in languages' numbers are. Each ADF has types of its own, which keeps crossover within it.
     """
 
     def __init__(self, psets: PrimitiveSets, numeric: Sequence[type] = ()) -> None:

@@ -256,8 +256,8 @@ def register_primitive(
     `function` is a function of NumPy arrays, or a `numba.njit` function of scalars. It must be pure and treat
     each case alone. `arguments` has one to four types, and these and `returns` are `float` or `bool`.
 
-    A NumPy function made of arithmetic, comparisons, `abs`, `sqrt`, `minimum`, `maximum`, `clip`, `where`,
-    `exp`, `log`, `sin`, `cos` and `tanh` is    compiled and exported like a built-in one. Exporting any other as Python or C needs a `spelling`.
+    A function that `gpvision.simd.tracing` can record is compiled, differentiated and exported like a built-in
+    one. Exporting any other as Python or C needs a `spelling`.
     """
     if (
         not (name.isidentifier() and name.isascii())

@@ -3,12 +3,12 @@
 import logging
 from functools import partial
 
-from gpvision.data.blobs import find_blobs
 from gpvision.harness.requests import ApplyRequest
-from gpvision.harness.watching import Watch, watch_clips
 from gpvision.plugins.anomaly.datasets import open_clips
 from gpvision.plugins.anomaly.detector import Detector
 from gpvision.plugins.anomaly.marking import Timeline, marked
+from gpvision.vision.blobs import find_blobs
+from gpvision.vision.watching import Watch, watch_clips
 
 log = logging.getLogger(__name__)
 

@@ -14,13 +14,13 @@ from pydantic import Field
 
 from gpvision.arrays import require_array
 from gpvision.data.frames import Clip, Frame
-from gpvision.data.outages import OutageTracker, PictureCheck
 from gpvision.data.pictures import PIXEL_LIMIT, resized
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Method
 from gpvision.plugins.anomaly.calibration import Calibration
 from gpvision.plugins.anomaly.footage import Part, folds_of, require_length, require_proportions, runs
 from gpvision.plugins.anomaly.sampling import Camera, Sampler, Shape
+from gpvision.vision.outages import OutageTracker, PictureCheck
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score, roc_curve
 
 from gpvision.data.drawing import contact_sheet
 from gpvision.harness.contracts import Section
-from gpvision.harness.figures import literal, new_figure
+from gpvision.harness.report.figures import literal, new_figure
 from gpvision.metrics import ratio
 from gpvision.plugins.anomaly.datasets import LabelledClip
 from gpvision.plugins.anomaly.detector import Detector

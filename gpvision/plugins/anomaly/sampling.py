@@ -11,10 +11,10 @@ import numpy as np
 
 from gpvision.data.frames import Clip, Frame
 from gpvision.data.levels import Levels, spread
-from gpvision.data.outages import PictureCheck, Quality
 from gpvision.data.pictures import resized
 from gpvision.errors import InputError
 from gpvision.jit import kernel
+from gpvision.vision.outages import PictureCheck, Quality
 
 Shape = tuple[int, int]
 

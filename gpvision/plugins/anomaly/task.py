@@ -12,7 +12,7 @@ from gpvision.harness.contracts import Job, Method, Outcome, Scores, Section, Sp
 from gpvision.harness.requests import ApplyRequest, TrainRequest
 
 if TYPE_CHECKING:
-    from gpvision.harness.store import Run
+    from gpvision.harness.store.reading import Run
     from gpvision.plugins.anomaly.datasets import Footage
 
 log = logging.getLogger(__name__)

@@ -9,15 +9,15 @@ import numpy as np
 
 from gpvision.data.drawing import draw_boxes
 from gpvision.data.frames import is_live, open_clip
-from gpvision.data.live import stopping_on_signals
+from gpvision.data.outputs.writers import RowWriter, VideoWriter, output_names
 from gpvision.data.pictures import PICTURE_SUFFIXES, is_stack, number_pictures, read_picture, write_picture
-from gpvision.data.writers import RowWriter, VideoWriter, output_names
-from gpvision.harness.labelling import Labelled, label_files
+from gpvision.data.video.live import stopping_on_signals
 from gpvision.harness.progress import track
 from gpvision.harness.requests import ApplyRequest
 from gpvision.learn.scanner import Found
 from gpvision.plugins.faces.detector import Detector
 from gpvision.plugins.faces.labels import BOX_COLUMNS, pictures_in
+from gpvision.vision.labelling import Labelled, label_files
 
 COLUMNS = ("frame", *BOX_COLUMNS, "score", "label")
 

@@ -13,8 +13,8 @@ import numpy as np
 from gpvision.data.labels.files import find, read_lines
 from gpvision.data.labels.formats import holds_drawn_labels, read_export
 from gpvision.data.labels.stills import label_stills
+from gpvision.data.outputs.writers import spreadsheet_safe
 from gpvision.data.pictures import list_pictures, read_picture
-from gpvision.data.writers import spreadsheet_safe
 from gpvision.errors import InputError
 from gpvision.plugins.faces.geometry import usual_points
 

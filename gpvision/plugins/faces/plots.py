@@ -7,10 +7,10 @@ import pandas as pd
 from matplotlib import colormaps
 
 from gpvision.data.drawing import FALSE_ALARM, HIT, MISS, contact_sheet, draw_boxes
-from gpvision.harness.config import unswept
+from gpvision.harness.config.experiment import unswept
 from gpvision.harness.contracts import Section
-from gpvision.harness.figures import literal, new_figure
-from gpvision.harness.store import Run
+from gpvision.harness.report.figures import literal, new_figure
+from gpvision.harness.store.reading import Run
 from gpvision.learn.scanner import Found
 from gpvision.plugins.faces.geometry import squares_of
 from gpvision.plugins.faces.labels import Photo

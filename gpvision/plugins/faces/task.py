@@ -18,7 +18,7 @@ from gpvision.plugins.faces.labels import read_photos
 from gpvision.plugins.faces.protocol import fit_and_calibrate, survey
 
 if TYPE_CHECKING:
-    from gpvision.harness.store import Run
+    from gpvision.harness.store.reading import Run
 
 _HERE = "gpvision.plugins.faces"
 SPECIMENS, EXHIBITS = 2000, 12

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gpvision.harness.figures import literal, new_figure
+from gpvision.harness.report.figures import literal, new_figure
 from gpvision.learn.fuzzy import Mamdani, Variable, membership
 
 if TYPE_CHECKING:

@@ -7,12 +7,12 @@ from functools import partial
 import cv2
 import numpy as np
 
-from gpvision.data.blobs import Blob, find_blobs
 from gpvision.data.drawing import draw_boxes, outline
 from gpvision.data.frames import Clip, open_clip
 from gpvision.harness.requests import ApplyRequest
-from gpvision.harness.watching import Watch, watch_clips
 from gpvision.plugins.motion.detector import Detector
+from gpvision.vision.blobs import Blob, find_blobs
+from gpvision.vision.watching import Watch, watch_clips
 
 log = logging.getLogger(__name__)
 

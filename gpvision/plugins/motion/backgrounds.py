@@ -7,13 +7,13 @@ from itertools import groupby
 import cv2
 import numpy as np
 
-from gpvision.data.blobs import Blob, find_blobs
 from gpvision.data.frames import Clip
 from gpvision.data.labels import MOVING, Labels
 from gpvision.data.labels.core import box_pixels
 from gpvision.plugins.motion.detector import Detector
 from gpvision.plugins.motion.footage import Footage, evenly
 from gpvision.plugins.motion.views import LEAD, leading_up_to
+from gpvision.vision.blobs import Blob, find_blobs
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,6 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field
 
-from gpvision.data.blobs import Blob
 from gpvision.data.frames import DEFAULT_FPS
 from gpvision.errors import InputError
 from gpvision.gp import TeamSettings, evolve_team
@@ -22,14 +21,15 @@ from gpvision.plugins.motion.detector import Detector, Stream
 from gpvision.plugins.motion.footage import Footage, evenly
 from gpvision.plugins.motion.moments import Moment
 from gpvision.plugins.motion.outlining import outlined
-from gpvision.plugins.motion.planes.deciding import Decider, inputs_read
-from gpvision.plugins.motion.planes.graph import Graph
-from gpvision.plugins.motion.planes.resampling import mask_above_zero
-from gpvision.plugins.motion.planes.runtime import Runtime, States
 from gpvision.plugins.motion.reel import Reel
 from gpvision.plugins.motion.stages import Pixels, pixels_of, plane_charge
 from gpvision.plugins.motion.variations import varied
 from gpvision.settings import Count, Natural, NonNegative, Positive
+from gpvision.vision.blobs import Blob
+from gpvision.vision.planes.deciding import Decider, inputs_read
+from gpvision.vision.planes.graph import Graph
+from gpvision.vision.planes.resampling import mask_above_zero
+from gpvision.vision.planes.runtime import Runtime, States
 
 MOST_WORKING_PIXELS = 4_000_000
 # The usual working size, and the most to which it grows so that objects are `LEAST_SIDE` pixels across.

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from gpvision.data.levels import Levels
-from gpvision.data.outages import PictureCheck, Quality
 from gpvision.plugins.motion.footage import Footage
+from gpvision.vision.outages import PictureCheck, Quality
 
 # Specks below this share of the frame start no event, unless the labelled objects are about as small.
 SPECK_AREA = 5e-4

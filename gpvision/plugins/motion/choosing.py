@@ -6,8 +6,8 @@ import numpy as np
 
 from gpvision.data.frames import Clip
 from gpvision.data.labels import frame_file_name
+from gpvision.data.outputs.writers import make_folder
 from gpvision.data.pictures import resized, write_picture
-from gpvision.data.writers import make_folder
 from gpvision.harness.progress import track
 from gpvision.plugins.motion.footage import evenly
 

@@ -8,7 +8,7 @@ and are measured in the light of the background, whatever the light is now.
 from collections.abc import Iterable
 
 from gpvision.plugins.motion.motion_value import GREY
-from gpvision.plugins.motion.planes.graph import NEIGHBOURS, SCALAR, Graph
+from gpvision.vision.planes.graph import NEIGHBOURS, SCALAR, Graph
 
 FULL, HALF = 0, 1
 # BT.601's colour differences, in 256ths of blue, green and red.

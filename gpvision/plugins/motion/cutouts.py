@@ -11,8 +11,8 @@ from gpvision.data.labels import IGNORED, MOVING
 from gpvision.errors import InputError
 from gpvision.plugins.motion.footage import Footage
 from gpvision.plugins.motion.motion_value import MOTION, motion_graph
-from gpvision.plugins.motion.planes.runtime import Runtime
 from gpvision.plugins.motion.views import leading_up_to
+from gpvision.vision.planes.runtime import Runtime
 
 CUTOUTS_PER_CLASS = 2048
 # Cutouts begin on a grid of this step, as nearer neighbours are nearly the same cutout.

@@ -5,7 +5,7 @@ from pathlib import Path
 from gpvision.data.scenes import Scene
 from gpvision.harness.models import load_model
 from gpvision.harness.requests import ApplyRequest
-from gpvision.harness.runner import run
+from gpvision.harness.run.runner import run
 from gpvision.plugins.motion.applying import apply_to_clips
 
 CONFIG = {

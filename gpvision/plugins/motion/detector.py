@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gpvision.data.blobs import Blob
 from gpvision.data.frames import Clip
 from gpvision.data.levels import choose_levels, is_deep
 from gpvision.data.pictures import as_bgr
@@ -13,6 +12,7 @@ from gpvision.harness.contracts import Method
 from gpvision.plugins.motion.calibration import Calibration
 from gpvision.plugins.motion.footage import Footage
 from gpvision.plugins.motion.views import leading_up_to
+from gpvision.vision.blobs import Blob
 
 _NOISE_TRIAL_FRAMES = 6
 

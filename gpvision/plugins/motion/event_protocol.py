@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from gpvision.data.blobs import find_blobs
-from gpvision.data.events import Event, EventTracker
 from gpvision.data.scenes import Scene
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Job, Outcome
-from gpvision.harness.watching import EVENT_GAP
 from gpvision.plugins.motion.applying import LEAST_DURATION
 from gpvision.plugins.motion.footage import Footage, evenly
 from gpvision.plugins.motion.scoring import Census, answers
 from gpvision.plugins.motion.views import View
+from gpvision.vision.blobs import find_blobs
+from gpvision.vision.events import Event, EventTracker
+from gpvision.vision.watching import EVENT_GAP
 
 TRAINING_FRAMES = 1000
 # Drawing the truth costs as much as drawing a frame, so it is looked at in every so many.

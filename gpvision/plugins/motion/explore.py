@@ -21,8 +21,8 @@ from gpvision.plugins.motion.cutouts import GRID, coverage
 from gpvision.plugins.motion.footage import Footage, GeneratedScene, evenly, has_own_labels, open_footage
 from gpvision.plugins.motion.motion_value import MOTION, motion_graph
 from gpvision.plugins.motion.paper import CutoutDetector
-from gpvision.plugins.motion.planes.runtime import Runtime, States
 from gpvision.plugins.motion.views import LEAD, leading_up_to
+from gpvision.vision.planes.runtime import Runtime, States
 
 FRAMES, CASES_PER_CLASS, HEAT_CELLS = 24, 2048, 20_000
 # Of a clip without labels, only so many frames from its start are looked at.

@@ -17,7 +17,7 @@ from gpvision.data.levels import Levels
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Dataset
 from gpvision.harness.paths import DataPath
-from gpvision.harness.sharing import Memo
+from gpvision.harness.run.sharing import Memo
 from gpvision.plugins.motion.views import View
 from gpvision.settings import Count, Natural, Positive
 

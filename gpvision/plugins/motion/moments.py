@@ -7,7 +7,7 @@ import numpy as np
 
 from gpvision.data.labels import IGNORED, MOVING
 from gpvision.data.pictures import resized
-from gpvision.plugins.motion.planes.runtime import States
+from gpvision.vision.planes.runtime import States
 
 
 def widened(plane: np.ndarray, side: int) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The paper's motion value M, as a graph."""
 
-from gpvision.plugins.motion.planes.graph import SCALAR, Graph
+from gpvision.vision.planes.graph import SCALAR, Graph
 
 MOTION = "motion"
 # ITU-R BT.601, in 256ths of blue, green and red.

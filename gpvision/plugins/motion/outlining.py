@@ -8,8 +8,8 @@ import numpy as np
 
 from gpvision.data.labels.core import box_pixels
 from gpvision.plugins.motion.moments import Moment, Truth
-from gpvision.plugins.motion.planes.graph import Graph
-from gpvision.plugins.motion.planes.runtime import Runtime
+from gpvision.vision.planes.graph import Graph
+from gpvision.vision.planes.runtime import Runtime
 
 SURROUNDINGS = 8
 # From 0 for the surroundings to 1 for the strong part of the box: where doubt begins, and where it ends.

@@ -4,18 +4,18 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from gpvision.data.outages import PictureCheck
 from gpvision.data.pictures import resized
 from gpvision.errors import InputError
 from gpvision.harness.progress import track
 from gpvision.plugins.motion.cues import COLOURS, HABITS
 from gpvision.plugins.motion.footage import Footage, evenly
 from gpvision.plugins.motion.moments import Moment, Truth, widened
-from gpvision.plugins.motion.planes.deciding import Decider
-from gpvision.plugins.motion.planes.graph import Graph
-from gpvision.plugins.motion.planes.resampling import at_size
-from gpvision.plugins.motion.planes.runtime import Runtime, States
 from gpvision.plugins.motion.views import LEAD, leading_up_to
+from gpvision.vision.outages import PictureCheck
+from gpvision.vision.planes.deciding import Decider
+from gpvision.vision.planes.graph import Graph
+from gpvision.vision.planes.resampling import at_size
+from gpvision.vision.planes.runtime import Runtime, States
 
 BACKGROUND_FRAMES, FALLBACK_FRAMES = 25, 9
 

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from gpvision.harness.config import unswept
+from gpvision.harness.config.experiment import unswept
 from gpvision.harness.contracts import Section
-from gpvision.harness.figures import literal, new_figure
-from gpvision.harness.report import summary
-from gpvision.harness.store import Run
+from gpvision.harness.report.figures import literal, new_figure
+from gpvision.harness.report.page import summary
+from gpvision.harness.store.reading import Run
 from gpvision.plugins.motion.scoring import LIGHTS
 
 if TYPE_CHECKING:

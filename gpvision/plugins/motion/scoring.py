@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpvision.data.blobs import find_blobs
 from gpvision.data.drawing import ERROR_LEGEND, contact_sheet, mark_errors
 from gpvision.data.frames import Clip, Frame
 from gpvision.data.labels import IGNORED, MOVING
@@ -18,6 +17,7 @@ from gpvision.metrics import Confusion
 from gpvision.plugins.motion.detector import Detector
 from gpvision.plugins.motion.footage import Footage, evenly
 from gpvision.plugins.motion.views import LEAD, leading_up_to
+from gpvision.vision.blobs import find_blobs
 
 LIGHTS = {"darker": 0.6, "brighter": 1.4}
 LEAST_OVERLAP = 0.5

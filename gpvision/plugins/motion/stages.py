@@ -12,9 +12,9 @@ from gpvision.gp.kernels import genes as g
 from gpvision.gp.language.population import Population
 from gpvision.plugins.motion.cues import VERDICT
 from gpvision.plugins.motion.moments import Moment, widened
-from gpvision.plugins.motion.planes.deciding import Decider, Sampler, inputs_read
-from gpvision.plugins.motion.planes.graph import SCALAR, Graph
-from gpvision.plugins.motion.planes.runtime import Runtime
+from gpvision.vision.planes.deciding import Decider, Sampler, inputs_read
+from gpvision.vision.planes.graph import SCALAR, Graph
+from gpvision.vision.planes.runtime import Runtime
 
 # In units of one half-size plane: calling any kernel, and fetching a plane's values for a team.
 _CALL_COST, _FETCH_COST = 0.2, 0.6

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from gpvision.data.blobs import Blob
 from gpvision.errors import InputError
 from gpvision.gp import Cases, Program
 from gpvision.gp.evaluation.evaluator import Evaluator
@@ -14,7 +13,8 @@ from gpvision.jit import kernel
 from gpvision.plugins.motion.calibration import Calibration
 from gpvision.plugins.motion.detector import Stream
 from gpvision.plugins.motion.motion_value import MOTION, motion_graph
-from gpvision.plugins.motion.planes.runtime import Runtime
+from gpvision.vision.blobs import Blob
+from gpvision.vision.planes.runtime import Runtime
 
 
 def window_starts(size: int, window: int, overlap: int) -> np.ndarray:

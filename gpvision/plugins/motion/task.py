@@ -8,7 +8,7 @@ from gpvision.harness.contracts import Exhibit, Job, Outcome, Scores, Section, S
 from gpvision.harness.requests import OUTPUTS, ApplyRequest, TrainRequest
 
 if TYPE_CHECKING:
-    from gpvision.harness.store import Run
+    from gpvision.harness.store.reading import Run
     from gpvision.plugins.motion.detector import Detector
 
 _PACKAGE = "gpvision.plugins.motion"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gpvision.harness.contracts import Section
-from gpvision.harness.store import Run
+from gpvision.harness.store.reading import Run
 
 
 def sections(run: Run) -> Iterator[Section]:

@@ -13,13 +13,13 @@ from gpvision.data.pictures import as_bgr, read_picture
 from gpvision.errors import InputError, unknown
 from gpvision.harness.contracts import Job, Method, Outcome, Scores, Section, Specimens, Task, Toy
 from gpvision.harness.folds import grouped_folds, held_out
-from gpvision.harness.labelling import Labelled, label_files, legible
 from gpvision.harness.requests import ApplyRequest, TrainRequest
 from gpvision.metrics import Confusion
 from gpvision.plugins.pictures.datasets import Album, compact, read_album
+from gpvision.vision.labelling import Labelled, label_files, legible
 
 if TYPE_CHECKING:
-    from gpvision.harness.store import Run
+    from gpvision.harness.store.reading import Run
 
 _MISTAKES_SHOWN = 9
 _SPECIMENS = 1000

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from gpvision.harness.contracts import Section
-from gpvision.harness.figures import literal, new_figure
+from gpvision.harness.report.figures import literal, new_figure
 from gpvision.plugins.prototypes.rows import Rows
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from gpvision.harness.store import Run
+    from gpvision.harness.store.reading import Run
 
 GRID = 200
 MOST_DOTS = 10_000

@@ -18,7 +18,7 @@ from gpvision.plugins.prototypes.protocols import deal_folds, follow_stream, sco
 from gpvision.plugins.prototypes.rows import Rows, class_codes, labelled_rows, named_like, values_of
 
 if TYPE_CHECKING:
-    from gpvision.harness.store import Run
+    from gpvision.harness.store.reading import Run
 
 log = logging.getLogger(__name__)
 

@@ -12,9 +12,9 @@ import pandas as pd
 from gpvision.data.tables import write_table
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Job, Method, Outcome, Scores, Section, Specimens, Task, Toy
-from gpvision.harness.figures import literal, new_figure
+from gpvision.harness.report.figures import literal, new_figure
 from gpvision.harness.requests import ApplyRequest, TrainRequest
-from gpvision.harness.store import Run
+from gpvision.harness.store.reading import Run
 from gpvision.metrics import Confusion
 from gpvision.plugins.rainfall.days import Days
 from gpvision.plugins.rainfall.forecaster import Forecaster

@@ -11,7 +11,7 @@ from gpvision.harness.contracts import Dataset
 from gpvision.harness.documents import read_settings
 from gpvision.harness.formulas import Examples
 from gpvision.harness.paths import DataPath
-from gpvision.harness.store import Run
+from gpvision.harness.store.reading import Run
 from gpvision.plugins.ranking.criteria import Criteria
 from gpvision.plugins.ranking.methods import WeightedSum
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gpvision.data.tables import Table
-from gpvision.harness.figures import literal, new_figure
+from gpvision.harness.report.figures import literal, new_figure
 from gpvision.plugins.ranking.methods import WeightedSum
 from gpvision.plugins.ranking.weighting import Limit, ranks, weight_limits
 

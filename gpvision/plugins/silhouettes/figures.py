@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gpvision.data.drawing import contact_sheet
-from gpvision.harness.figures import new_figure
+from gpvision.harness.report.figures import new_figure
 from gpvision.plugins.silhouettes.base import CONFIDENT_WITHIN, HUMAN, NOT_HUMAN, ShapeMethod, is_human
 from gpvision.plugins.silhouettes.datasets import Silhouettes
 from gpvision.plugins.silhouettes.paper import ProfileNetwork

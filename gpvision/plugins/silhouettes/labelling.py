@@ -10,11 +10,11 @@ from gpvision.data.drawing import draw_boxes
 from gpvision.data.picture_sets import input_files, warn_of
 from gpvision.data.pictures import read_picture
 from gpvision.errors import InputError
-from gpvision.harness.labelling import Labelled, label_files, legible
 from gpvision.harness.requests import ApplyRequest
 from gpvision.plugins.silhouettes.base import ShapeMethod, is_confident
 from gpvision.plugins.silhouettes.masks import MaskReader
 from gpvision.plugins.silhouettes.shapes import main_object
+from gpvision.vision.labelling import Labelled, label_files, legible
 
 _BOX = ("x", "y", "width", "height")
 _EMPTY = "the mask is empty, so there is no label"

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from gpvision.harness.contracts import Section
-from gpvision.harness.report import summary
-from gpvision.harness.store import Run
+from gpvision.harness.report.page import summary
+from gpvision.harness.store.reading import Run
 
 
 def sections(run: Run) -> Iterator[Section]:

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from gpvision.data.blobs import Box
 from gpvision.data.pictures import resized
+from gpvision.vision.blobs import Box
 
 LONGEST_SIDE = 96
 # How far a piece may lie beside the object, and above or below it, as shares of the object's longest side.

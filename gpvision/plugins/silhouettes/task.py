@@ -20,7 +20,7 @@ from gpvision.plugins.silhouettes.labelling import label_silhouettes
 from gpvision.plugins.silhouettes.masks import MaskReader
 
 if TYPE_CHECKING:
-    from gpvision.harness.store import Run
+    from gpvision.harness.store.reading import Run
 
 _SPECIMENS = 2000
 

@@ -5,7 +5,7 @@ from scipy.stats import norm
 
 import gpvision
 from gpvision.data.frames import ArrayClip
-from gpvision.data.writers import VideoWriter
+from gpvision.data.outputs.writers import VideoWriter
 from gpvision.plugins.anomaly.calibration import Calibration
 from gpvision.plugins.anomaly.energy import MotionEnergy
 from gpvision.plugins.anomaly.walkway import Walkway

@@ -7,7 +7,7 @@ import pytest
 
 import gpvision
 from gpvision.data.frames import ArrayClip, Frame
-from gpvision.data.writers import VideoWriter
+from gpvision.data.outputs.writers import VideoWriter
 from gpvision.errors import InputError
 from gpvision.plugins.anomaly.energy import MotionEnergy
 from gpvision.plugins.anomaly.sampling import Camera, Sampler

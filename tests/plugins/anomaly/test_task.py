@@ -6,8 +6,8 @@ import pytest
 
 import gpvision
 from gpvision.data.frames import open_clip
+from gpvision.data.outputs.writers import VideoWriter
 from gpvision.data.pictures import read_picture, write_picture
-from gpvision.data.writers import VideoWriter
 from gpvision.errors import InputError
 from gpvision.harness import registry
 from gpvision.harness.models import load_model

@@ -7,9 +7,9 @@ from PIL import Image
 
 import gpvision
 from gpvision.data.frames import ArrayClip, Frame, open_clip
-from gpvision.data.live import LiveClip
+from gpvision.data.outputs.writers import VideoWriter
 from gpvision.data.pictures import read_picture, write_picture
-from gpvision.data.writers import VideoWriter
+from gpvision.data.video.live import LiveClip
 from gpvision.errors import InputError
 from gpvision.harness import registry
 from gpvision.plugins.faces import applying, toy

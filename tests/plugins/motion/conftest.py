@@ -2,9 +2,9 @@ import pytest
 
 import gpvision
 from gpvision.data.labels import frame_file_name
+from gpvision.data.outputs.writers import VideoWriter
 from gpvision.data.pictures import write_picture
 from gpvision.data.scenes import Scene
-from gpvision.data.writers import VideoWriter
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,6 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 import gpvision
 from gpvision.data.frames import ArrayClip
 from gpvision.data.labels import MOVING, Labels
-from gpvision.data.outages import PictureCheck
 from gpvision.data.scenes import Scene
 from gpvision.errors import InputError
 from gpvision.metrics import Confusion
@@ -20,6 +19,7 @@ from gpvision.plugins.motion.few_labels import training_part
 from gpvision.plugins.motion.footage import Footage
 from gpvision.plugins.motion.reel import Reel
 from gpvision.plugins.motion.scoring import box_counts
+from gpvision.vision.outages import PictureCheck
 
 LATER = range(240, 330)
 

@@ -14,16 +14,16 @@ import pytest
 
 import gpvision
 from gpvision.data.frames import ArrayClip, open_clip
+from gpvision.data.outputs.writers import VideoWriter
 from gpvision.data.scenes import Scene
-from gpvision.data.writers import VideoWriter
 from gpvision.gp import Language, Program, Team
 from gpvision.harness import registry
 from gpvision.plugins.motion.best import Best
 from gpvision.plugins.motion.export import c, python
 from gpvision.plugins.motion.export.pipeline import Pipeline
 from gpvision.plugins.motion.footage import Footage, Video
-from gpvision.plugins.motion.planes.graph import NEIGHBOURS, Graph
-from gpvision.plugins.motion.planes.runtime import Runtime
+from gpvision.vision.planes.graph import NEIGHBOURS, Graph
+from gpvision.vision.planes.runtime import Runtime
 from tests.compiling import compiled, pointer
 
 METHODS = ["paper", "threshold", "best"]

@@ -9,8 +9,8 @@ import pytest
 import gpvision
 from gpvision.data.pictures import read_picture, write_picture
 from gpvision.errors import InputError
-from gpvision.harness.config import load_config
-from gpvision.harness.store import Run
+from gpvision.harness.config.experiment import load_config
+from gpvision.harness.store.reading import Run
 from gpvision.plugins.pictures import datasets
 from gpvision.plugins.pictures.best import DescriptorNetwork
 from gpvision.plugins.pictures.datasets import Digits, Folders

@@ -8,7 +8,7 @@ from sklearn.datasets import make_moons
 import gpvision
 from gpvision import InputError
 from gpvision.harness import registry
-from gpvision.harness.config import load_config
+from gpvision.harness.config.experiment import load_config
 from gpvision.plugins.prototypes.datasets import FoldedTable
 from gpvision.plugins.prototypes.protocols import deal_folds
 from gpvision.plugins.prototypes.rows import Rows, class_codes

@@ -7,9 +7,9 @@ import pytest
 import gpvision
 from gpvision.data.pictures import read_picture, write_picture
 from gpvision.errors import InputError
-from gpvision.harness.config import load_config
+from gpvision.harness.config.experiment import load_config
 from gpvision.harness.contracts import Job
-from gpvision.harness.store import Run
+from gpvision.harness.store.reading import Run
 from gpvision.plugins.silhouettes import puppets
 from gpvision.plugins.silhouettes.base import AspectRatio
 from gpvision.plugins.silhouettes.datasets import MaskFolders

@@ -8,8 +8,8 @@ from gpvision.gp.export import c
 from gpvision.gp.export.steps import spelt, steps_of
 from gpvision.gp.language.nodes import Constant, Input
 from gpvision.plugins.motion.export.pipeline import Pipeline, variable
-from gpvision.plugins.motion.planes.graph import NEIGHBOURS, SCALAR, Plane
-from gpvision.plugins.motion.planes.store import buffers
+from gpvision.vision.planes.graph import NEIGHBOURS, SCALAR, Plane
+from gpvision.vision.planes.store import buffers
 
 _VALUES_A_LINE = 100
 

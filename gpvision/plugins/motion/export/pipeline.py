@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from gpvision.data import outages
-from gpvision.data.outages import PictureCheck
 from gpvision.gp import Language, Program, Team
 from gpvision.plugins.motion.best import Best
 from gpvision.plugins.motion.calibration import Calibration
 from gpvision.plugins.motion.cues import VERDICT
 from gpvision.plugins.motion.motion_value import MOTION, motion_graph
 from gpvision.plugins.motion.paper import CutoutDetector
-from gpvision.plugins.motion.planes.deciding import inputs_read
-from gpvision.plugins.motion.planes.graph import NEIGHBOURS, Graph, Plane
+from gpvision.vision import outages
+from gpvision.vision.outages import PictureCheck
+from gpvision.vision.planes.deciding import inputs_read
+from gpvision.vision.planes.graph import NEIGHBOURS, Graph, Plane
 
 
 @dataclass(frozen=True)

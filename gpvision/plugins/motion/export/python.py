@@ -11,7 +11,7 @@ from gpvision.gp.export import python
 from gpvision.gp.export.steps import spelt, steps_of
 from gpvision.gp.language.nodes import Constant, Input
 from gpvision.plugins.motion.export.pipeline import Pipeline, variable
-from gpvision.plugins.motion.planes.graph import NEIGHBOURS, Plane
+from gpvision.vision.planes.graph import NEIGHBOURS, Plane
 
 
 def source(pipeline: Pipeline) -> str:

@@ -1,0 +1,1 @@
+"""Video, masks and rows that are written as results come."""

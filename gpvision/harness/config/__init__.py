@@ -1,0 +1,1 @@
+"""Experiments' configs, and the catalogue of what they may name."""

@@ -1,0 +1,1 @@
+"""A run's report, its figures and its intervals."""

@@ -1,0 +1,1 @@
+"""Running jobs: their keys, their processes, and what they share."""

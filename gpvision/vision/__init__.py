@@ -1,0 +1,1 @@
+"""What the vision tasks share. It knows no task."""
