@@ -204,7 +204,7 @@ def _tune(
 def tune_constants(
     genes: np.ndarray, lengths: np.ndarray, rows: np.ndarray, steps: int, problem: Problem
 ) -> None:
-    """Tune each tree at `rows` in place, by `steps` slow steps and more rapid ones. No loss on these cases rises."""
+    """Tune each tree at `rows` in place, by `steps` slow steps and more rapid ones. No loss here rises."""
     room, cases = genes.shape[1], len(problem.targets)
     instructions = np.zeros((2, room, m.INSTRUCTION_WIDTH), np.int64)
     numbers, context = np.empty((2, room, cases), np.float32), np.zeros(m.CONTEXT_WIDTH, np.int64)
