@@ -23,6 +23,7 @@ _EXPORTS = {
     "export": "explore.commands:export",
     "frames": "harness.commands:frames",
     "load": "harness.models:load_model",
+    "register": "harness.registry:register",
     "run": "harness.run.runner:run",
     "save": "harness.models:save_model",
     "tables": "analysis.reproducing:tables",

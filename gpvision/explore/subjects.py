@@ -47,7 +47,7 @@ class Subject:
 
     @property
     def task(self) -> Task:
-        return registry.task(registry.registration_of(self.model)[0])
+        return registry.task_of(self.model)
 
     @cached_property
     def own_data(self) -> Any:
@@ -126,9 +126,12 @@ def _data_beside(path: Path) -> Callable[[], Any] | None:
 
 
 def _dataset_of(run: "Run", name: str) -> Any:
-    values = dict(run.config["datasets"][name])
+    from gpvision.harness.config.experiment import parse_dataset
+
     try:
-        return registry.dataset_class(run.config["task"], values.pop("kind", None)).parse(values, name).load()
+        return parse_dataset(
+            run.config["task"], name, run.config["datasets"][name], name, Path()
+        ).settings.load()
     except InputError as error:
         log.warning("the data of %s cannot be read, so give some with --on: %s", run.folder, error)
         return None

@@ -5,7 +5,17 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self, runtime_checkable
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    ClassVar,
+    Generic,
+    NamedTuple,
+    Protocol,
+    Self,
+    TypeVar,
+    runtime_checkable,
+)
 
 import numpy as np
 
@@ -21,6 +31,9 @@ if TYPE_CHECKING:
     from gpvision.harness.store.reading import Run
 
 Scores = dict[str, float]
+# What a task's datasets load, and the class that its methods share.
+Data = TypeVar("Data")
+Model = TypeVar("Model", bound="Method")
 
 
 class Dataset(Settings, ABC):
@@ -152,12 +165,17 @@ class Exhibit:
     box: tuple[float, float, float, float] | None = None
 
 
-class Task(ABC):
+def resolved(target: str | type) -> Any:
+    """A class, given as itself or as "module:Class"."""
+    return resolve_name(target) if isinstance(target, str) else target
+
+
+class Task(ABC, Generic[Data, Model]):
     """Owns the split and the scoring, and tells the commands what they need to know."""
 
-    # Names to "module:Class", so that each is imported only when used. The first dataset kind is the default.
-    datasets: ClassVar[Mapping[str, str]]
-    methods: ClassVar[Mapping[str, str]]
+    # Names to classes, or to "module:Class" to import each only when used. The first kind is the default.
+    datasets: ClassVar[Mapping[str, str | type[Dataset]]] = {}
+    methods: ClassVar[Mapping[str, str | type[Method]]] = {}
     # The method that `gpvision train` fits.
     recommended: ClassVar[str] = "best"
     # The optional fields of TrainRequest and ApplyRequest that this task honours; the others are refused.
@@ -173,39 +191,50 @@ class Task(ABC):
     def toy(self) -> Toy:
         """The same tiny data on every call."""
 
+    def fit(self, new_method: Callable[[], Model], data: Data, dataset: Any) -> Model:
+        """Learn from all of `data`, which `dataset` loaded.
+
+        For a dataset that names its own `test` part, this and `score` are called in the place of `run`.
+        """
+        raise NotImplementedError
+
+    def score(self, model: Model, data: Data, dataset: Any) -> Scores:
+        """Score a model on all of `data`, which `dataset` loaded."""
+        raise NotImplementedError
+
     def report(self, run: "Run") -> Iterable[Section]:
         """What to add to the report, beyond its table, learning curves and the jobs' figures."""
         return ()
 
-    def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple[Method, Scores]:
-        """Fit on a user's files. The scores, if any, are on a part that was held out."""
+    def train(self, new_method: Callable[[], Model], request: TrainRequest) -> tuple[Model, Scores]:
+        """A model that learnt from all of a user's labels, and the scores of one that had a part held out."""
         raise self._lacks("train")
 
-    def apply(self, model: Any, request: ApplyRequest) -> None:
+    def apply(self, model: Model, request: ApplyRequest) -> None:
         """Run a model on a user's files, and write what the request names."""
         raise self._lacks("apply")
 
-    def evaluate(self, model: Any, source: str, labels: Path | None, classes: tuple[str, ...]) -> Scores:
+    def evaluate(self, model: Model, source: str, labels: Path | None, classes: tuple[str, ...]) -> Scores:
         """Score a model on a user's labelled files."""
         raise self._lacks("evaluate")
 
-    def specimens(self, model: Any, data: Any, team: str) -> Specimens:
+    def specimens(self, model: Model, data: Data, team: str) -> Specimens:
         """At most a few thousand cases of a loaded dataset, for the team at that place in the model's state."""
         raise self._lacks("explore")
 
-    def exhibits(self, model: Any, data: Any, team: str) -> Iterable[Exhibit]:
+    def exhibits(self, model: Model, data: Data, team: str) -> Iterable[Exhibit]:
         """Up to two dozen frames of a loaded dataset, for the explorer's heat maps and its slider."""
         return ()
 
-    def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> Any:
+    def data_to_explore(self, model: Model, source: str | None, labels: Path | None) -> Data | None:
         """What `specimens` and `exhibits` take, from `--on` and `--labels`; without them, an example or None."""
         if source is None:
             return None
         if labels is not None:
             raise InputError("this task reads the labels from the input itself; leave out --labels")
-        return resolve_name(next(iter(self.datasets.values()))).parse({"path": source}, "--on").load()
+        return resolved(next(iter(self.datasets.values()))).parse({"path": source}, "--on").load()
 
-    def source_code(self, model: Any, target: str) -> str | None:
+    def source_code(self, model: Model, target: str) -> str | None:
         """The whole path from input to answer as "python" or "c", or None to export the teams alone."""
         return None
 

@@ -5,7 +5,7 @@ import math
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,9 +14,9 @@ from pydantic import Field
 
 from gpvision.errors import InputError, MissingDataError, unknown
 from gpvision.harness import registry
-from gpvision.harness.contracts import Dataset, Method
+from gpvision.harness.contracts import Dataset, Method, Task
 from gpvision.harness.documents import parse_overrides, read_yaml, set_key
-from gpvision.harness.paths import PathSearch
+from gpvision.harness.paths import PathSearch, with_paths
 from gpvision.settings import Settings
 
 MAX_JOBS = 100_000
@@ -29,7 +29,7 @@ class ConfigFile(Settings):
     task: str
     """A task that `gpvision list` shows."""
     datasets: Entries
-    """Names to settings. `kind` picks one of the task's dataset kinds."""
+    """Names to settings. `kind` picks one of the task's dataset kinds; `test` names a test part."""
     methods: Entries
     """Names to settings. `method` picks the method if the name is not one; `only_on` lists datasets."""
     seeds: Any = 1
@@ -47,6 +47,14 @@ class DatasetEntry:
     settings: Dataset
     # Each file or folder that the settings name, to what the config has for it.
     paths: dict[Path, Path]
+    # What to score on, where the task is not to split the data itself.
+    test: "DatasetEntry | None" = None
+
+    def document(self) -> dict[str, Any]:
+        kind = {"kind": self.kind} if self.kind else {}
+        return (
+            kind | self.settings.settings() | ({"test": self.test.settings.settings()} if self.test else {})
+        )
 
 
 @dataclass(frozen=True)
@@ -87,16 +95,17 @@ class Config:
             if dataset.settings.train and (not variant.only_on or unswept(dataset.name) in variant.only_on)
         ]
 
+    def parts(self) -> list[DatasetEntry]:
+        """The datasets and their test parts."""
+        return [part for entry in self.datasets.values() for part in (entry, entry.test) if part]
+
     def paths(self) -> list[Path]:
-        entries: list[DatasetEntry | Variant] = [*self.datasets.values(), *self.variants.values()]
+        entries: list[DatasetEntry | Variant] = [*self.parts(), *self.variants.values()]
         return list(dict.fromkeys(path for entry in entries for path in entry.paths))
 
     def document(self) -> dict[str, Any]:
         """A config that runs the same jobs, with every default and sweep written out."""
-        datasets = {
-            name: ({"kind": entry.kind} if entry.kind else {}) | entry.settings.settings()
-            for name, entry in self.datasets.items()
-        }
+        datasets = {name: entry.document() for name, entry in self.datasets.items()}
         methods = {
             name: {"method": variant.method, "only_on": list(variant.only_on)} | variant.parameters()
             for name, variant in self.variants.items()
@@ -118,13 +127,56 @@ def load_config(
 ) -> Config:
     """From a YAML file or a mapping. Each override sets one dotted key."""
     path = None if isinstance(source, Mapping) else Path(source)
-    document = read_yaml(path) if path else json.loads(json.dumps(source, default=str))
+    document = _with_names(source) if isinstance(source, Mapping) else read_yaml(Path(source))
     try:
         for key, value in parse_overrides(overrides).items():
             set_key(document, key, value)
         return _resolve(ConfigFile.parse(document), path, without_missing_data)
     except InputError as error:
         raise type(error)(f"{path or 'config'}: {error}") from None
+
+
+def _with_names(config: Mapping[str, Any]) -> dict[str, Any]:
+    """Plain values, with each class of a task, dataset or method replaced by its registered name."""
+    task = registry.name_of(config.get("task"))
+
+    def plain(value: Any) -> str:
+        return registry.name_of(value, task) if isinstance(value, type) else str(value)
+
+    document = {**config, "task": task} if task else dict(config)
+    for section, key in (("datasets", "kind"), ("methods", "method")):
+        if isinstance(entries := config.get(section), Mapping):
+            document[section] = {
+                name: {key: each} if isinstance(each, type) else each for name, each in entries.items()
+            }
+    return json.loads(json.dumps(document, default=plain))
+
+
+def parse_dataset(task: str, name: str, values: Mapping[str, Any], where: str, base: Path) -> DatasetEntry:
+    """`kind` and `test` are the harness's keys, unless the dataset has a field `test` of its own."""
+    values, search = dict(values), PathSearch(base)
+    kind = values.pop("kind", None)
+    dataset = registry.dataset_class(task, kind and str(kind))
+    test = None if "test" in {field.name for field in fields(dataset)} else values.pop("test", None)
+    entry = DatasetEntry(name, kind, dataset.parse(values, where, search), search.found)
+    if test is None:
+        return entry
+    where, search = f"{where}.test", PathSearch(base)
+    hooks, own = type(registry.task(task)), entry.settings.settings()
+    if hooks.fit is Task.fit or hooks.score is Task.score:
+        raise InputError(f"{where}: the {task} task has no `fit` and `score`, and so makes its own split")
+    if entry.settings.transfer:
+        raise InputError(f"{where}: a dataset with a test part cannot have `transfer`; leave one out")
+    changes = test if isinstance(test, dict) else {"path": test}
+    # Other footage with the training part's labels would be scored wrongly, and without a sign.
+    files = {key for key in values if with_paths(own[key], dict.fromkeys(entry.paths, "")) != own[key]}
+    if files & changes.keys() and (unsaid := sorted(files - changes.keys())):
+        example = ", ".join(f"{key}: ..." for key in sorted(files))
+        raise InputError(f"{where}: name its {' and '.join(unsaid)} too, as in test: {{{example}}}")
+    part = dataset.parse(values | changes, where, search)
+    if part.settings() == own:
+        raise InputError(f"{where}: it is the same as the training part; name other data")
+    return replace(entry, test=DatasetEntry(f"{name}/test", kind, part, search.found))
 
 
 def parse_method(
@@ -161,10 +213,8 @@ def _datasets(file: ConfigFile, base: Path, lenient: bool) -> tuple[dict[str, Da
     """Those that are there, and the names of those that are not."""
     datasets, missing = {}, []
     for name, where, values in _entries("datasets", file.datasets):
-        kind, search = values.pop("kind", None), PathSearch(base)
         try:
-            settings = registry.dataset_class(file.task, kind and str(kind)).parse(values, where, search)
-            datasets[name] = DatasetEntry(name, kind, settings, search.found)
+            datasets[name] = parse_dataset(file.task, name, values, where, base)
         except MissingDataError:
             if not lenient:
                 raise

@@ -17,6 +17,7 @@ from gpvision.gp.language import parser
 from gpvision.harness import documents, models, registry
 from gpvision.harness.config import experiment as config
 from gpvision.harness.config.catalogue import Parameter, parameters_of, summary_of
+from gpvision.harness.contracts import resolved
 from gpvision.settings import Settings
 
 _INTRODUCTION = """\
@@ -54,7 +55,9 @@ _NAMES = {"string": "text", "object": "mapping"}
 def reference() -> str:
     """The page for the built-in tasks."""
     shared = {title: resolve_name(name) for title, name in _SHARED.items()}
-    tasks = [name for name, target in registry.installed("tasks").items() if target.startswith("gpvision.")]
+    tasks = [
+        name for name, target in registry.installed("tasks").items() if str(target).startswith("gpvision.")
+    ]
     parts = [_INTRODUCTION, " · ".join(map(_link, [*shared, *tasks, "Limits"])) + "\n"]
     for title, kind in {"Top level": config.ConfigFile, **shared}.items():
         inherited = {
@@ -71,11 +74,11 @@ def reference() -> str:
     return "\n".join(parts)
 
 
-def _group(noun: str, targets: Mapping[str, str], shared: Mapping[str, type[Settings]]) -> Iterator[str]:
+def _group(noun: str, targets: registry.Targets, shared: Mapping[str, type[Settings]]) -> Iterator[str]:
     """A table of a task's datasets or methods, and one of the parameters that are not shared."""
     overview, owners = [], defaultdict(list)
     for name, target in targets.items():
-        kind = resolve_name(target)
+        kind = resolved(target)
         bases = {title: base for title, base in shared.items() if issubclass(kind, base)}
         usual = {each.name: each for base in bases.values() for each in parameters_of(base)}
         changed = []

@@ -34,17 +34,14 @@ class JobResult:
 
 def run_job(spec: JobSpec, shared: Path | None = None) -> JobResult:
     """`shared` is a private folder through which a machine's processes share their datasets."""
-    own, *others = spec.datasets
+    own = spec.datasets[0]
     try:
         spec.require_same_code()
         data = _load(spec, shared)
         started = time.perf_counter()
-        transfer = {entry.name: data[entry.name] for entry in others}
-        new_method = partial(spec.variant.new, spec.seed)
-        job = Job(own.settings, data[own.name], new_method, spec.seed, spec.illustrate, transfer)
         # A cluster's worker may not see the run's folder.
         with checkpointing(spec.checkpoints if spec.folder.is_dir() else None):
-            outcome = registry.task(spec.task).run(job)
+            outcome = _outcome(spec, data)
         scores = {
             split: {name: float(value) for name, value in of.items()} for split, of in outcome.scores.items()
         }
@@ -53,6 +50,17 @@ def run_job(spec: JobSpec, shared: Path | None = None) -> JobResult:
         return JobResult(mistake=f"{own.name}: {error}")
     except (Exception, SystemExit):
         return JobResult(crash=traceback.format_exc())
+
+
+def _outcome(spec: JobSpec, data: dict[str, Any]) -> Outcome:
+    task, new_method = registry.task(spec.task), partial(spec.variant.new, spec.seed)
+    own, *others = spec.datasets
+    if own.test:
+        (test,) = others
+        model = task.fit(new_method, data[own.name], own.settings)
+        return Outcome({"test": task.score(model, data[test.name], test.settings)}, model)
+    transfer = {entry.name: data[entry.name] for entry in others}
+    return task.run(Job(own.settings, data[own.name], new_method, spec.seed, spec.illustrate, transfer))
 
 
 _loaded: dict[str, Memo] = {}

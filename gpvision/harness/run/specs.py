@@ -17,7 +17,7 @@ from gpvision.settings import Settings
 @dataclass(frozen=True, eq=False)
 class JobSpec:
     task: str
-    # The job's own dataset, and then those that it transfers to.
+    # The job's own dataset, and then its test part or those that it transfers to.
     datasets: tuple[DatasetEntry, ...]
     variant: Variant
     seed: int
@@ -55,14 +55,15 @@ def plan_jobs(config: Config, checksums: Mapping[Path, str], folder: Path) -> li
     for package in _packages(config.task, [*config.datasets.values(), *config.variants.values()]):
         require_unchanged_source(package)
     data = {}
-    for name, entry in config.datasets.items():
+    for entry in config.parts():
         nearby = list(map(checksum, entry.settings.also_reads()))
-        data[name] = digest([config.task, entry.kind, by_content(entry.settings.settings()), nearby])
+        data[entry.name] = digest([config.task, entry.kind, by_content(entry.settings.settings()), nearby])
     methods = {name: [each.method, by_content(each.parameters())] for name, each in config.variants.items()}
     specs = []
     for dataset, method, seed in config.jobs():
         own, variant = config.datasets[dataset], config.variants[method]
-        datasets = own, *(config.datasets[name] for name in own.settings.transfer)
+        others = [own.test] if own.test else [config.datasets[name] for name in own.settings.transfer]
+        datasets = own, *others
         digests = {entry.name: data[entry.name] for entry in datasets}
         code = code_of(config.task, (*datasets, variant))
         key, first = digest([code, digests, methods[method], seed]), seed == config.seeds[0]

@@ -83,7 +83,7 @@ def keep(spec: JobSpec, result: JobResult) -> None:
         write_whole(spec.folder / path, content)
     record = {
         "key": spec.key,
-        "dataset": spec.datasets[0].settings.settings(),
+        "dataset": {key: each for key, each in spec.datasets[0].document().items() if key != "kind"},
         "method": spec.variant.parameters(),
         "scores": result.scores,
         "captions": result.captions,
