@@ -11,8 +11,8 @@ from pydantic import Field
 
 from gpvision.arrays import sample_weights
 from gpvision.errors import InputError
-from gpvision.gp.ensemble.linear import fit_linear
-from gpvision.gp.ensemble.shrinking import fitter, shrunk
+from gpvision.gp.ensemble.linear import Objective, fit_linear
+from gpvision.gp.ensemble.shrinking import shrunk
 from gpvision.gp.ensemble.team import Team, clipped
 from gpvision.gp.evaluation.cases import Cases
 from gpvision.gp.evaluation.fitness import FITNESSES
@@ -40,8 +40,9 @@ _STAND_IN_CASES = 512
 class TeamSettings(EvolutionSettings):
     team_size: TeamSize = 1
     """Trees that are evolved to answer together; with more than two classes, trees for each class."""
-    team_parsimony: NonNegative = 1e-4
-    """The share by which each node must lower a team's loss. Trees that earn less are dropped, or made smaller."""
+    team_parsimony: NonNegative = 2e-5
+    """What each node must earn, or its tree is dropped or made smaller: a share of the loss that is left or, for
+    a classifier, of a constant answer's loss."""
     max_nodes: Count | None = None
     """The most nodes in all of a model's trees together."""
     round_cases: Count | None = None
@@ -135,13 +136,11 @@ def _boost(
     # The bias comes first, then one weight a program.
     coefficients = np.zeros(settings.team_size + 1)
 
-    fit = fitter(targets, classify=classify, ridge=settings.ridge)
+    objective = Objective(targets, weights, classify, settings.ridge)
 
     def refit() -> np.ndarray:
         used = len(programs)
-        coefficients[: used + 1], scores, _ = fit(
-            features[:used], slice(None), weights, coefficients[: used + 1]
-        )
+        coefficients[: used + 1], scores, _ = objective.fit(features[:used], coefficients[: used + 1])
         return scores
 
     scores = refit()

@@ -3,6 +3,8 @@
 These run once for every tree of a team, so they start from the last fit and need no heavy import.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from gpvision.gp.kernels.normal_equations import combine, normal_equations, probabilities, solve
@@ -80,3 +82,31 @@ def fit_logistic(
             step /= 2
         coefficients, scores, loss = trial
     return standard.to_raw(coefficients), scores
+
+
+class Fit(NamedTuple):
+    coefficients: np.ndarray
+    scores: np.ndarray
+    loss: float
+
+
+class Objective(NamedTuple):
+    """What a team's weights minimise: the log loss if it classifies, and else the squared error."""
+
+    targets: np.ndarray
+    weights: np.ndarray
+    classify: bool
+    ridge: float
+
+    def fit(self, features: np.ndarray, start: np.ndarray) -> Fit:
+        if self.classify:
+            coefficients, scores = fit_logistic(features, self.targets, self.weights, self.ridge, start)
+            return Fit(coefficients, scores, log_loss(scores, self.targets, self.weights))
+        coefficients, scores = fit_linear(features, self.targets, self.weights)
+        return Fit(coefficients, scores, float((self.weights * (self.targets - scores) ** 2).sum()))
+
+    def quadratic_model(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The weights and the weighted targets of the least squares that is like it near `scores`."""
+        answers = probabilities(scores) if self.classify else scores
+        curvature = self.weights * (answers * (1 - answers) if self.classify else 1)
+        return curvature, curvature * scores + self.weights * (self.targets - answers)

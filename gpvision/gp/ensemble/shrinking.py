@@ -4,13 +4,13 @@ A step drops a tree, or puts a smaller one from its Pareto front in its place: w
 that it saves. Steps are judged on the loss's quadratic model, which is made anew whenever a team is recorded.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gpvision.gp.ensemble.linear import fit_linear, fit_logistic, log_loss
+from gpvision.gp.ensemble.linear import Fit, Objective
 from gpvision.gp.ensemble.team import Team, clipped
 from gpvision.gp.kernels.normal_equations import normal_equations, probabilities, solve
 from gpvision.gp.program import Program, outputs_of
@@ -30,27 +30,6 @@ class Candidate(NamedTuple):
     limits: np.ndarray
 
 
-class Fit(NamedTuple):
-    coefficients: np.ndarray
-    scores: np.ndarray
-    loss: float
-
-
-# From features, the rows that they are of, those rows' weights, and coefficients to start from.
-Fitter = Callable[[np.ndarray, Any, np.ndarray, np.ndarray], Fit]
-
-
-def fitter(targets: np.ndarray, *, classify: bool, ridge: float) -> Fitter:
-    def fit(features: np.ndarray, rows: Any, weights: np.ndarray, start: np.ndarray) -> Fit:
-        if classify:
-            coefficients, scores = fit_logistic(features, targets[rows], weights, ridge, start)
-            return Fit(coefficients, scores, log_loss(scores, targets[rows], weights))
-        coefficients, scores = fit_linear(features, targets[rows], weights)
-        return Fit(coefficients, scores, float((weights * (targets[rows] - scores) ** 2).sum()))
-
-    return fit
-
-
 def shrunk(
     team: Team,
     cases: Any,
@@ -62,40 +41,29 @@ def shrunk(
     parsimony: float,
     max_nodes: int | None,
 ) -> Team:
-    """The team of least `loss · (1 + parsimony) ^ size` within `max_nodes`, with the smaller ones as its front."""
-    fit, candidates = fitter(targets, classify=classify, ridge=ridge), list(_candidates(team))
-    scores = team(cases)[:, 0].astype(np.float64)
+    """The best team within `max_nodes`, when each node costs `parsimony`, with the smaller ones as its front.
+
+    A classifier's cost is a share of a constant answer's loss, since more confidence alone changes no answer. In
+    regression it is a share of the loss that is left.
+    """
+    candidates, scores = list(_candidates(team)), team(cases)[:, 0].astype(np.float64)
     rows, sample_weights = _sample(targets - (probabilities(scores) if classify else scores), weights)
-    features = _features(candidates, cases.take(rows))
-    path = list(
-        _path(
-            candidates,
-            features,
-            targets[rows],
-            sample_weights,
-            lambda *given: fit(given[0], rows, sample_weights, given[1]),
-            classify,
-            np.r_[team.bias, team.weights[:, 0]],
-        )
-    )
+    sample = Objective(targets[rows], sample_weights, classify, ridge)
+    features, most = _features(candidates, cases.take(rows)), max_nodes or team.size
+    path = list(_path(candidates, features, sample, np.r_[team.bias, team.weights[:, 0]], most))
     sizes = np.array([sum(len(candidates[k].program) for k in chosen) for chosen, _ in path])
-    losses = np.array([each.loss for _, each in path])
-    costs = np.log(losses + 1e-300) + sizes * np.log1p(parsimony)
-    best = int(np.argmin(np.where(sizes <= max(max_nodes or np.inf, sizes[-1]), costs, np.inf)))
-    worst = fit(features[:0], rows, sample_weights, np.zeros(1)).loss or 1
+    losses = np.array([fit.loss for _, fit in path]) / (sample.fit(features[:0], np.zeros(1)).loss or 1)
+    costs = (losses if classify else np.log(losses + 1e-300)) + parsimony * sizes
+    best = int(np.argmin(np.where(sizes <= max(most, sizes[-1]), costs, np.inf)))
     front = [
-        _team([candidates[k] for k in chosen], each.coefficients).summary((each.loss - losses[best]) / worst)
-        for chosen, each in path[:best:-1]
+        _team([candidates[k] for k in chosen], fit.coefficients).summary(loss - losses[best])
+        for (chosen, fit), loss in zip(path[:best:-1], losses[:best:-1], strict=True)
     ]
     if best:
-        kept = [candidates[k] for k in path[best][0]]
-        coefficients = fit(
-            _features(kept, cases), slice(None), weights, path[best][1].coefficients
-        ).coefficients
-        team = replace(
-            _team(kept, coefficients),
-            evolutions=[team.evolutions[each.member].up_to(each.rank) for each in kept],
-        )
+        kept, start = [candidates[k] for k in path[best][0]], path[best][1].coefficients
+        fit = Objective(targets, weights, classify, ridge).fit(_features(kept, cases), start)
+        evolutions = [team.evolutions[each.member].up_to(each.rank) for each in kept]
+        team = replace(_team(kept, fit.coefficients), evolutions=evolutions)
     return replace(team, smaller=front)
 
 
@@ -138,30 +106,24 @@ def _sample(errors: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def _path(
-    candidates: list[Candidate],
-    features: np.ndarray,
-    targets: np.ndarray,
-    weights: np.ndarray,
-    fit: Callable[[np.ndarray, np.ndarray], Fit],
-    classify: bool,
-    start: np.ndarray,
+    candidates: list[Candidate], features: np.ndarray, objective: Objective, start: np.ndarray, limit: int
 ) -> Iterator[tuple[np.ndarray, Fit]]:
-    """Teams as indices of candidates, largest first, each with its fit."""
+    """Teams as indices of candidates, largest first, each with its fit. One of them just fits within `limit`."""
     members, sizes = np.array([[each.member, len(each.program)] for each in candidates]).T.copy()
-    centred = features - np.average(features, axis=1, weights=weights, keepdims=True)
-    design, chosen = np.vstack((np.ones(len(weights)), centred)), np.arange(len(start) - 1)
+    means = np.average(features, axis=1, weights=objective.weights)
+    design = np.vstack((np.ones(features.shape[1]), features - means[:, np.newaxis]))
+    chosen = np.arange(len(start) - 1)
     while True:
-        yield chosen, (fitted := fit(features[chosen], start))
-        chances = probabilities(fitted.scores) if classify else fitted.scores
-        curvature = weights * (chances * (1 - chances) if classify else 1)
-        gram, moment = normal_equations(
-            design, curvature, curvature * fitted.scores + weights * (targets - chances)
+        yield chosen, (fit := objective.fit(features[chosen], start))
+        gram, moment = normal_equations(design, *objective.quadratic_model(fit.scores))
+        size = sizes[chosen].sum()
+        fewer = _eliminate(
+            gram, moment, chosen, members, sizes, max(int(STEP * size), limit * (size > limit))
         )
-        fewer = _eliminate(gram, moment, chosen, members, sizes, STEP * sizes[chosen].sum())
         if np.array_equal(fewer, chosen):
             return
         chosen, start = fewer, _solution(gram, moment, fewer)
-        start[0] -= start[1:] @ (features - centred)[chosen, 0]
+        start[0] -= (start[1:] * means[chosen]).sum()
 
 
 @kernel
@@ -190,9 +152,9 @@ def _eliminate(
     chosen: np.ndarray,
     members: np.ndarray,
     sizes: np.ndarray,
-    goal: float,
+    goal: int,
 ) -> np.ndarray:
-    """Take steps until the size is `goal` or less, or until none is left to take."""
+    """Take steps until the size is `goal` or less, or until none is left. Nodes saved beyond that count for nothing."""
     while sizes[chosen].sum() > goal:
         before, best, least = _explained(gram, moment, chosen), chosen, np.inf
         for place, own in enumerate(chosen):
@@ -203,7 +165,9 @@ def _eliminate(
                     trial = chosen.copy()
                     trial[place] = other
                     trial = trial if other != own else chosen[chosen != own]
-                    price = (before - _explained(gram, moment, trial)) / saved
+                    price = (before - _explained(gram, moment, trial)) / min(
+                        saved, sizes[chosen].sum() - goal
+                    )
                     if price < least:
                         best, least = trial, price
         if least == np.inf:
