@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from gpvision.errors import InputError
 from gpvision.gp import Language, Program, Team
 from gpvision.plugins.motion.cues import cue_graph
-from gpvision.plugins.motion.motion_value import GREY, MOTION, motion_graph
+from gpvision.plugins.motion.windows.motion_value import GREY, MOTION, motion_graph
 from gpvision.vision.planes.graph import NEIGHBOURS, Graph, Plane
 from gpvision.vision.planes.resampling import at_size, mask_above_zero
 from gpvision.vision.planes.runtime import Runtime

@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from gpvision.plugins.motion.best import PixelDetector
-from gpvision.plugins.motion.stages import Pixels
 from gpvision.settings import Count
+from gpvision.vision.pixels.sampling import PixelSample
 
 BINS = 63
 
@@ -30,13 +30,11 @@ def _binned_column(column: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class _Forest:
-    reads: list[str]
+    columns_read: list[str]
     model: HistGradientBoostingClassifier
 
-    def __call__(self, table: np.ndarray) -> np.ndarray:
-        return (
-            self.model.decision_function(table).astype(np.float32) if len(table) else np.empty(0, np.float32)
-        )
+    def on_columns(self, columns: np.ndarray, count: int) -> np.ndarray:
+        return self.model.decision_function(columns[:, :count].T) if count else np.empty(0)
 
 
 class Boosted(PixelDetector):
@@ -47,7 +45,7 @@ class Boosted(PixelDetector):
     trees: Count = 40
     """In the main stage; the others have fewer, as in `best`."""
 
-    def learn(self, stage: str, pixels: Pixels, effort: float, rng: np.random.Generator) -> _Forest:
+    def learn(self, stage: str, pixels: PixelSample, effort: float, rng: np.random.Generator) -> _Forest:
         model = HistGradientBoostingClassifier(
             learning_rate=0.25,
             max_iter=max(1, round(effort * self.trees)),

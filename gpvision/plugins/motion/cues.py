@@ -7,14 +7,12 @@ and are measured in the light of the background, whatever the light is now.
 
 from collections.abc import Iterable
 
-from gpvision.plugins.motion.motion_value import GREY
-from gpvision.vision.planes.graph import NEIGHBOURS, SCALAR, Graph
+from gpvision.plugins.motion.windows.motion_value import GREY
+from gpvision.vision.planes.graph import NEIGHBOURS, SCALAR, VERDICT, Graph
 
 FULL, HALF = 0, 1
 # BT.601's colour differences, in 256ths of blue, green and red.
 BLUE, RED = (127, -84, -43), (-21, -106, 127)
-# Above 0 where something moves.
-VERDICT = "verdict"
 # Brightness, and the blue and red differences from it, with their backgrounds.
 COLOURS = {"grey": "back_grey", "blue": "back_blue", "red": "back_red"}
 # For some cues, the state that holds their usual size at each pixel.

@@ -7,12 +7,12 @@ import numpy as np
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Job, Outcome, Scores
 from gpvision.metrics import Confusion
-from gpvision.plugins.motion import cutouts as cutting
-from gpvision.plugins.motion.cutouts import Cutouts, Places
-from gpvision.plugins.motion.footage import Footage
+from gpvision.plugins.motion.evaluation.scoring import LIGHTS, error_sheet, objects_flagged
 from gpvision.plugins.motion.paper import CutoutDetector
-from gpvision.plugins.motion.scoring import LIGHTS, error_sheet, objects_flagged
-from gpvision.plugins.motion.views import View
+from gpvision.plugins.motion.windows import cutouts as cutting
+from gpvision.plugins.motion.windows.cutouts import Cutouts, Places
+from gpvision.vision.footage import Footage
+from gpvision.vision.views import View
 
 # Of the frames that show an object, in order.
 PARTS = {"training": (0, 0.5), "evaluation": (0.5, 0.75), "test": (0.75, 1)}

@@ -15,13 +15,16 @@ from gpvision.gp.language.operations import ARITHMETIC, CONDITIONS, REGIONS
 from gpvision.gp.simplify import simplify
 from gpvision.harness.progress import stage
 from gpvision.metrics import Confusion
-from gpvision.plugins.motion import cutouts as cutting
 from gpvision.plugins.motion.calibration import Calibration
-from gpvision.plugins.motion.cutouts import Cutouts
-from gpvision.plugins.motion.detector import Detector
-from gpvision.plugins.motion.footage import Footage, Window, evenly
-from gpvision.plugins.motion.sweep import Sweep
+from gpvision.plugins.motion.detector import ForegroundDetector
+from gpvision.plugins.motion.footage import Window
+from gpvision.plugins.motion.windows import cutouts as cutting
+from gpvision.plugins.motion.windows.cutouts import Cutouts
+from gpvision.plugins.motion.windows.motion_value import MOTION, motion_graph
+from gpvision.plugins.motion.windows.sweep import Sweep
 from gpvision.settings import Count, Fraction, Natural, NonNegative
+from gpvision.vision.footage import Footage, evenly
+from gpvision.vision.planes.export.pipeline import Pipeline
 
 PAPERS_WINDOW = 20
 PAPERS_OVERLAP = 8
@@ -29,7 +32,7 @@ PAPERS_OVERLAP = 8
 _BACKGROUND_FRAMES = 50
 
 
-class CutoutDetector(Detector):
+class CutoutDetector(ForegroundDetector):
     """Classifies cutouts of the motion value M, and sweeps them over each frame."""
 
     adjustable = ("overlap",)
@@ -45,7 +48,7 @@ class CutoutDetector(Detector):
     def fit_cutouts(self, training: Cutouts, evaluation: Cutouts) -> Self:
         """Learn from `training`, and choose among what was learnt on `evaluation`."""
 
-    def fit(self, footage: Sequence[Footage]) -> Self:
+    def fit_footage(self, footage: Sequence[Footage]) -> Self:
         """Every third labelled frame goes to the evaluation set."""
         footage = self.calibrate(footage)
         rng, window = np.random.default_rng(self.random_state), self.window or PAPERS_WINDOW
@@ -92,6 +95,16 @@ class CutoutDetector(Detector):
     def stream(self, fps: float | None = None) -> Sweep:
         overlap = min(self.overlap, self.team.language.shape[0] - 1)
         return Sweep(simplify(self.team.programs[0]), self.history, overlap, self.calibration)
+
+    def pipeline(self) -> Pipeline:
+        return Pipeline(
+            motion_graph(self.history),
+            MOTION,
+            sweeper=Team.alone(self.team.programs[0]),
+            stride=max(1, self.team.language.shape[0] - self.overlap),
+            picture_check=self.calibration.picture_check,
+            levels=self.calibration.levels,
+        )
 
     def state(self) -> dict[str, Any]:
         return {"team": self.team} | self.calibration.state()

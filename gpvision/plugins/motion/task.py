@@ -9,17 +9,18 @@ from gpvision.harness.requests import OUTPUTS, ApplyRequest, TrainRequest
 
 if TYPE_CHECKING:
     from gpvision.harness.store.reading import Run
-    from gpvision.plugins.motion.detector import Detector
+    from gpvision.plugins.motion.detector import ForegroundDetector
+    from gpvision.vision.footage import Footage
 
 _PACKAGE = "gpvision.plugins.motion"
 
 
-class MotionTask(Task):
+class MotionTask(Task["Footage", "ForegroundDetector"]):
     """Find the pixels of the moving objects that matter in a video."""
 
     datasets: ClassVar = {"video": f"{_PACKAGE}.footage:Video", "scene": f"{_PACKAGE}.footage:GeneratedScene"}
     methods: ClassVar = {
-        "best": f"{_PACKAGE}.best:Best",
+        "best": f"{_PACKAGE}.best:MotionDetector",
         "paper": f"{_PACKAGE}.paper:Paper",
         "threshold": f"{_PACKAGE}.paper:Threshold",
         "boosting": f"{_PACKAGE}.boosted:Boosted",
@@ -50,15 +51,30 @@ methods:
 
     def run(self, job: Job) -> Outcome:
         from gpvision.plugins.motion.cutout_protocol import run_cutouts
-        from gpvision.plugins.motion.event_protocol import run_events
-        from gpvision.plugins.motion.few_labels import run_few_labels
+        from gpvision.plugins.motion.evaluation.event_protocol import run_events
+        from gpvision.plugins.motion.evaluation.few_labels import run_few_labels
 
         protocols = {"few-labels": run_few_labels, "cutouts": run_cutouts, "events": run_events}
         return protocols[job.dataset.protocol](job)
 
+    def fit(
+        self, new_method: Callable[[], "ForegroundDetector"], data: "Footage", dataset: Any
+    ) -> "ForegroundDetector":
+        from gpvision.vision.footage import Footage
+
+        return new_method().fit(
+            [Footage(data.clip, data.labelled.as_boxes()) if dataset.boxes_only else data]
+        )
+
+    def score(self, model: "ForegroundDetector", data: "Footage", dataset: Any) -> Scores:
+        from gpvision.plugins.motion.evaluation.scoring import tally
+
+        model.check_clip(data.clip)
+        return tally(model, data, data.labelled.numbers).scores()
+
     def toy(self) -> Toy:
         from gpvision.data.scenes import Scene
-        from gpvision.plugins.motion.footage import Footage
+        from gpvision.vision.footage import Footage
 
         scene = Scene("ball", length=40, shape=(72, 96))
         quick = {
@@ -72,57 +88,50 @@ methods:
         return Toy(([Footage(scene, scene.labels.subset(range(10, 40, 5)))],), scene, quick)
 
     def report(self, run: "Run") -> Iterable[Section]:
-        from gpvision.plugins.motion.reporting import sections
+        from gpvision.plugins.motion.evaluation.reporting import sections
 
         return sections(run)
 
-    def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple["Detector", Scores]:
-        from gpvision.plugins.motion.training import train_detector
+    def train(
+        self, new_method: Callable[[], Any], request: TrainRequest
+    ) -> tuple["ForegroundDetector", Scores]:
+        from gpvision.plugins.motion.commands.train import train_detector
 
         return train_detector(new_method, request)
 
-    def apply(self, model: "Detector", request: ApplyRequest) -> None:
-        from gpvision.plugins.motion.applying import apply_detector
+    def apply(self, model: "ForegroundDetector", request: ApplyRequest) -> None:
+        from gpvision.data.frames import open_clip
+        from gpvision.vision.watching import apply_to_clips
 
-        apply_detector(model, request)
+        apply_to_clips(model, [open_clip(source) for source in request.inputs], request)
 
     def evaluate(
-        self, model: "Detector", source: str, labels: Path | None, classes: tuple[str, ...]
+        self, model: "ForegroundDetector", source: str, labels: Path | None, classes: tuple[str, ...]
     ) -> Scores:
-        from gpvision.plugins.motion.footage import open_footage
-        from gpvision.plugins.motion.scoring import tally
+        from gpvision.vision.footage import open_footage
 
-        footage = open_footage(source, labels, classes or model.classes, strict=bool(classes))
-        model.check_clip(footage.clip)
-        return tally(model, footage, footage.labelled.numbers).scores()
+        return self.score(
+            model, open_footage(source, labels, classes or model.classes, strict=bool(classes)), None
+        )
 
-    def specimens(self, model: Any, data: Any, team: str) -> Specimens:
-        from gpvision.plugins.motion.explore import specimens
+    def specimens(self, model: Any, data: "Footage", team: str) -> Specimens:
+        from gpvision.plugins.motion.commands.explore import frames_and_cases
+        from gpvision.vision.pixels.exploring import specimens
 
-        return specimens(model, data, team)
+        return specimens(*frames_and_cases(model, data, team), ("static", "moving"))
 
-    def exhibits(self, model: Any, data: Any, team: str) -> Iterable[Exhibit]:
-        from gpvision.plugins.motion.explore import exhibits
+    def exhibits(self, model: Any, data: "Footage", team: str) -> Iterable[Exhibit]:
+        from gpvision.plugins.motion.commands.explore import frames_and_cases
+        from gpvision.vision.pixels.exploring import exhibits
 
-        return exhibits(model, data, team)
+        return exhibits(*frames_and_cases(model, data, team))
 
     def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> Any:
-        from gpvision.plugins.motion.explore import footage_for
+        from gpvision.plugins.motion.commands.explore import footage_for
 
         return footage_for(source, labels, model.classes)
 
     def source_code(self, model: Any, target: str) -> str:
-        from gpvision.plugins.motion.export import c, pipeline, python
+        from gpvision.vision.planes.export import source_code
 
-        return {"python": python.source, "c": c.source}[target](pipeline.Pipeline.of(model))
-
-    def choose_frames(self, source: str, count: int, out: Path) -> list[Path]:
-        from gpvision.data.frames import open_clip
-        from gpvision.plugins.motion.choosing import write_frames
-
-        return write_frames(open_clip(source), count, out)
-
-    def demo(self, out: Path) -> list[Path]:
-        from gpvision.plugins.motion.demo import run_demo
-
-        return run_demo(out)
+        return source_code(model.pipeline(), target)

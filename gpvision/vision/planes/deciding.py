@@ -5,32 +5,23 @@ from typing import Protocol
 
 import numpy as np
 
-from gpvision.gp import Cases, Team
-from gpvision.gp.evaluation.evaluator import Evaluator
-from gpvision.gp.language.population import Population
+from gpvision.gp import Team
 from gpvision.jit import kernel
 from gpvision.vision.planes.graph import Graph, Plane
 from gpvision.vision.planes.store import Store, plane_at
 
 
 class StandIn(Protocol):
-    """Takes a team's place, for comparison. It scores a table with one row a pixel."""
+    """Takes a team's place, for comparison."""
 
     @property
-    def reads(self) -> list[str]: ...
+    def columns_read(self) -> list[str]: ...
 
-    def __call__(self, table: np.ndarray) -> np.ndarray: ...
+    def on_columns(self, columns: np.ndarray, count: int) -> np.ndarray:
+        """As for a compiled team."""
 
 
 Decider = Team | StandIn
-
-
-def inputs_read(team: Decider) -> list[str]:
-    """The planes that a team's programs name."""
-    if not isinstance(team, Team):
-        return team.reads
-    named = {node.name for program in team.programs for node in program}
-    return [name for name in team.language.names or () if name in named]
 
 
 class Sampler:
@@ -96,23 +87,11 @@ def decision(
     """A function that computes the plane, whose inputs are only those that the team reads."""
     _, otherwise, *read = plane.inputs
     sample = Sampler(graph, plane, read, store, shape)
-    score = _scorer(team, read, sample.columns)
+    score = (team.narrowed().compile() if isinstance(team, Team) else team).on_columns
 
     def decide() -> None:
         places = sample()
         np.copyto(store[plane.name], store[otherwise])
-        store[plane.name].put(places, score(len(places)))
+        store[plane.name].put(places, score(sample.columns, len(places)))
 
     return decide
-
-
-def _scorer(team: Decider, read: list[str], columns: np.ndarray) -> Callable[[int], np.ndarray]:
-    """A function from a count to the scores of that many pixels at the start of `columns`."""
-    if not isinstance(team, Team):
-        return lambda count: team(columns[:, :count].T)
-    program, stride = team.as_program(), columns.shape[1]
-    names = team.language.names or [""] * team.language.input_count
-    offsets = np.array([read.index(name) * stride if name in read else 0 for name in names])
-    cases = Cases(columns.ravel(), offsets, None, stride, (len(names),))
-    run = Evaluator(program.language, cases, threads=1).prepare(Population.of([program.genes]))
-    return lambda count: run(count)[0]

@@ -4,7 +4,7 @@ A plane at level k has the frame's sides halved k times, rounding up. A SCALAR p
 All arithmetic is float32 in the order given here, and reads beyond an edge take the nearest pixel.
 
     channel   (weights · (blue, green, red) + 128) >> 8, in integers; the weights' sizes add up to 256 or less
-    setting   a scalar that is given when the detector starts
+    setting   a scalar that is given when the model starts
     map       a program of the engine, pixel by pixel, over planes of its level and scalars
     avg       of 3×3 pixels: ((above + own) + below), then ((left + own) + right), times 1/9
     max, min  of 3×3 pixels
@@ -22,13 +22,16 @@ import ast
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
-from gpvision.errors import InputError
+from gpvision.errors import InputError, unknown
 from gpvision.gp import Language, Program
 
 SCALAR = -1
 COARSEST = 8
+# The plane that is above 0 where a model finds something.
+VERDICT = "verdict"
 # Rows down and columns right.
 NEIGHBOURS = {"above": (-2, 0), "below": (2, 0), "left": (0, -2), "right": (0, 2)}
 _MAP_PRIMITIVES = ("add", "sub", "mul", "div", "lt", "gt", "if_", "neg", "abs", "min", "max", "sqrt")
@@ -81,11 +84,16 @@ class Graph:
         self.planes = {plane.name: plane for plane in planes}
 
     def __getitem__(self, name: str) -> Plane:
+        if name not in self.planes:
+            raise unknown("plane", name, self.planes)
         return self.planes[name]
 
     @property
     def states(self) -> list[str]:
-        return [plane.name for plane in self.planes.values() if plane.operation == "state"]
+        return self.names_of("state")
+
+    def names_of(self, operation: str) -> list[str]:
+        return [plane.name for plane in self.planes.values() if plane.operation == operation]
 
     def _add(self, plane: Plane) -> str:
         self.planes[plane.name] = plane
@@ -119,6 +127,18 @@ class Graph:
     def decide(self, name: str, where: str, otherwise: str, inputs: Iterable[str]) -> str:
         return self._add(Plane(name, "decide", self[otherwise].level, (where, otherwise, *inputs)))
 
+    def offer(self, decision: str, *inputs: str) -> None:
+        """Let a decision read more planes. Those that were declared after it move before it."""
+        plane, reads = self[decision], {name: [*self[name].inputs] for name in self.names_of("decide")}
+        needed = {each.name: each for each in self.needed_for(inputs, reads, memory=False)}
+        if plane.operation != "decide" or decision in needed:
+            raise InputError(f"{decision!r} must be a decision on which {', '.join(inputs)} does not depend")
+        earlier = dict(takewhile(lambda item: item[0] != decision, self.planes.items()))
+        widened = replace(
+            plane, inputs=(*plane.inputs, *(name for name in inputs if name not in plane.inputs[2:]))
+        )
+        self.planes = earlier | needed | self.planes | {decision: widened}
+
     def needed_for(
         self, outputs: Iterable[str], reads: dict[str, list[str]], *, memory: bool = True
     ) -> list[Plane]:
@@ -136,19 +156,30 @@ class Graph:
             needed.add(plane.name)
         return [plane for plane in self.planes.values() if plane.name in needed]
 
+    def computing(
+        self, outputs: Iterable[str], reads: dict[str, list[str]], *, memory: bool = True
+    ) -> list[Plane]:
+        """`needed_for`, where each decision has only the inputs that its team reads."""
+        return [plane.reading(reads) for plane in self.needed_for(outputs, reads, memory=memory)]
+
     def as_json(self) -> list[dict[str, Any]]:
         return [
             {key: value for key, value in asdict(plane).items() if value or key == "level"}
             for plane in self.planes.values()
         ]
 
+    tolist = as_json  # By this name, settings turn a value into JSON.
+
     @classmethod
     def from_json(cls, planes: list[dict[str, Any]]) -> "Graph":
         """Checks that the planes fit together, since the kernels do not."""
-        graph = cls(
-            replace(plane, inputs=tuple(plane.inputs), weights=tuple(plane.weights))
-            for plane in (Plane(**each) for each in planes)
-        )
+        try:
+            graph = cls(
+                replace(plane, inputs=tuple(plane.inputs), weights=tuple(plane.weights))
+                for plane in (Plane(**each) for each in planes)
+            )
+        except TypeError as error:
+            raise InputError(f"a graph is a list of planes, as `Graph.as_json` gives ({error})") from None
         seen: set[str] = set()
         for plane in graph.planes.values():
             ordered = plane.operation == "state" or seen.issuperset(plane.inputs)
@@ -205,4 +236,4 @@ def _prefix(node: ast.expr, inputs: dict[str, None]) -> str:
             return f"min({call('max', value, low)}, {_prefix(high, inputs)})"
         case ast.Call(func=ast.Name(id=primitive), args=arguments):
             return call(primitive, *arguments)
-    raise SyntaxError(f"a plane cannot be {ast.unparse(node)}")
+    raise InputError(f"a plane cannot be {ast.unparse(node)}")

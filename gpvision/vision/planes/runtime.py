@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gpvision.vision.planes.deciding import Decider, decision, inputs_read
+from gpvision.vision.planes.deciding import Decider, decision
 from gpvision.vision.planes.fusing import can_fuse
 from gpvision.vision.planes.graph import Graph, Plane
 from gpvision.vision.planes.resampling import Resampler
@@ -36,8 +36,8 @@ class Runtime:
         self._build = partial(
             Runtime, graph, outputs, shape, settings=settings, teams=dict(teams), memory=memory
         )
-        reads = {name: inputs_read(team) for name, team in teams.items()}
-        needed = [plane.reading(reads) for plane in graph.needed_for(outputs, reads, memory=memory)]
+        reads = {name: team.columns_read for name, team in teams.items()}
+        needed = graph.computing(outputs, reads, memory=memory)
         self._states = [plane for plane in needed if plane.operation == "state"]
         self.store = Store(needed, outputs + [each.name for each in self._states if not memory], shape)
         # The planes that outlast a frame.

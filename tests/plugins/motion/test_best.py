@@ -15,10 +15,10 @@ from gpvision.errors import InputError
 from gpvision.metrics import Confusion
 from gpvision.plugins.motion.best import Best
 from gpvision.plugins.motion.boosted import BINS, binned
-from gpvision.plugins.motion.few_labels import training_part
+from gpvision.plugins.motion.evaluation.few_labels import training_part
+from gpvision.plugins.motion.evaluation.scoring import box_counts
 from gpvision.plugins.motion.footage import Footage
-from gpvision.plugins.motion.reel import Reel
-from gpvision.plugins.motion.scoring import box_counts
+from gpvision.plugins.motion.learning.training_clip import TrainingClip
 from gpvision.vision.outages import PictureCheck
 
 LATER = range(240, 330)
@@ -76,10 +76,12 @@ def test_rebuilds_its_background_on_another_scene(trained):
     assert max(flagged[40:]) < 0.02
     elsewhere = Scene("vehicles", seed=5, length=300, shape=(120, 160))
     # How well teams suit another street varies from 0.78 to 0.93 by seed, even with its true background.
-    reel = Reel(Footage(elsewhere, elsewhere.labels), list(range(5, 150, 6)), (120, 160), 100, PictureCheck())
+    clip = TrainingClip(
+        Footage(elsewhere, elsewhere.labels), list(range(5, 150, 6)), (120, 160), 100, PictureCheck()
+    )
     state = trained.model.state()
     told = replace(trained.model).restore(
-        state | {"starts": [state["starts"][0] | reel.background(trained.model.graph)]}
+        state | {"starts": [state["starts"][0] | clip.background(trained.model.graph)]}
     )
     rebuilt, ideal = (
         f_measure(each, elsewhere, range(1, 301), settling=150) for each in (trained.model, told)

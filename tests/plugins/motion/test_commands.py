@@ -11,7 +11,7 @@ from gpvision.data.pictures import read_picture, write_picture
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Method
 from gpvision.harness.requests import ApplyRequest
-from gpvision.plugins.motion.applying import apply_to_clips
+from gpvision.vision.watching import apply_to_clips
 
 
 def test_frames_are_mostly_busy_ones_and_keep_their_numbers(files, street, tmp_path):

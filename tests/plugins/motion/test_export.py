@@ -19,9 +19,9 @@ from gpvision.data.scenes import Scene
 from gpvision.gp import Language, Program, Team
 from gpvision.harness import registry
 from gpvision.plugins.motion.best import Best
-from gpvision.plugins.motion.export import c, python
-from gpvision.plugins.motion.export.pipeline import Pipeline
 from gpvision.plugins.motion.footage import Footage, Video
+from gpvision.vision.planes.export import c, python
+from gpvision.vision.planes.export.pipeline import Pipeline
 from gpvision.vision.planes.graph import NEIGHBOURS, Graph
 from gpvision.vision.planes.runtime import Runtime
 from tests.compiling import compiled, pointer

@@ -15,11 +15,11 @@ from gpvision.data.labels import MOVING, Labels
 from gpvision.data.pictures import write_picture
 from gpvision.harness.requests import ApplyRequest
 from gpvision.metrics import Confusion
-from gpvision.plugins.motion.applying import apply_to_clips
-from gpvision.plugins.motion.backgrounds import fit_with_backgrounds
 from gpvision.plugins.motion.best import Best
 from gpvision.plugins.motion.footage import Footage
+from gpvision.plugins.motion.learning.backgrounds import fit_with_backgrounds
 from gpvision.plugins.motion.paper import Threshold
+from gpvision.vision.watching import apply_to_clips
 from tests.plugins.motion.test_best import parking
 
 
@@ -168,7 +168,7 @@ def test_objects_in_a_background_clip_are_named_and_not_learnt_as_background(squ
         name="red",
     )
     same = ArrayClip((each.pixels for each in square.clip), name="same")
-    model = fit_with_backgrounds(quick, [square], [red, same])
+    model, _ = fit_with_backgrounds(quick, [square], [red, same])
     assert "same: is given as --background, but shows objects like the labelled ones in frames" in caplog.text
     assert "red: " not in caplog.text
     found, false = (sum(map(np.count_nonzero, model.predict(clip))) for clip in (same, red))

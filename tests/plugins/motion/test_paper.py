@@ -8,11 +8,11 @@ from gpvision.data.frames import ArrayClip
 from gpvision.data.labels import IGNORED, MOVING, Labels
 from gpvision.errors import InputError
 from gpvision.gp import Language, Program
-from gpvision.plugins.motion import cutouts
 from gpvision.plugins.motion.cutout_protocol import Sampling
 from gpvision.plugins.motion.footage import Footage, GeneratedScene
 from gpvision.plugins.motion.paper import Paper, Threshold
-from gpvision.plugins.motion.sweep import Sweep
+from gpvision.plugins.motion.windows import cutouts
+from gpvision.plugins.motion.windows.sweep import Sweep
 
 
 @settings(max_examples=25)

@@ -11,9 +11,9 @@ from deap import gp
 from gpvision.gp import EvolutionSettings, Program
 from gpvision.harness.bench import Comparison
 from gpvision.harness.effort import describe, gpops, timed_evolution
-from gpvision.plugins.motion import cutouts as cutting
 from gpvision.plugins.motion.bench.scenes import real_scenes
 from gpvision.plugins.motion.paper import PAPERS_WINDOW, Paper
+from gpvision.plugins.motion.windows import cutouts as cutting
 
 CUTOUTS, HELD_OUT, SEEDS = 8192, 1024, 5
 # DEAP would need hours for a whole run, so it gets a tree of every so many generations, on some of the cases.

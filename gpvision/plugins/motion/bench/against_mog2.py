@@ -10,7 +10,7 @@ import numpy as np
 from gpvision.harness.bench import Comparison, race
 from gpvision.plugins.motion.bench.scenes import real_scenes
 from gpvision.plugins.motion.best import Best
-from gpvision.plugins.motion.few_labels import split_of, training_part
+from gpvision.plugins.motion.evaluation.few_labels import split_of, training_part
 from gpvision.plugins.motion.paper import Paper
 from gpvision.threads import one_thread
 

@@ -3,7 +3,8 @@
 import logging
 
 from gpvision.errors import InputError
-from gpvision.plugins.motion.footage import Footage, GeneratedScene, Video
+from gpvision.plugins.motion.footage import GeneratedScene, Video
+from gpvision.vision.footage import Footage
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ import numpy as np
 from gpvision.gp.export import python
 from gpvision.gp.export.steps import spelt, steps_of
 from gpvision.gp.language.nodes import Constant, Input
-from gpvision.plugins.motion.export.pipeline import Pipeline, variable
+from gpvision.vision.planes.export.pipeline import Pipeline, variable
 from gpvision.vision.planes.graph import NEIGHBOURS, Plane
 
 

@@ -1,4 +1,4 @@
-"""Moments that might have been, so that a detector also knows what its few labelled frames happen to lack."""
+"""Varied copies of labelled frames, so that a detector also knows what its few real ones happen to lack."""
 
 from dataclasses import replace
 
@@ -7,10 +7,10 @@ import numpy as np
 
 from gpvision.data.pictures import resized
 from gpvision.plugins.motion.cues import BLUE, COLOURS, HABITS, RED
-from gpvision.plugins.motion.moments import Moment, widened
-from gpvision.plugins.motion.motion_value import GREY
+from gpvision.plugins.motion.windows.motion_value import GREY
+from gpvision.vision.pixels.labelled import LabelledFrame, widened
 
-HAUNTED_SHARE, REPAINTED_SHARE = 0.5, 0.7
+GHOST_SHARE, REPAINTED_SHARE = 0.5, 0.7
 # The greatest standard deviation of the logarithm of the light's change.
 LIGHT_CHANGE = 0.35
 # In grey levels.
@@ -19,25 +19,27 @@ MOST_HABIT, LEAST_CONTRAST = 2.5, 0.55
 _GREY = np.array(GREY, np.float32) / 256
 
 
-def varied(moment: Moment, other: Moment, rng: np.random.Generator) -> Moment:
-    """`other` is another moment of the same clip."""
+def augment(example: LabelledFrame, other: LabelledFrame, rng: np.random.Generator) -> LabelledFrame:
+    """`other` is another example of the same clip."""
     # What was held would give the answer away.
-    moment = replace(moment, states=moment.states | {"stood": np.zeros(1)})
-    moment = _in_stale_light(moment, rng)
-    if rng.random() < HAUNTED_SHARE:
-        moment = _haunted(moment, other)
+    example = replace(example, states=example.states | {"stood": np.zeros(1)})
+    example = _in_stale_light(example, rng)
+    if rng.random() < GHOST_SHARE:
+        example = _with_ghosts(example, other)
     if rng.random() < REPAINTED_SHARE:
-        moment = _repainted(moment, rng)
-    moment = _faded(moment, np.float32(LEAST_CONTRAST ** rng.random()))
-    noise = rng.standard_normal(moment.frame.shape, np.float32) * (MOST_NOISE * rng.random() ** 2)
+        example = _repainted(example, rng)
+    example = _faded(example, np.float32(LEAST_CONTRAST ** rng.random()))
+    noise = rng.standard_normal(example.frame.shape, np.float32) * (MOST_NOISE * rng.random() ** 2)
     # In a wind, or after objects that were missed, more counts as usual than did in training.
-    habits = {name: moment.states[name] * np.float32(MOST_HABIT ** rng.random()) for name in HABITS.values()}
-    return Moment(cv2.add(moment.frame, noise, dtype=cv2.CV_8U), moment.states | habits, moment.truth)
+    habits = {name: example.states[name] * np.float32(MOST_HABIT ** rng.random()) for name in HABITS.values()}
+    return LabelledFrame(
+        cv2.add(example.frame, noise, dtype=cv2.CV_8U), example.states | habits, example.truth
+    )
 
 
-def _in_stale_light(moment: Moment, rng: np.random.Generator) -> Moment:
+def _in_stale_light(example: LabelledFrame, rng: np.random.Generator) -> LabelledFrame:
     """The light has changed unevenly, by place and by tone, and the slow background has not caught up."""
-    states, strength = dict(moment.states), LIGHT_CHANGE * rng.random()
+    states, strength = dict(example.states), LIGHT_CHANGE * rng.random()
     grey = states["back_grey"]
 
     def smooth_noise(cells: int, shape: tuple[int, ...]) -> np.ndarray:
@@ -52,39 +54,39 @@ def _in_stale_light(moment: Moment, rng: np.random.Generator) -> Moment:
         states[name] = states[name] * resized(gain, states[name].shape) + 8 * smooth_noise(
             3, states[name].shape
         )
-    return replace(moment, states=states)
+    return replace(example, states=states)
 
 
-def _faded(moment: Moment, contrast: np.float32) -> Moment:
+def _faded(example: LabelledFrame, contrast: np.float32) -> LabelledFrame:
     """Everything has less contrast than the overall light suggests, as in haze or under a bright sky at dusk."""
     names = (*COLOURS.values(), *HABITS.values(), "last_lit", "last_motion", "recent")
-    states = moment.states | {name: moment.states[name] * contrast for name in names}
-    return Moment(cv2.convertScaleAbs(moment.frame, alpha=float(contrast)), states, moment.truth)
+    states = example.states | {name: example.states[name] * contrast for name in names}
+    return LabelledFrame(cv2.convertScaleAbs(example.frame, alpha=float(contrast)), states, example.truth)
 
 
-def _haunted(moment: Moment, other: Moment) -> Moment:
+def _with_ghosts(example: LabelledFrame, other: LabelledFrame) -> LabelledFrame:
     """The background still holds the objects of `other`, which have left."""
-    ghosts = other.truth.moving * (widened(moment.truth.moving, 9) == 0)
+    ghosts = other.truth.objects * (widened(example.truth.objects, 9) == 0)
     pixels = other.frame / np.float32(other.states["last_gain"].item() or 1)
-    states = dict(moment.states)
+    states = dict(example.states)
     for name, weights in zip(COLOURS.values(), (GREY, BLUE, RED), strict=True):
         plane = pixels @ np.array(weights, np.float32) / 256
         shape = states[name].shape
         states[name] = states[name] + resized(ghosts, shape) * (resized(plane, shape) - states[name])
-    return replace(moment, states=states)
+    return replace(example, states=states)
 
 
-def _repainted(moment: Moment, rng: np.random.Generator) -> Moment:
+def _repainted(example: LabelledFrame, rng: np.random.Generator) -> LabelledFrame:
     """The objects have another colour and brightness."""
-    truth, frame = moment.truth, moment.frame.astype(np.float32)
-    if not truth.moving.any():
-        return moment
-    cover = np.maximum(truth.moving, (1 - truth.known) * cv2.blur(widened(truth.moving, 5), (3, 3)))
+    truth, frame = example.truth, example.frame.astype(np.float32)
+    if not truth.objects.any():
+        return example
+    cover = np.maximum(truth.objects, (1 - truth.known) * cv2.blur(widened(truth.objects, 5), (3, 3)))
     grey = frame @ _GREY
     tints = (frame - grey[..., np.newaxis])[..., rng.permutation(3)] * rng.uniform(0, 1.2)
     shift = rng.uniform(40, 210) - np.average(grey, weights=cover) - tints @ _GREY
     frame += cover[..., np.newaxis] * (((grey + shift)[..., np.newaxis] + tints).clip(0, 255) - frame)
     # The last frame showed them in that colour too, as far as they were found.
-    last, busy = moment.states["last_lit"], moment.states["busy"]
+    last, busy = example.states["last_lit"], example.states["busy"]
     last = last + busy * resized(frame @ _GREY - grey, last.shape) / 128
-    return replace(moment, frame=frame.round().astype(np.uint8), states=moment.states | {"last_lit": last})
+    return replace(example, frame=frame.round().astype(np.uint8), states=example.states | {"last_lit": last})

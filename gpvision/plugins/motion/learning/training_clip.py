@@ -8,19 +8,19 @@ from gpvision.data.pictures import resized
 from gpvision.errors import InputError
 from gpvision.harness.progress import track
 from gpvision.plugins.motion.cues import COLOURS, HABITS
-from gpvision.plugins.motion.footage import Footage, evenly
-from gpvision.plugins.motion.moments import Moment, Truth, widened
-from gpvision.plugins.motion.views import LEAD, leading_up_to
+from gpvision.vision.footage import Footage, evenly
 from gpvision.vision.outages import PictureCheck
+from gpvision.vision.pixels.labelled import LabelledFrame, Truth, widened
 from gpvision.vision.planes.deciding import Decider
 from gpvision.vision.planes.graph import Graph
 from gpvision.vision.planes.resampling import at_size
 from gpvision.vision.planes.runtime import Runtime, States
+from gpvision.vision.views import LEAD, leading_up_to
 
 BACKGROUND_FRAMES, FALLBACK_FRAMES = 25, 9
 
 
-class Reel:
+class TrainingClip:
     """Some labelled frames of a clip and the frames that lead up to each, at the working size."""
 
     def __init__(
@@ -53,7 +53,7 @@ class Reel:
         """The most frames for which a patch of pixels is labelled as moving in every labelled frame."""
         since, longest = np.full(self.shape, np.inf), 0
         for number, truth in self.truths.items():
-            since = np.where(widened(1 - truth.moving, 5) < 0.5, np.minimum(since, number), np.inf)
+            since = np.where(widened(1 - truth.objects, 5) < 0.5, np.minimum(since, number), np.inf)
             longest = max(longest, number - min(since.min(), number))
         return int(longest)
 
@@ -70,7 +70,7 @@ class Reel:
             for colour, stack in stacks.items():
                 stack.append(runtime[colour].copy())
             truth = self.truths.get(number)
-            weight = np.where(widened(truth.moving, 7) > 0, 1e-4, 1) if truth else np.full(self.shape, 0.01)
+            weight = np.where(widened(truth.objects, 7) > 0, 1e-4, 1) if truth else np.full(self.shape, 0.01)
             weights.append(weight.astype(np.float32))
         sparse = np.array(stacks["grey"])[:, ::4, ::4] + 1
         gains = np.median(sparse / np.median(sparse, axis=0), axis=(1, 2))
@@ -81,29 +81,29 @@ class Reel:
             for colour, stack in stacks.items()
         }
 
-    def rehearse(
+    def replay(
         self, graph: Graph, start: States, settings: Mapping[str, float], teams: Mapping[str, Decider]
-    ) -> tuple[list[Moment], States]:
-        """The labelled moments, and what was learnt to be usual.
+    ) -> tuple[list[LabelledFrame], States]:
+        """The labelled examples, and what was learnt to be usual.
 
         Backgrounds learn only where nothing was found. Without teams, the nearest labels say where that is.
         """
         runtime = Runtime(graph, [*graph.states, "likeness"], self.shape, settings=settings, teams=teams)
         runtime.set_states(start)
-        labelled, moments, likenesses = np.array(list(self.truths)), [], []
+        labelled, examples, likenesses = np.array(list(self.truths)), [], []
         covered = [
-            resized(widened(truth.moving, 9), runtime["busy"].shape) > 0 for truth in self.truths.values()
+            resized(widened(truth.objects, 9), runtime["busy"].shape) > 0 for truth in self.truths.values()
         ]
-        for number, frame in track(self.frames.items(), "rehearsing", len(self.frames)):
+        for number, frame in track(self.frames.items(), "replaying", len(self.frames)):
             if not teams:
                 following = int(labelled.searchsorted(number))
                 runtime.set_states({"busy": np.any(covered[max(following - 1, 0) : following + 1], axis=0)})
             if number in self.truths:
-                moments.append(Moment(frame, runtime.states(), self.truths[number]))
+                examples.append(LabelledFrame(frame, runtime.states(), self.truths[number]))
             runtime.feed(frame)
             likenesses.append(runtime["likeness"].item())
         habits = {name: plane for name, plane in runtime.states().items() if name in HABITS.values()}
-        return moments, habits | {
+        return examples, habits | {
             "familiar": np.full(1, max(0.25, 0.75 * float(np.quantile(likenesses, 0.1))))
         }
 

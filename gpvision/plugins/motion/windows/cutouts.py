@@ -9,10 +9,10 @@ import numpy as np
 from gpvision.data.frames import Clip
 from gpvision.data.labels import IGNORED, MOVING
 from gpvision.errors import InputError
-from gpvision.plugins.motion.footage import Footage
-from gpvision.plugins.motion.motion_value import MOTION, motion_graph
-from gpvision.plugins.motion.views import leading_up_to
+from gpvision.plugins.motion.windows.motion_value import MOTION, motion_graph
+from gpvision.vision.footage import Footage
 from gpvision.vision.planes.runtime import Runtime
+from gpvision.vision.views import leading_up_to
 
 CUTOUTS_PER_CLASS = 2048
 # Cutouts begin on a grid of this step, as nearer neighbours are nearly the same cutout.

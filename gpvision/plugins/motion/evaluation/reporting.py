@@ -10,7 +10,7 @@ from gpvision.harness.contracts import Section
 from gpvision.harness.report.figures import literal, new_figure
 from gpvision.harness.report.page import summary
 from gpvision.harness.store.reading import Run
-from gpvision.plugins.motion.scoring import LIGHTS
+from gpvision.plugins.motion.evaluation.scoring import LIGHTS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,13 +7,11 @@ import numpy as np
 from gpvision.data.scenes import Scene
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Job, Outcome
-from gpvision.plugins.motion.applying import LEAST_DURATION
-from gpvision.plugins.motion.footage import Footage, evenly
-from gpvision.plugins.motion.scoring import Census, answers
-from gpvision.plugins.motion.views import View
+from gpvision.plugins.motion.evaluation.scoring import Census, answers
 from gpvision.vision.blobs import find_blobs
 from gpvision.vision.events import Event, EventTracker
-from gpvision.vision.watching import EVENT_GAP
+from gpvision.vision.footage import Footage, evenly
+from gpvision.vision.views import View
 
 TRAINING_FRAMES = 1000
 # Drawing the truth costs as much as drawing a frame, so it is looked at in every so many.
@@ -34,7 +32,7 @@ def run_events(job: Job) -> Outcome:
     given = scene.labels.subset(evenly(early.with_objects, job.dataset.labelled_frames))
     model = job.new_method().fit([replace(early, labels=given)])
 
-    census, tracker, events = Census(), EventTracker(LEAST_DURATION, EVENT_GAP), list[Event]()
+    census, tracker, events = Census(), EventTracker(model.least_duration), list[Event]()
     # Rows of frame, x and y: the middle of what was found of a wanted object.
     finds: list[tuple[int, float, float]] = []
     for answer in answers(model, scene, scene.numbers()[TRAINING_FRAMES:]):

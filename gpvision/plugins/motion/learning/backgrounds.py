@@ -10,10 +10,10 @@ import numpy as np
 from gpvision.data.frames import Clip
 from gpvision.data.labels import MOVING, Labels
 from gpvision.data.labels.core import box_pixels
-from gpvision.plugins.motion.detector import Detector
-from gpvision.plugins.motion.footage import Footage, evenly
-from gpvision.plugins.motion.views import LEAD, leading_up_to
+from gpvision.plugins.motion.detector import ForegroundDetector
 from gpvision.vision.blobs import Blob, find_blobs
+from gpvision.vision.footage import Footage, evenly
+from gpvision.vision.views import LEAD, leading_up_to
 
 log = logging.getLogger(__name__)
 
@@ -35,15 +35,16 @@ class _NoObjects(Labels):
 
 
 def fit_with_backgrounds(
-    new_model: Callable[[], Detector], labelled: Sequence[Footage], backgrounds: Sequence[Clip]
-) -> Detector:
-    """A detector that has not seen the background clips looks for objects in them first.
+    new_model: Callable[[], ForegroundDetector], labelled: Sequence[Footage], backgrounds: Sequence[Clip]
+) -> tuple[ForegroundDetector, list[Footage]]:
+    """The detector, and the parts of the background clips that it learnt from.
 
+    A detector that has not seen those clips looks for objects in them first.
     One that has seen them would not do, as it learns to tell the clips apart if it cannot tell their objects.
     """
     model = new_model().fit(labelled)
     if not backgrounds:
-        return model
+        return model, []
     objects = np.array(
         [
             traits
@@ -52,11 +53,11 @@ def fit_with_backgrounds(
             if np.mean(each.labelled.mask(number)[box_pixels(blob.box)] == MOVING) > 0.25
         ]
     )
-    trusted = [_trusted_part(clip, model, objects) for clip in backgrounds]
-    return new_model().fit([*labelled, *filter(None, trusted)]) if any(trusted) else model
+    trusted = [part for clip in backgrounds if (part := _trusted_part(clip, model, objects))]
+    return new_model().fit([*labelled, *trusted]) if trusted else model, trusted
 
 
-def _trusted_part(clip: Clip, model: Detector, objects: np.ndarray) -> Footage | None:
+def _trusted_part(clip: Clip, model: ForegroundDetector, objects: np.ndarray) -> Footage | None:
     """A find is like the objects if it is nearer to one of them than they mostly are to each other."""
     numbers = evenly(clip.numbers(), _FRAMES)
     finds = list(_finds(model, clip, numbers))
@@ -81,7 +82,9 @@ def _trusted_part(clip: Clip, model: Detector, objects: np.ndarray) -> Footage |
     return Footage(clip, _NoObjects(clear, clip.shape)) if clear else None
 
 
-def _finds(model: Detector, clip: Clip, numbers: Sequence[int]) -> Iterator[tuple[int, Blob, np.ndarray]]:
+def _finds(
+    model: ForegroundDetector, clip: Clip, numbers: Sequence[int]
+) -> Iterator[tuple[int, Blob, np.ndarray]]:
     """Each blob with its frame and its traits: score, size, proportions, how full its box is, place, colour."""
     stream, wanted = model.stream(clip.fps), set(numbers)
     for frame in clip.with_levels(model.calibration.levels).read(leading_up_to(clip, numbers, LEAD)):

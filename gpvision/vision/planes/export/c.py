@@ -7,7 +7,7 @@ import numpy as np
 from gpvision.gp.export import c
 from gpvision.gp.export.steps import spelt, steps_of
 from gpvision.gp.language.nodes import Constant, Input
-from gpvision.plugins.motion.export.pipeline import Pipeline, variable
+from gpvision.vision.planes.export.pipeline import Pipeline, variable
 from gpvision.vision.planes.graph import NEIGHBOURS, SCALAR, Plane
 from gpvision.vision.planes.store import buffers
 

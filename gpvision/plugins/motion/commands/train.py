@@ -1,8 +1,9 @@
-"""`gpvision train`: fit on a user's labels, score on some that were held out, and draw them all for checking."""
+"""`gpvision train`: score on held-out labels and draw them for checking, then learn from all the labels."""
 
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +15,11 @@ from gpvision.errors import InputError
 from gpvision.harness.contracts import Scores
 from gpvision.harness.outputs import Kind
 from gpvision.harness.requests import TrainRequest
-from gpvision.plugins.motion.backgrounds import fit_with_backgrounds
-from gpvision.plugins.motion.detector import Detector
-from gpvision.plugins.motion.footage import Footage, evenly, open_footage
-from gpvision.plugins.motion.scoring import Tally, answers, marked
-from gpvision.plugins.motion.views import LEAD
+from gpvision.plugins.motion.detector import ForegroundDetector
+from gpvision.plugins.motion.evaluation.scoring import Tally, answers, marked
+from gpvision.plugins.motion.learning.backgrounds import fit_with_backgrounds
+from gpvision.vision.footage import Footage, evenly, open_footage
+from gpvision.vision.views import LEAD
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +29,9 @@ SHEET_FRAMES, SHEET_WIDTH = 25, 480
 CHECK_PICTURE = Kind("a picture", (".jpg",), rb"\xff\xd8")
 
 
-def train_detector(new_method: Callable[[], Detector], request: TrainRequest) -> tuple[Detector, Scores]:
+def train_detector(
+    new_method: Callable[[], ForegroundDetector], request: TrainRequest
+) -> tuple[ForegroundDetector, Scores]:
     # Beside an earlier model it is that model's picture; otherwise it may be the user's own.
     sheet_path = request.guard.claim(
         request.out.with_name(f"{request.out.stem}-check.jpg"),
@@ -47,7 +50,8 @@ def train_detector(new_method: Callable[[], Detector], request: TrainRequest) ->
         replace(each, labels=each.labelled.subset(set(each.labelled.numbers) - held))
         for each, held in zip(footage, held_out, strict=True)
     ]
-    model = fit_with_backgrounds(lambda: replace(new_method(), classes=request.classes), kept, backgrounds)
+    new_model = partial(replace, new_method(), classes=request.classes)
+    model, trusted = fit_with_backgrounds(new_model, kept, backgrounds)
     scores, sheet = _review(model, footage, held_out)
     write_picture(sheet_path, sheet)
     log.info("look at %s to check the labels and the results (%s)", sheet_path, ERROR_LEGEND)
@@ -58,7 +62,7 @@ def train_detector(new_method: Callable[[], Detector], request: TrainRequest) ->
         log.warning(
             "the score is poor; the usual causes are misnumbered labels and objects of very few pixels"
         )
-    return model, scores
+    return new_model().fit([*footage, *trusted]), scores
 
 
 def _held_out(footage: Footage) -> set[int]:
@@ -69,7 +73,9 @@ def _held_out(footage: Footage) -> set[int]:
     return set(held) if all(any(len(labels.boxes(number)) for number in side) for side in sides) else set()
 
 
-def _review(model: Detector, footage: list[Footage], held_out: list[set[int]]) -> tuple[Scores, np.ndarray]:
+def _review(
+    model: ForegroundDetector, footage: list[Footage], held_out: list[set[int]]
+) -> tuple[Scores, np.ndarray]:
     total, pictures, captions = Tally(), [], []
     for each, held in zip(footage, held_out, strict=True):
         shown = held | set(evenly(each.labelled.numbers, max(5, SHEET_FRAMES // len(footage))))

@@ -1,22 +1,17 @@
-"""What the emitters need to know of a detector, whichever method made it."""
+"""What the emitters need to know of a model, whichever method made it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from gpvision.gp import Language, Program, Team
-from gpvision.plugins.motion.best import Best
-from gpvision.plugins.motion.calibration import Calibration
-from gpvision.plugins.motion.cues import VERDICT
-from gpvision.plugins.motion.motion_value import MOTION, motion_graph
-from gpvision.plugins.motion.paper import CutoutDetector
+from gpvision.data.levels import Levels
+from gpvision.gp import Team
 from gpvision.vision import outages
 from gpvision.vision.outages import PictureCheck
-from gpvision.vision.planes.deciding import inputs_read
+from gpvision.vision.planes.deciding import Decider
 from gpvision.vision.planes.graph import NEIGHBOURS, Graph, Plane
 
 
@@ -31,36 +26,20 @@ class Pipeline:
     settings: Mapping[str, float] = field(default_factory=dict)
     # The first states, for each training clip. Of several, the planes `likeness` and `gain` choose one.
     starts: Sequence[Mapping[str, np.ndarray]] = ({},)
-    # By `decide` plane. Each reads all of its language's columns.
-    deciders: Mapping[str, Team] = field(default_factory=dict)
+    # By `decide` plane.
+    deciders: Mapping[str, Decider] = field(default_factory=dict)
     sweeper: Team | None = None
     stride: int = 0
     # The training clip's frame rate. The setting `pace` is this over the rate of the clip at hand.
     fps: float | None = None
-    calibration: Calibration = field(default_factory=Calibration)
+    # Frames that fail this get an empty mask.
+    picture_check: PictureCheck = field(default_factory=PictureCheck)
+    # How frames of more than 8 bits are scaled.
+    levels: Levels | None = None
 
-    @classmethod
-    def of(cls, model: Best | CutoutDetector) -> "Pipeline":
-        if isinstance(model, CutoutDetector):
-            sweeper, stride = Team.alone(model.team.programs[0]), model.team.language.shape[0] - model.overlap
-            return cls(
-                motion_graph(model.history),
-                MOTION,
-                sweeper=sweeper,
-                stride=max(1, stride),
-                calibration=model.calibration,
-            )
-        deciders = {name: _narrowed(team) for name, team in model.teams.items() if isinstance(team, Team)}
-        return cls(
-            model.graph,
-            VERDICT,
-            model.shape,
-            model.scalars(),
-            model.starts,
-            deciders,
-            fps=model.fps,
-            calibration=model.calibration,
-        )
+    @cached_property
+    def _narrowed(self) -> dict[str, Team]:
+        return {name: team.narrowed() for name, team in self.deciders.items() if isinstance(team, Team)}
 
     @property
     def outputs(self) -> list[str]:
@@ -69,8 +48,8 @@ class Pipeline:
     @cached_property
     def planes(self) -> list[Plane]:
         """Those that the outputs need, in order."""
-        reads = {name: list(team.language.names or ()) for name, team in self.deciders.items()}
-        return [plane.reading(reads) for plane in self.graph.needed_for(self.outputs, reads)]
+        reads = {name: list(team.language.names or ()) for name, team in self._narrowed.items()}
+        return self.graph.computing(self.outputs, reads)
 
     def planes_of(self, operation: str) -> list[Plane]:
         return [plane for plane in self.planes if plane.operation == operation]
@@ -78,7 +57,7 @@ class Pipeline:
     @property
     def teams(self) -> dict[str, Team]:
         """By the name of the function that each becomes."""
-        teams = {f"score_{plane.name}": self.deciders[plane.name] for plane in self.planes_of("decide")}
+        teams = {f"score_{plane.name}": self._narrowed[plane.name] for plane in self.planes_of("decide")}
         return teams | ({"score_window": self.sweeper} if self.sweeper else {})
 
     def depth(self, name: str, below: Plane) -> int:
@@ -94,6 +73,8 @@ class Pipeline:
         ]
 
     def render(self, template: str, **parts: Any) -> str:
+        from jinja2 import Environment, PackageLoader, StrictUndefined  # Applying a model needs none.
+
         environment = Environment(
             loader=PackageLoader(__package__, "."),
             undefined=StrictUndefined,
@@ -106,11 +87,10 @@ class Pipeline:
             window=self.sweeper and self.sweeper.language.shape[0],
             stride=self.stride,
             fps=float(self.fps) if self.fps and "pace" in (plane.name for plane in self.planes) else None,
-            check=None
-            if self.calibration.picture_check == PictureCheck()
-            else self.calibration.picture_check,
+            check=None if self.picture_check == PictureCheck() else self.picture_check,
+            still=not self.graph.states,
             patches={name: getattr(outages, name) for name in ("ROWS", "COLUMNS", "LOW", "QUARTILE", "HIGH")},
-            levels_of_deep=self.calibration.levels,
+            levels_of_deep=self.levels,
             output=variable(self.output),
             uses={"neighbour" if plane.operation in NEIGHBOURS else plane.operation for plane in self.planes},
             **parts,
@@ -120,9 +100,3 @@ class Pipeline:
 def variable(plane: str) -> str:
     """The prefix keeps a plane's name clear of keywords and of the code around it."""
     return f"p_{plane}"
-
-
-def _narrowed(team: Team) -> Team:
-    names = inputs_read(team) or list(team.language.names or ())[:1]
-    language = Language([primitive.name for primitive in team.language.primitives], len(names), names)
-    return replace(team, programs=[Program.parse(str(program), language) for program in team.programs])

@@ -1,18 +1,15 @@
 """Applying a cutout classifier to whole frames: sweep a window over M, and let the windows vote on each pixel."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from gpvision.errors import InputError
-from gpvision.gp import Cases, Program
-from gpvision.gp.evaluation.evaluator import Evaluator
-from gpvision.gp.language.population import Population
+from gpvision.gp import Program
 from gpvision.jit import kernel
 from gpvision.plugins.motion.calibration import Calibration
-from gpvision.plugins.motion.detector import Stream
-from gpvision.plugins.motion.motion_value import MOTION, motion_graph
+from gpvision.plugins.motion.detector import MaskStream
+from gpvision.plugins.motion.windows.motion_value import MOTION, motion_graph
 from gpvision.vision.blobs import Blob
 from gpvision.vision.planes.runtime import Runtime
 
@@ -64,18 +61,19 @@ def _majority(shares: np.ndarray, row_edges: np.ndarray, column_edges: np.ndarra
     return mask
 
 
-class Sweep(Stream):
+class Sweep(MaskStream):
     """A pixel moves when more of its windows say so than not. A new frame size starts afresh."""
 
     def __init__(
         self, program: Program, history: int, overlap: int, calibration: Calibration | None = None
     ) -> None:
         super().__init__(calibration)
-        self._program, self._history, self._overlap = program, history, overlap
+        self._classifier, self._window = program.compile(), program.language.shape[0]
+        self._history, self._overlap = history, overlap
         self._shape = (0, 0)
 
     def _prepare(self, shape: tuple[int, int]) -> None:
-        window = self._program.language.shape[0]
+        window = self._window
         if min(shape) < window:
             raise InputError(
                 f"frames of {shape[1]}×{shape[0]} are smaller than the model's window of {window}"
@@ -83,29 +81,13 @@ class Sweep(Stream):
         self._shape = shape
         self._runtime = Runtime(motion_graph(self._history), [MOTION], shape)
         self._rows, self._columns = (_Axis(size, window, self._overlap) for size in shape)
-        self._bind()
-
-    def _bind(self) -> None:
-        """The classifier reads M at its address."""
-        language, window = self._program.language, self._program.language.shape[0]
-        tops, lefts = np.meshgrid(self._rows.starts, self._columns.starts, indexing="ij")
-        cases = Cases.windows(self._runtime[MOTION], (window, window), tops, lefts)
-        self._classify = Evaluator(language, cases, threads=1).prepare(Population.of([self._program.genes]))
-        self._grid = tops.shape
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_classify"}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if "_runtime" in state:
-            self._bind()
+        self._corners = np.meshgrid(self._rows.starts, self._columns.starts, indexing="ij")
 
     def mask_of(self, frame: np.ndarray) -> np.ndarray:
         if frame.shape[:2] != self._shape:
             self._prepare(frame.shape[:2])
         self._runtime.feed(frame)
-        outputs = self._classify(self._grid[0] * self._grid[1]).reshape(self._grid)
+        outputs = self._classifier.on_windows(self._runtime[MOTION], *self._corners)
         self._shares = _shares(outputs, self._rows.windows, self._columns.windows)
         return _majority(self._shares, self._rows.edges, self._columns.edges)
 

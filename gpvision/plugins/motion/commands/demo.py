@@ -6,7 +6,7 @@ from gpvision.data.scenes import Scene
 from gpvision.harness.models import load_model
 from gpvision.harness.requests import ApplyRequest
 from gpvision.harness.run.runner import run
-from gpvision.plugins.motion.applying import apply_to_clips
+from gpvision.vision.watching import apply_to_clips
 
 CONFIG = {
     "task": "motion",

@@ -1,4 +1,4 @@
-"""Labelled frames as a detector meets them."""
+"""Labelled frames as a model meets them."""
 
 from dataclasses import dataclass
 
@@ -16,24 +16,24 @@ def widened(plane: np.ndarray, side: int) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Truth:
-    """Labels at the working size, as shares of each pixel: `moving` is part of `known`."""
+    """Labels at the working size, as shares of each pixel: `objects` is part of `known`."""
 
-    moving: np.ndarray
+    objects: np.ndarray
     known: np.ndarray
-    # Rows of x, y, width and height, if the objects are labelled by boxes that `moving` merely fills.
+    # Rows of x, y, width and height, if the objects are labelled by boxes that `objects` merely fills.
     boxes: np.ndarray | None = None
 
     @classmethod
     def of(cls, mask: np.ndarray, shape: tuple[int, int], boxes: np.ndarray | None = None) -> "Truth":
-        moving, known = (
+        objects, known = (
             resized(pixels.astype(np.float32), shape) for pixels in (mask == MOVING, mask != IGNORED)
         )
         zoom = np.tile(np.divide(shape, mask.shape)[::-1], 2)
-        return cls(moving, known, None if boxes is None else boxes * zoom)
+        return cls(objects, known, None if boxes is None else boxes * zoom)
 
 
 @dataclass(frozen=True)
-class Moment:
+class LabelledFrame:
     """A frame at the working size, the states that it met, and its labels."""
 
     frame: np.ndarray

@@ -14,10 +14,10 @@ from gpvision.data.scenes import Scene, SceneObject
 from gpvision.harness.contracts import Scores
 from gpvision.harness.progress import track
 from gpvision.metrics import Confusion
-from gpvision.plugins.motion.detector import Detector
-from gpvision.plugins.motion.footage import Footage, evenly
-from gpvision.plugins.motion.views import LEAD, leading_up_to
+from gpvision.plugins.motion.detector import ForegroundDetector
 from gpvision.vision.blobs import find_blobs
+from gpvision.vision.footage import Footage, evenly
+from gpvision.vision.views import LEAD, leading_up_to
 
 LIGHTS = {"darker": 0.6, "brighter": 1.4}
 LEAST_OVERLAP = 0.5
@@ -32,7 +32,9 @@ class Answer(NamedTuple):
     seconds: float
 
 
-def answers(model: Detector, clip: Clip, numbers: Iterable[int], lead: int | None = None) -> Iterator[Answer]:
+def answers(
+    model: ForegroundDetector, clip: Clip, numbers: Iterable[int], lead: int | None = None
+) -> Iterator[Answer]:
     """The masks at `numbers`, from one stream that sees every earlier frame, or the `lead` before each."""
     wanted, stream, seconds = set(numbers), model.stream(clip.fps), 0.0
     clip, last = clip.with_levels(model.calibration.levels), max(wanted, default=0)
@@ -88,7 +90,7 @@ class Tally:
         return self.pixels.cdnet_measures() | by_box
 
 
-def tally(model: Detector, footage: Footage, numbers: Iterable[int]) -> Tally:
+def tally(model: ForegroundDetector, footage: Footage, numbers: Iterable[int]) -> Tally:
     """Over the frames at `numbers`, with the detector running from the first frame."""
     total = Tally()
     for answer in answers(model, footage.clip, numbers):
@@ -125,7 +127,7 @@ class Census:
         return scores
 
 
-def objects_flagged(model: Detector, footage: Footage, numbers: Sequence[int]) -> Scores:
+def objects_flagged(model: ForegroundDetector, footage: Footage, numbers: Sequence[int]) -> Scores:
     """The census of those frames, if they are of a generated street."""
     scene, census = footage.clip, Census()
     if isinstance(scene, Scene) and scene.name == "vehicles":
@@ -139,7 +141,7 @@ def marked(answer: Answer, footage: Footage) -> np.ndarray:
     return mark_errors(answer.frame.pixels, answer.mask, truth == MOVING, truth == IGNORED)
 
 
-def error_sheet(model: Detector, footage: Footage, numbers: Sequence[int]) -> dict[str, np.ndarray]:
+def error_sheet(model: ForegroundDetector, footage: Footage, numbers: Sequence[int]) -> dict[str, np.ndarray]:
     """Four evenly spaced frames with their hits and errors, under its caption."""
     shown = list(answers(model, footage.clip, evenly(numbers, 4), LEAD))
     sheet = contact_sheet(

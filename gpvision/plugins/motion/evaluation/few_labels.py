@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Job, Outcome
-from gpvision.plugins.motion.footage import Footage, evenly
-from gpvision.plugins.motion.scoring import LIGHTS, error_sheet, objects_flagged, tally
-from gpvision.plugins.motion.views import View
+from gpvision.plugins.motion.evaluation.scoring import LIGHTS, error_sheet, objects_flagged, tally
 from gpvision.threads import one_thread
+from gpvision.vision.footage import Footage, evenly
+from gpvision.vision.views import View
 
 
 def split_of(footage: Footage, count: int) -> tuple[list[int], list[int]]:

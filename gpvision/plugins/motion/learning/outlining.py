@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from gpvision.data.labels.core import box_pixels
-from gpvision.plugins.motion.moments import Moment, Truth
+from gpvision.vision.pixels.labelled import LabelledFrame, Truth
 from gpvision.vision.planes.graph import Graph
 from gpvision.vision.planes.runtime import Runtime
 
@@ -18,29 +18,31 @@ POSSIBLE, SURE = 0.45, 0.65
 CENTRE_BIAS = 0.2
 
 
-def outlined(moments: list[Moment], graph: Graph, settings: Mapping[str, float]) -> list[Moment]:
-    """The moments, with each box's filling replaced by a guess at its object. What stays doubtful is unknown."""
-    if moments[0].truth.boxes is None:
-        return moments
-    runtime = Runtime(graph, ["full_odd"], moments[0].frame.shape[:2], settings=settings, memory=False)
+def outlined(
+    examples: list[LabelledFrame], graph: Graph, settings: Mapping[str, float]
+) -> list[LabelledFrame]:
+    """The examples, with each box's filling replaced by a guess at its object. What stays doubtful is unknown."""
+    if examples[0].truth.boxes is None:
+        return examples
+    runtime = Runtime(graph, ["full_odd"], examples[0].frame.shape[:2], settings=settings, memory=False)
 
-    def outline(moment: Moment) -> Moment:
-        truth = moment.truth
+    def outline(example: LabelledFrame) -> LabelledFrame:
+        truth = example.truth
         assert truth.boxes is not None, "a clip's labels are all boxes or all outlines"
-        runtime.set_states(moment.states)
-        runtime.feed(moment.frame)
+        runtime.set_states(example.states)
+        runtime.feed(example.frame)
         evidence = cv2.GaussianBlur(runtime["full_odd"], (0, 0), 1)
         likeness = np.zeros(runtime.shape, np.float32)
         for box in truth.boxes:
             inside, around = box_pixels(box), box_pixels(box, SURROUNDINGS)
             if evidence[inside].size:
-                guess = _likeness(evidence[inside], evidence[around][truth.moving[around] == 0])
+                guess = _likeness(evidence[inside], evidence[around][truth.objects[around] == 0])
                 likeness[inside] = np.maximum(likeness[inside], guess)
         sure = likeness >= SURE
         known = np.where((likeness >= POSSIBLE) & ~sure, 0, truth.known).astype(np.float32)
-        return replace(moment, truth=Truth(sure * known, known))
+        return replace(example, truth=Truth(sure * known, known))
 
-    return [outline(moment) for moment in moments]
+    return [outline(example) for example in examples]
 
 
 def _likeness(evidence: np.ndarray, surroundings: np.ndarray) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""What the motion task does for each command."""

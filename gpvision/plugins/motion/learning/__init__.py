@@ -1,0 +1,1 @@
+"""From labelled clips to the frames that a detector learns from."""

@@ -1,0 +1,1 @@
+"""Cutouts of the motion value, as the paper's method learns from them and sweeps over a frame."""

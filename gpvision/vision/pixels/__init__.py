@@ -1,0 +1,1 @@
+"""Teams that decide each pixel from the planes of a graph, for any task."""

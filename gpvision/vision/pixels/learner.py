@@ -1,0 +1,138 @@
+"""Learning the `decide` planes of a graph, one stage after another, each from the planes that it is offered."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import Annotated, Any, ClassVar, Self
+
+import numpy as np
+from pydantic import GetPydanticSchema
+from pydantic_core import core_schema
+
+from gpvision.errors import InputError
+from gpvision.gp import Team, TeamSettings, evolve_team
+from gpvision.gp.ensemble.boosting import TeamSize
+from gpvision.gp.evolution.settings import Depth, PopulationSize, Size
+from gpvision.harness.contracts import Method
+from gpvision.harness.progress import stage as progress_stage
+from gpvision.settings import Count, Natural, NonNegative
+from gpvision.vision.pixels.labelled import LabelledFrame
+from gpvision.vision.pixels.plane_charge import plane_charge
+from gpvision.vision.pixels.sampling import PixelSample, sample_pixels
+from gpvision.vision.planes.deciding import Decider
+from gpvision.vision.planes.graph import VERDICT, Graph
+from gpvision.vision.planes.runtime import Runtime
+
+# The most pixels that a stage learns from.
+STAGE_PIXELS = 60_000
+# The working shape of a model that takes each frame at its own size.
+OWN_SIZE = (0, 0)
+_FROM_JSON = core_schema.no_info_after_validator_function(Graph.from_json, core_schema.list_schema())
+
+
+class PixelLearner(Method):
+    """Finds the pixels where a graph's plane `verdict` is above 0. A subclass says how one stage learns."""
+
+    # How many false pixels beside an object are as bad as one far from any.
+    stray_weight: ClassVar[float] = 1.0
+
+    planes: Annotated[Graph, GetPydanticSchema(lambda *_: _FROM_JSON)] | None = None
+    """The graph of planes and decisions, in the place of the method's own."""
+
+    def default_planes(self) -> Graph:
+        raise InputError(f"{type(self).__name__} has no graph of its own; give one as `planes`")
+
+    @abstractmethod
+    def learn(self, stage: str, pixels: PixelSample, effort: float, rng: np.random.Generator) -> Decider:
+        """A stage's team. `self.teams` has those of the stages before it."""
+
+    def begin(self, graph: Graph | None = None, shape: tuple[int, int] = OWN_SIZE) -> None:
+        """The first step of `fit` and `restore`. Frames are resampled to `shape`."""
+        # A checked copy, which later changes to the user's graph do not reach.
+        self.graph = graph or Graph.from_json((self.planes or self.default_planes()).as_json())
+        if VERDICT not in self.graph.planes:
+            raise InputError(f"the graph needs a plane named {VERDICT!r}, above 0 where something is found")
+        self.shape = shape
+        self.teams: dict[str, Decider] = {}
+
+    def scalars(self, fps: float | None = None) -> dict[str, float]:
+        """The values of the graph's settings, for a clip of that frame rate."""
+        return {}
+
+    def runtime(
+        self,
+        outputs: Iterable[str],
+        shape: tuple[int, int] = OWN_SIZE,
+        fps: float | None = None,
+        *,
+        memory: bool = True,
+    ) -> Runtime:
+        """For those planes of frames of that shape, with the teams so far."""
+        shape, settings = shape if self.shape == OWN_SIZE else self.shape, self.scalars(fps)
+        return Runtime(self.graph, outputs, shape, settings=settings, teams=self.teams, memory=memory)
+
+    def learn_stages(
+        self, examples: Sequence[LabelledFrame], efforts: Mapping[str, float], rng: np.random.Generator
+    ) -> None:
+        """Replace `teams`. `efforts` has the stages to learn, in order, each with its share of a full team."""
+        self.teams, self.efforts = {}, efforts
+        for stage, effort in efforts.items():
+            where, _, *inputs = self.graph[stage].inputs
+            runtime_for = partial(self.runtime, [where, *inputs], memory=False)
+            most = round(STAGE_PIXELS * min(1, 0.3 + effort))
+            pixels = sample_pixels(runtime_for, self.graph[stage], examples, most, self.stray_weight, rng)
+            if len(pixels.truth):
+                self.teams[stage] = self.learn(stage, pixels, effort, rng)
+
+
+class PixelTeams(PixelLearner, TeamSettings):
+    """Each stage is a team of small evolved programs."""
+
+    plane_price: NonNegative = 8e-4
+    """What a tree pays for one more plane. More gives a faster model, and less a more accurate one."""
+
+    primitives: tuple[str, ...] | None = ("add", "sub", "mul", "min", "max", "abs")
+    fitness: str | None = "clipped_mse"
+    team_size: TeamSize = 18
+    population: PopulationSize = 200
+    generations: Natural | None = 55
+    max_size: Size = 21
+    initial_depth: tuple[Depth, Depth] = (0, 3)
+    parsimony: NonNegative = 1e-4
+    round_cases: Count | None = 4096
+    stop_at: float | None = None
+
+    def stage_settings(self, stage: str, effort: float) -> TeamSettings:
+        return TeamSettings.taken_from(self, team_size=math.ceil(effort * self.team_size))
+
+    def learn(self, stage: str, pixels: PixelSample, effort: float, rng: np.random.Generator) -> Team:
+        settings = self.stage_settings(stage, effort)
+        last = settings.last_generation
+        steps = None if last is None else settings.team_size * (last + 1)
+        with progress_stage(f"evolving the {stage} team", steps) as advance:
+            return evolve_team(
+                pixels.cases,
+                pixels.truth,
+                settings,
+                classify=True,
+                weights=pixels.weights,
+                names=self.graph[stage].inputs[2:],
+                seed=rng,
+                callback=advance,
+                penalty_after=plane_charge(self.graph, stage, self.teams, self.plane_price, pixels.at_stake),
+            )
+
+    def state(self) -> dict[str, Any]:
+        return {"teams": self.teams, "shape": self.shape, "graph": self.graph.as_json()}
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        height, width = state["shape"]
+        self.begin(Graph.from_json(state["graph"]), (int(height), int(width)))
+        self.teams = state["teams"]
+        return self
+
+    def verify(self) -> None:
+        self.graph.computing([VERDICT], {name: team.columns_read for name, team in self.teams.items()})
+        if unset := set(self.graph.names_of("setting")) - set(self.scalars()):
+            raise ValueError(f"its graph has unknown settings: {', '.join(sorted(unset))}")

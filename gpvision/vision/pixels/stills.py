@@ -1,0 +1,94 @@
+"""A method and a task for still pictures, to which a plugin adds its graph, its data and its scoring."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from gpvision.data.labels import MOVING
+from gpvision.data.pictures import as_bgr
+from gpvision.errors import InputError
+from gpvision.harness.contracts import Exhibit, Specimens, Task
+from gpvision.vision.pixels import exploring
+from gpvision.vision.pixels.labelled import LabelledFrame, Truth
+from gpvision.vision.pixels.learner import OWN_SIZE, PixelTeams
+from gpvision.vision.planes.export import source_code
+from gpvision.vision.planes.export.pipeline import Pipeline
+from gpvision.vision.planes.graph import VERDICT, Graph
+from gpvision.vision.planes.resampling import mask_above_zero
+from gpvision.vision.planes.runtime import Runtime
+
+# Each picture with its mask, which is not 0 on the objects.
+LabelledPictures = Sequence[tuple[np.ndarray, np.ndarray]]
+
+
+class PixelClassifier(PixelTeams):
+    """Evolved teams decide each pixel of a still picture, at the picture's own size."""
+
+    def begin(self, graph: Graph | None = None, shape: tuple[int, int] = OWN_SIZE) -> None:
+        super().begin(graph)
+        if states := self.graph.states:
+            raise InputError(
+                f"a still picture has no last frame, so the graph cannot have the state {states[0]!r}"
+            )
+        self._runtime: Runtime | None = None
+
+    def fit(self, pictures: Sequence[np.ndarray], masks: Sequence[np.ndarray]) -> Self:
+        """Learn every decision of the graph.
+
+        Parameters
+        ----------
+        pictures : sequence of arrays
+            Grey or BGR, each of any size.
+        masks : sequence of arrays
+            One for each picture and of its size, which is not 0 on the objects.
+        """
+        self.parse(self.settings())
+        if [each.shape[:2] for each in pictures] != [each.shape for each in masks]:
+            raise InputError("give one mask for each picture, with that picture's height and width")
+        if not any(mask.any() for mask in masks) or all(mask.all() for mask in masks):
+            raise InputError("the masks have only one class; they must show both objects and background")
+        self.begin()
+        examples = [
+            LabelledFrame(as_bgr(picture), {}, Truth.of(_as_labels(mask), mask.shape))
+            for picture, mask in zip(pictures, masks, strict=True)
+        ]
+        efforts = dict.fromkeys(self.graph.names_of("decide"), 1.0)
+        self.learn_stages(examples, efforts, np.random.default_rng(self.random_state))
+        return self
+
+    def predict(self, picture: np.ndarray) -> np.ndarray:
+        """The 0/255 mask of a grey or BGR picture."""
+        picture = as_bgr(picture)
+        if self._runtime is None or self._runtime.shape != picture.shape[:2]:
+            self._runtime = self.runtime([VERDICT], picture.shape[:2])
+        self._runtime.feed(picture)
+        return mask_above_zero(self._runtime[VERDICT], *picture.shape[:2])
+
+
+class PixelTask(Task[LabelledPictures, PixelClassifier]):
+    """Gives the explorer and the exports to a task whose datasets load `LabelledPictures`."""
+
+    def specimens(self, model: PixelClassifier, data: LabelledPictures, team: str) -> Specimens:
+        cases = exploring.PixelCases(model, team)
+        return exploring.specimens(_answered(model, data), cases, ("background", "object"))
+
+    def exhibits(self, model: PixelClassifier, data: LabelledPictures, team: str) -> Iterable[Exhibit]:
+        return exploring.exhibits(_answered(model, data), exploring.PixelCases(model, team))
+
+    def source_code(self, model: Any, target: str) -> str:
+        return source_code(
+            Pipeline(model.graph, VERDICT, None, model.scalars(), deciders=model.teams), target
+        )
+
+
+def _as_labels(mask: np.ndarray) -> np.ndarray:
+    return np.where(mask, np.uint8(MOVING), np.uint8(0))
+
+
+def _answered(model: PixelClassifier, data: LabelledPictures) -> list[exploring.AnsweredFrame]:
+    shown = list(enumerate(data, 1))[:: -(-len(data) // exploring.FRAMES) or 1]
+    return [
+        exploring.AnsweredFrame(f"picture {k}", as_bgr(picture), {}, model.predict(picture), _as_labels(mask))
+        for k, (picture, mask) in shown
+    ]
