@@ -23,6 +23,8 @@ measures:
   spearman: {label: Spearman correlation, digits: 4}
   mape: {label: MAPE, percent: true}
   brier: {label: Brier score, digits: 3}
+  r2: {label: R², digits: 3}
+  nodes: {label: nodes, digits: 0, judged: false}
   chrf: {label: chrF, percent: true, digits: 1}
 
 papers:
@@ -323,6 +325,18 @@ papers:
           - {name: "active, 5,200", dataset: mit23, ours: active@non_faces=5200}
           - {name: "random, 3,000", dataset: mit23, ours: random@non_faces=3000}
           - {name: "random, 5,200", dataset: mit23, ours: random@non_faces=5200}
+
+  regression/tables:
+    title: "Regression: formulas for four tables"
+    source: Burlacu, Kronberger and Kommenda, "Operon C++", GECCO 2020 Companion, whose repository holds the tables.
+    their_data: the same tables with other splits, so no figure is quoted. `gpvision bench engine` runs Operon itself.
+    our_data: airfoil, concrete, nikuradse and tower. A quarter of the rows, drawn by the seed, is the test.
+    tables:
+      - title: Accuracy and size
+        methods: [gp, best]
+        baseline: linear
+        measures: [r2, nodes]
+        rows: [{dataset: airfoil}, {dataset: concrete}, {dataset: nikuradse}, {dataset: tower}]
 
   prototypes/drift:
     title: "Prototypes: a drifting stream"

@@ -146,10 +146,7 @@ class FormulaTask(Task):
 
     def evaluate(self, model: Any, source: str, labels: Path | None, classes: tuple[str, ...]) -> Scores:
         inputs, target = self.columns(model.rules_)
-        if classes or labels not in (None, Path(source)):
-            raise InputError(
-                f"the labels are the table's column {target!r}; leave out --labels and --classes"
-            )
+        refuse_labels(target, source, labels, classes)
         examples = self.examples(model.rules_, read_table(source, [*inputs, target], model))
         return self.measures(examples.targets, model.predict(examples.inputs))
 
@@ -174,6 +171,11 @@ class FormulaTask(Task):
             fitted = new_method().fit(rules, inputs[~held_out], targets[~held_out])
             answers[held_out] = fitted.predict(inputs)[held_out]
         return model, self.measures(targets, answers) | {FROM_RULES: float(from_rules)}
+
+
+def refuse_labels(column: str, source: str, labels: Path | None, classes: tuple[str, ...] = ()) -> None:
+    if classes or labels not in (None, Path(source)):
+        raise InputError(f"the labels are the table's column {column!r}; leave out --labels and --classes")
 
 
 def stacked(results: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

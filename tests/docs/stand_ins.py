@@ -14,7 +14,7 @@ from gpvision.data.pictures import write_picture
 from gpvision.data.scenes import Scene
 from gpvision.harness import registry
 from gpvision.plugins.anomaly.walkway import Walkway
-from gpvision.plugins.faces import toy as drawn_faces
+from gpvision.plugins.faces.data import toy as drawn_faces
 from gpvision.plugins.rainfall.task import made_up_reports
 
 ROOT = Path(__file__).parents[2]
@@ -114,6 +114,12 @@ def classified_rows(folder):
     copy(folder / "table.csv", "new.csv", "labelled.csv")
 
 
+def rods(folder):
+    inputs, mass = registry.task("regression").toy().training
+    inputs.assign(width=0.4, mass=mass).to_csv(folder / "rods.csv", index=False)
+    copy(folder / "rods.csv", "new-rods.csv")
+
+
 def grain_prices(folder):
     moisture = np.linspace(5, 45, 60)
     pd.DataFrame({"moisture": moisture, "price": 5000 - 30 * moisture}).to_csv(
@@ -169,6 +175,7 @@ BY_PAGE = {
     "prototypes": [classified_rows],
     "rainfall": [weather],
     "ranking": [scored_candidates, rainfall_run],
+    "regression": [rods],
     "silhouettes": [silhouettes, detector],
     "tables": [weather],
 }

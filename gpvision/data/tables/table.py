@@ -82,7 +82,13 @@ class Table:
         if values is None:
             codes, distinct = pd.factorize(self.column(name).to_numpy())
             values = np.array([self._number(name, cell) for cell in distinct])[codes]
-        return np.where(np.isfinite(values) & ~np.isin(values, _values_of(self.missing)), values, np.nan)
+        return np.where(np.isfinite(values) & ~np.isin(values, values_of_codes(self.missing)), values, np.nan)
+
+    def holds_numbers(self, name: str) -> bool:
+        """Whether at least half of a column's values are numbers, so that any other is a slip."""
+        unread = np.isnan(self.numbers_where_possible(name))
+        words = [cell for cell in self.column(name)[unread] if folded(cell) not in _NO_NUMBER]
+        return bool(np.sum(~unread) >= max(sum(not self._is_gap(cell) for cell in words), 1))
 
     def holds(self, name: str, codes: Sequence[float | str]) -> np.ndarray:
         """Which cells of a column are among `codes`, as text or as numbers."""
@@ -203,11 +209,14 @@ class Table:
                 raise self.error(position, name, "there is no value; fill it in or remove the row")
 
 
-def _values_of(codes: Sequence[float | str]) -> list[float]:
-    return [readings(code).get(".", np.nan) for code in codes]
+def values_of_codes(codes: Sequence[float | str]) -> list[float]:
+    """Those of the codes that are numbers."""
+    return [options["."] for options in map(readings, codes) if "." in options]
 
 
 def _is_code(cell: Any, codes: Sequence[float | str]) -> bool:
     if not codes:
         return False
-    return folded(cell) in map(folded, codes) or not {*readings(cell).values()}.isdisjoint(_values_of(codes))
+    return folded(cell) in map(folded, codes) or not {*readings(cell).values()}.isdisjoint(
+        values_of_codes(codes)
+    )
