@@ -57,8 +57,8 @@ class Settings:
 
     @classmethod
     def taken_from(cls, source: "Settings", **changes: Any) -> Self:
-        """Validated settings of this class, from the fields of the same names in `source`."""
-        values = {field.name: getattr(source, field.name) for field in fields(cls)}
+        """Validated settings of this class, from those of its fields that `source` has too."""
+        values = {each.name: getattr(source, each.name) for each in fields(cls) if hasattr(source, each.name)}
         return cls.parse(values | changes)
 
     @classmethod

@@ -15,8 +15,8 @@ from gpvision.errors import InputError
 from gpvision.harness import registry
 from gpvision.harness.documents import read_yaml
 from gpvision.harness.sources.archives import unpack
-from gpvision.plugins.faces.labels import read_photos
-from gpvision.plugins.motion.footage import open_footage
+from gpvision.plugins.faces.data.labels import read_photos
+from gpvision.vision.footage import open_footage
 from tests.harness.test_sources import packed
 
 EXPERIMENTS = Path(__file__).parents[1] / "experiments"

@@ -9,7 +9,7 @@ import gpvision
 from gpvision.cli import main
 from gpvision.data.pictures import write_picture
 from gpvision.errors import InputError
-from gpvision.plugins.pictures.base import Majority
+from gpvision.plugins.pictures.majority import Majority
 from gpvision.redaction import redact, safe_name
 
 URLS = [

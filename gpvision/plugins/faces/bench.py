@@ -13,9 +13,9 @@ from gpvision import __version__
 from gpvision.errors import InputError
 from gpvision.harness.bench import Comparison, race
 from gpvision.harness.models import load_model, save_model
-from gpvision.plugins.faces.best import VerifiedCascade
-from gpvision.plugins.faces.data import FaceFolders
-from gpvision.plugins.faces.labels import read_photos
+from gpvision.plugins.faces.data.folders import FaceFolders
+from gpvision.plugins.faces.data.labels import read_photos
+from gpvision.plugins.faces.methods.best import VerifiedCascade
 from gpvision.plugins.faces.protocol import fit_and_calibrate
 from gpvision.plugins.faces.scoring import Ranking
 from gpvision.threads import one_thread

@@ -1,4 +1,4 @@
-"""How a face's points, its box and its cutout relate.
+"""How a face's points and its box relate.
 
 A face has six points: the eyes, the nose, and the mouth's left corner, centre and right corner.
 """
@@ -9,8 +9,6 @@ import numpy as np
 BOX_SPANS = 2.55
 # A tight crop, from the brows to below the mouth, as a share of the box.
 TIGHT = 0.7
-# Examples are kept as cutouts of this side with the box in the middle, which leaves room to turn and shift it.
-EXAMPLE_SIDE, EXAMPLE_BOX = 40, 28
 
 _EYE, _MOUTH = 0.95 / BOX_SPANS / 2, 1.05 / BOX_SPANS / 2
 _USUAL_POINTS = np.array(

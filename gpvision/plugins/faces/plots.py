@@ -11,11 +11,11 @@ from gpvision.harness.config.experiment import unswept
 from gpvision.harness.contracts import Section
 from gpvision.harness.report.figures import literal, new_figure
 from gpvision.harness.store.reading import Run
-from gpvision.learn.scanner import Found
+from gpvision.plugins.faces.data.labels import Photo
 from gpvision.plugins.faces.geometry import squares_of
-from gpvision.plugins.faces.labels import Photo
 from gpvision.plugins.faces.protocol import Survey
 from gpvision.plugins.faces.scoring import Ranking, match
+from gpvision.vision.windows.scanner import ScoredSquares
 
 LEGEND = "blue: hit, yellow: miss, red: false positive"
 MOST_PHOTOS = 12
@@ -28,7 +28,7 @@ def marked_errors(photo: Photo, boxes: np.ndarray) -> np.ndarray:
     missed = squares_of(np.delete(photo.faces, matches[matches >= 0], axis=0))[0]
     picture = draw_boxes(photo.pixels(), boxes[matches >= 0], colour=HIT)
     picture = draw_boxes(picture, boxes[matches < 0], colour=FALSE_ALARM)
-    return draw_boxes(picture, Found(missed, np.zeros(len(missed))).boxes, colour=MISS)
+    return draw_boxes(picture, ScoredSquares(missed, np.zeros(len(missed))).boxes, colour=MISS)
 
 
 def sheet_of_errors(photos: Sequence[Photo], survey: Survey, threshold: float) -> np.ndarray:

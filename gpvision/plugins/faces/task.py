@@ -11,11 +11,11 @@ from gpvision.errors import InputError
 from gpvision.gp import Cases
 from gpvision.harness.contracts import Exhibit, Job, Outcome, Scores, Section, Specimens, Task, Toy
 from gpvision.harness.requests import ApplyRequest, TrainRequest
-from gpvision.plugins.faces import toy
-from gpvision.plugins.faces.data import FaceData, read_examples
-from gpvision.plugins.faces.detector import Detector
-from gpvision.plugins.faces.labels import read_photos
-from gpvision.plugins.faces.protocol import fit_and_calibrate, survey
+from gpvision.plugins.faces.data import toy
+from gpvision.plugins.faces.data.folders import FaceData, read_sources
+from gpvision.plugins.faces.data.labels import read_photos
+from gpvision.plugins.faces.protocol import fit_and_calibrate, held_out_scores, scores_on, survey
+from gpvision.vision.windows.detector import WindowDetector
 
 if TYPE_CHECKING:
     from gpvision.harness.store.reading import Run
@@ -38,15 +38,15 @@ seeds: 1
 """
 
 
-class FacesTask(Task):
+class FacesTask(Task[FaceData, WindowDetector]):
     """Find the upright faces in pictures."""
 
-    datasets: ClassVar = {"folders": f"{_HERE}.data:FaceFolders"}
+    datasets: ClassVar = {"folders": f"{_HERE}.data.folders:FaceFolders"}
     methods: ClassVar = {
-        "paper": f"{_HERE}.paper:PaperNetwork",
-        "gp": f"{_HERE}.evolved:EvolvedCascade",
-        "best": f"{_HERE}.best:VerifiedCascade",
-        "template": f"{_HERE}.template:MeanFace",
+        "paper": f"{_HERE}.methods.paper:PaperNetwork",
+        "gp": f"{_HERE}.methods.evolved:FaceCascade",
+        "best": f"{_HERE}.methods.best:VerifiedCascade",
+        "template": f"{_HERE}.methods.template:MeanFace",
     }
     options = ("labels", "background", "csv", "pictures", "video", "min_size")
     starter = STARTER
@@ -67,39 +67,50 @@ class FacesTask(Task):
             figures[plots.LEGEND] = plots.sheet_of_errors(job.data.test, test, model.cutoff)
         return Outcome(scores, model, figures, {"curve": plots.curve_table(test.ranking)})
 
+    def fit(self, new_method: Callable[[], Any], data: FaceData, dataset: Any) -> WindowDetector:
+        fit_and_calibrate(model := new_method(), data)
+        return model
+
+    def score(self, model: WindowDetector, data: FaceData, dataset: Any) -> Scores:
+        return scores_on(model, data.test)
+
     def toy(self) -> Toy:
-        random = np.random.default_rng(0)
-        return Toy((toy.examples(random),), [toy.photo(random)[0] for _ in range(2)], toy.QUICK)
+        rng = np.random.default_rng(0)
+        return Toy((toy.examples(rng),), [toy.photo(rng)[0] for _ in range(2)], toy.QUICK)
 
     def report(self, run: "Run") -> Iterable[Section]:
         from gpvision.plugins.faces import plots
 
         return plots.sections(run)
 
-    def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple[Detector, Scores]:
+    def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple[WindowDetector, Scores]:
         if len(request.labels) not in (0, len(request.inputs)):
             raise InputError(
                 f"there are {len(request.inputs)} inputs and {len(request.labels)} --labels; "
                 "give one for each input, or keep a landmarks.txt or boxes.csv in each labelled folder"
             )
         faces = zip_longest(map(Path, request.inputs), request.labels)
-        return new_method().fit(read_examples(faces, map(Path, request.background))), {}
+        sources = read_sources(faces, map(Path, request.background))
+        scores = held_out_scores(new_method(), sources)
+        return new_method().fit(sources.examples()), scores
 
-    def apply(self, model: Detector, request: ApplyRequest) -> None:
+    def apply(self, model: WindowDetector, request: ApplyRequest) -> None:
         from gpvision.plugins.faces.applying import apply
 
         apply(model, request)
 
-    def evaluate(self, model: Detector, source: str, labels: Path | None, classes: tuple[str, ...]) -> Scores:
+    def evaluate(
+        self, model: WindowDetector, source: str, labels: Path | None, classes: tuple[str, ...]
+    ) -> Scores:
         if classes:
             raise InputError("--classes does not apply to the faces task; leave it out")
-        return survey(model, read_photos(Path(source), labels)).ranking.measures(model.cutoff)
+        return scores_on(model, read_photos(Path(source), labels))
 
     def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> FaceData | None:
         if source is None:
             return None
         photos = read_photos(Path(source), labels)
-        return FaceData(read_examples([(Path(source), labels)], []), [], photos)
+        return FaceData(read_sources([(Path(source), labels)], []).examples(), [], photos)
 
     def specimens(self, model: Any, data: FaceData, team: str) -> Specimens:
         windows, truth = model.specimens(data.examples, int(team.rpartition(".")[2]), SPECIMENS)

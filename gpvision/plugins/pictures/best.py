@@ -9,9 +9,10 @@ from scipy.special import softmax
 
 from gpvision.harness.progress import track
 from gpvision.learn.network import Layer, Network, Trainer, TrainingSettings, train
-from gpvision.plugins.pictures.base import Canvas, PictureMethod, Pictures
-from gpvision.plugins.pictures.descriptor import describe
 from gpvision.settings import Count, Natural, NonNegative, Positive
+from gpvision.vision.pictures.canvas import Canvas, Pictures
+from gpvision.vision.pictures.classifier import PictureMethod
+from gpvision.vision.pictures.descriptor import describe
 
 _DESCRIBED_PIXELS = 2**17
 # Copies are left out once there are this many cases, as the pictures then vary enough by themselves.
@@ -21,8 +22,20 @@ _SPREAD_FLOOR = 0.3
 _OUTLIER = 6
 
 
-class DescriptorNetwork(PictureMethod, TrainingSettings):
-    """A network on edge directions at four scales, profiles, rhythms and colours, trained with altered copies."""
+class ImageClassifier(PictureMethod, TrainingSettings):
+    """A network on edge directions at four scales, profiles, rhythms and colours, trained with altered copies.
+
+    `ImageClassifier().fit(images, labels).predict(images)` gives each whole image one of the labels.
+
+    Parameters
+    ----------
+    random_state : int
+        The same seed gives the same model.
+    hidden, copies, jitter
+        The hidden units, the altered copies of each training image, and how far a copy is moved.
+    epochs, learning_rate, weight_decay
+        These and the other fields of `TrainingSettings` steer training. `gpvision list pictures` explains each.
+    """
 
     hidden: Annotated[int, Field(ge=1, le=1000)] = 64
     """Hidden units."""
@@ -36,24 +49,24 @@ class DescriptorNetwork(PictureMethod, TrainingSettings):
     weight_decay: NonNegative = 0.003
 
     def _learn(self, pictures: Pictures, codes: np.ndarray) -> None:
-        random = np.random.default_rng(self.random_state)
+        rng = np.random.default_rng(self.random_state)
         self.canvas_ = Canvas.for_pictures(pictures, _DESCRIBED_PIXELS, least_side=16)
         copies = min(self.copies, _ENOUGH_CASES // len(pictures))
         sizes = [len(block) for block in describe(self.canvas_.planes(pictures[0]))]
         cases: np.ndarray = np.empty((len(pictures), 1 + copies, sum(sizes)), np.float32)
         for rows, picture in zip(cases, track(pictures, "describing pictures", len(pictures)), strict=True):
             planes = self.canvas_.planes(picture)
-            versions = [planes, *(self._altered(planes, random) for _ in range(copies))]
+            versions = [planes, *(self._augmented(planes, rng) for _ in range(copies))]
             rows[:] = [np.concatenate(describe(version)) for version in versions]
         cases = cases.reshape(-1, sum(sizes))
         self.mean_ = cases.mean(axis=0)
         self.scale_ = np.concatenate([_scales(block) for block in np.split(cases, np.cumsum(sizes)[:-1], 1)])
         layers = [Layer(self.hidden, "relu"), Layer(len(self.classes_), "linear")]
-        self.network_ = Network.random(sum(sizes), layers, random)
+        self.network_ = Network.random(sum(sizes), layers, rng)
         targets = np.eye(len(self.classes_), dtype=np.float32)[codes.repeat(1 + copies)]
-        train(self.network_, self._standardise(cases), targets, self, loss="cross_entropy", seed=random)
+        train(self.network_, self._standardise(cases), targets, self, loss="cross_entropy", seed=rng)
 
-    def _chances(self, pictures: Pictures) -> np.ndarray:
+    def _probabilities(self, pictures: Pictures) -> np.ndarray:
         cases = np.array([np.concatenate(describe(self.canvas_.planes(picture))) for picture in pictures])
         return softmax(self.network_(self._standardise(cases)), axis=1)
 
@@ -63,14 +76,14 @@ class DescriptorNetwork(PictureMethod, TrainingSettings):
         cases *= self.scale_
         return cases.clip(-_OUTLIER, _OUTLIER, out=cases)
 
-    def _altered(self, planes: list[np.ndarray], random: np.random.Generator) -> list[np.ndarray]:
+    def _augmented(self, planes: list[np.ndarray], rng: np.random.Generator) -> list[np.ndarray]:
         size = planes[0].shape[::-1]
-        zoom, turn, *shift = random.uniform(-self.jitter, self.jitter, 4)
+        zoom, turn, *shift = rng.uniform(-self.jitter, self.jitter, 4)
         warp = cv2.getRotationMatrix2D([(side - 1) / 2 for side in size], np.degrees(turn) / 2, 1 + zoom)
         warp[:, 2] += np.multiply(shift, size)
         grey, *tints = (cv2.warpAffine(each, warp, size, borderMode=cv2.BORDER_REPLICATE) for each in planes)
-        contrast, brightness = random.uniform(0.8, 1.1), random.uniform(-0.05, 0.05)
-        noise = (random.random(grey.shape, np.float32) - 0.5) * random.uniform(0, 0.02)
+        contrast, brightness = rng.uniform(0.8, 1.1), rng.uniform(-0.05, 0.05)
+        noise = (rng.random(grey.shape, np.float32) - 0.5) * rng.uniform(0, 0.02)
         return [((grey - 0.5) * contrast + 0.5 + brightness + noise).clip(0, 1), *tints]
 
     def state(self) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated
@@ -11,42 +11,17 @@ import numpy as np
 from pydantic import Field
 
 from gpvision.data.picture_sets import Filed, class_files
-from gpvision.data.pictures import read_picture, resized
 from gpvision.errors import InputError, unknown
 from gpvision.harness.contracts import Dataset
 from gpvision.harness.folds import fingerprint, joined_groups
 from gpvision.harness.paths import DataPath
 from gpvision.harness.progress import track
+from gpvision.vision.pictures.canvas import compact
+from gpvision.vision.pictures.protocol import LabelledPictures
 
 log = logging.getLogger(__name__)
 
-KEPT_PIXELS = 2**18
 MAX_BYTES = 2**32
-
-
-@dataclass(frozen=True)
-class Album:
-    """Pictures are grey or BGR, of any size and depth. Copies of one picture share a group."""
-
-    pictures: list[np.ndarray]
-    labels: np.ndarray
-    names: np.ndarray
-    groups: np.ndarray
-
-    @classmethod
-    def of(cls, pictures: list[np.ndarray], labels: Sequence[str], names: Sequence[str]) -> "Album":
-        groups = joined_groups([fingerprint(picture) for picture in pictures])
-        firsts = np.unique(groups, return_index=True)[1][groups]
-        if clashes := [index for index, first in enumerate(firsts) if labels[index] != labels[first]]:
-            log.warning(
-                "%s is the same picture as %s, but of another class (%d such in all)",
-                *(names[clashes[0]], names[firsts[clashes[0]]], len(clashes)),
-            )
-        return cls(pictures, np.array(labels), np.array(names), groups)
-
-    def take(self, chosen: np.ndarray) -> "Album":
-        pictures = [self.pictures[index] for index in np.flatnonzero(chosen)]
-        return Album(pictures, self.labels[chosen], self.names[chosen], self.groups[chosen])
 
 
 class PictureDataset(Dataset):
@@ -69,7 +44,7 @@ class Folders(PictureDataset):
         if len(set(listed)) < len(listed):
             raise ValueError("a folder may appear only once under merge")
 
-    def load(self) -> Album:
+    def load(self) -> LabelledPictures:
         files = class_files([self.path])
         present = {file.folder for file in files}
         classes: dict[str, str] = {}
@@ -85,15 +60,15 @@ class Folders(PictureDataset):
 class Digits(PictureDataset):
     """The 1,797 handwritten digits of 8×8 pixels that come with scikit-learn."""
 
-    def load(self) -> Album:
+    def load(self) -> LabelledPictures:
         from sklearn.datasets import load_digits
 
         digits = load_digits()
         pictures = list(np.rint(digits.images * (255 / 16)).astype(np.uint8))
-        return Album.of(pictures, digits.target.astype(str), [f"#{n + 1}" for n in range(len(pictures))])
+        return _grouped(pictures, digits.target.astype(str), [f"#{n + 1}" for n in range(len(pictures))])
 
 
-def read_album(inputs: Sequence[str], classes: Sequence[str] = ()) -> Album:
+def read_classes(inputs: Sequence[str], classes: Sequence[str] = ()) -> LabelledPictures:
     """A user's class folders: those named in `classes`, or else all."""
     files = class_files(inputs)
     present = {file.folder for file in files}
@@ -102,31 +77,26 @@ def read_album(inputs: Sequence[str], classes: Sequence[str] = ()) -> Album:
     return _read([file for file in files if not classes or file.folder in classes], {})
 
 
-def compact(pixels: np.ndarray) -> np.ndarray:
-    """A picture as every method gets it: no larger than any needs, and grey if it has no colour."""
-    if pixels.dtype not in (np.uint8, np.uint16):
-        pixels = pixels.astype(np.float32)  # OpenCV does not resize wide integers.
-    pixels = resized(pixels, within(pixels.shape[:2], KEPT_PIXELS))
-    if pixels.ndim == 2:
-        return pixels
-    grey = np.ascontiguousarray(pixels[..., 0])
-    return grey if all(np.array_equal(grey, pixels[..., band]) for band in (1, 2)) else pixels
-
-
-def within(shape: Sequence[float], area: int) -> tuple[int, int]:
-    """That shape, shrunk if need be to about that area."""
-    zoom = min(1.0, (area / (shape[0] * shape[1])) ** 0.5)
-    return max(1, round(shape[0] * zoom)), max(1, round(shape[1] * zoom))
-
-
-def _read(files: list[Filed], classes: Mapping[str, str]) -> Album:
+def _read(files: list[Filed], classes: Mapping[str, str]) -> LabelledPictures:
     pictures, held = [], 0
     for file in track(files, "reading pictures", len(files)):
-        pictures.append(compact(read_picture(file.path, deep=True)))
+        pictures.append(compact(file.path))
         held += pictures[-1].nbytes
         _check_memory(file.path, held / len(pictures) * len(files) if len(pictures) >= 100 else held)
     labels = [classes.get(file.folder, file.folder) for file in files]
-    return Album.of(pictures, labels, [file.name for file in files])
+    return _grouped(pictures, labels, [file.name for file in files])
+
+
+def _grouped(pictures: list[np.ndarray], labels: Sequence[str], names: Sequence[str]) -> LabelledPictures:
+    """Copies of one picture share a group."""
+    groups = joined_groups([fingerprint(picture) for picture in pictures])
+    firsts = np.unique(groups, return_index=True)[1][groups]
+    if clashes := [index for index, first in enumerate(firsts) if labels[index] != labels[first]]:
+        log.warning(
+            "%s is the same picture as %s, but of another class (%d such in all)",
+            *(names[clashes[0]], names[firsts[clashes[0]]], len(clashes)),
+        )
+    return LabelledPictures(pictures, np.array(labels), np.array(names), groups)
 
 
 def _check_memory(path: Path, expected_bytes: float) -> None:

@@ -7,32 +7,28 @@ import numpy as np
 from pydantic import Field
 
 from gpvision.data.pictures import resized
-from gpvision.gp import TeamSettings
 from gpvision.gp.ensemble.boosting import TeamSize
-from gpvision.gp.estimators import GPClassifier
-from gpvision.gp.evolution.settings import PopulationSize, Size
-from gpvision.plugins.pictures.base import Canvas, PictureMethod, Pictures
-from gpvision.settings import Natural
+from gpvision.gp.evolution.settings import PopulationSize
+from gpvision.vision.pictures.canvas import Canvas, Pictures
+from gpvision.vision.pictures.classifier import PictureMethod
+from gpvision.vision.pictures.evolved import RegionTeam
 
 PLANES = ("grey", "blur", "edges_x", "edges_y", "spread")
 TINTS = ("red", "blue")
 _FILTERED_PIXELS = 2**15
 
 
-class RegionPrograms(PictureMethod, TeamSettings):
+class RegionPrograms(RegionTeam, PictureMethod):
     """A team of evolved programs that compare regions of the picture, its edges, blur and local spread."""
 
     side: Annotated[int, Field(ge=4, le=128)] = 32
     """Planes are filtered at a finer size, and then averaged down to at most this many pixels each way."""
-    fixed_corners: bool = True
     team_size: TeamSize = 12
     population: PopulationSize = 200
-    generations: Natural = 20
-    max_size: Size = 30
 
-    def cutouts(self, pictures: Pictures) -> np.ndarray:
-        """What the programs read, by picture, plane, row and column."""
-        return self._scaled(self._planes(pictures))
+    def cutouts(self, pictures: Pictures, /) -> np.ndarray:
+        """By picture, plane, row and column."""
+        return self._scaled(self._planes(self._eight_bit(pictures)))
 
     def _learn(self, pictures: Pictures, codes: np.ndarray) -> None:
         self.canvas_ = Canvas.for_pictures(pictures, _FILTERED_PIXELS, least_side=4)
@@ -40,13 +36,10 @@ class RegionPrograms(PictureMethod, TeamSettings):
         self.mean_ = planes.mean(axis=(0, 2, 3))
         self.spread_ = planes.std(axis=(0, 2, 3)) + np.float32(1e-6)
         names = PLANES + TINTS if self.canvas_.colour else PLANES
-        self.classifier_ = self._classifier().fit(self._scaled(planes), codes, names=names)
+        self._evolve(self._scaled(planes), codes, names)
 
-    def _chances(self, pictures: Pictures) -> np.ndarray:
+    def _probabilities(self, pictures: Pictures) -> np.ndarray:
         return self.classifier_.predict_proba(self.cutouts(pictures))
-
-    def _classifier(self) -> GPClassifier:
-        return GPClassifier(**vars(TeamSettings.taken_from(self)), random_state=self.random_state)
 
     def _planes(self, pictures: Pictures) -> np.ndarray:
         shape = min(self.side, self.canvas_.height), min(self.side, self.canvas_.width)
@@ -64,9 +57,8 @@ class RegionPrograms(PictureMethod, TeamSettings):
 
     def state(self) -> dict[str, Any]:
         scaling = {"canvas": self.canvas_.state(), "mean": self.mean_, "spread": self.spread_}
-        return self.classifier_.state() | super().state() | scaling
+        return super().state() | scaling
 
     def restore(self, state: dict[str, Any]) -> Self:
         self.canvas_, self.mean_, self.spread_ = Canvas(**state["canvas"]), state["mean"], state["spread"]
-        self.classifier_ = self._classifier().restore(state)
         return super().restore(state)

@@ -8,8 +8,9 @@ from PIL import Image
 from pydantic import Field
 
 from gpvision.learn.network import Layer, Network, TrainingSettings, train
-from gpvision.plugins.pictures.base import PictureMethod, Pictures
 from gpvision.settings import Count, NonNegative, Positive
+from gpvision.vision.pictures.canvas import Pictures
+from gpvision.vision.pictures.classifier import PictureMethod
 
 Side = Annotated[int, Field(ge=2, le=256)]
 
@@ -26,14 +27,14 @@ class PaperNetwork(PictureMethod, TrainingSettings):
     learning_rate: Positive | None = 0.5
 
     def _learn(self, pictures: Pictures, codes: np.ndarray) -> None:
-        pixels, random = self._resized(pictures), np.random.default_rng(self.random_state)
+        pixels, rng = self._resized(pictures), np.random.default_rng(self.random_state)
         self.mean_, self.spread_ = pixels.mean(axis=0), float(pixels.std(axis=0).max()) or 1.0
         layers = [Layer(self.hidden, "logsig"), Layer(len(self.classes_), "logsig")]
-        self.network_ = Network.random(pixels.shape[1], layers, random)
+        self.network_ = Network.random(pixels.shape[1], layers, rng)
         targets = np.eye(len(self.classes_))[codes]
-        self.errors_ = train(self.network_, self._scaled(pixels), targets, self, seed=random)
+        self.errors_ = train(self.network_, self._scaled(pixels), targets, self, seed=rng)
 
-    def _chances(self, pictures: Pictures) -> np.ndarray:
+    def _probabilities(self, pictures: Pictures) -> np.ndarray:
         outputs = self.network_(self._scaled(self._resized(pictures))) + 1e-9
         return outputs / outputs.sum(axis=1, keepdims=True)
 

@@ -1,28 +1,24 @@
-"""Cross-validation and scoring of picture classifiers, and what the commands need of them."""
+"""Scoring picture classifiers, and what the commands need of them."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from gpvision.data.drawing import contact_sheet, draw_boxes
+from gpvision.data.drawing import draw_boxes
 from gpvision.data.picture_sets import folders_among, input_files, refuse_labels
 from gpvision.data.pictures import as_bgr, read_picture
 from gpvision.errors import InputError, unknown
-from gpvision.harness.contracts import Job, Method, Outcome, Scores, Section, Specimens, Task, Toy
-from gpvision.harness.folds import grouped_folds, held_out
+from gpvision.harness.contracts import Job, Outcome, Scores, Section, Toy
 from gpvision.harness.requests import ApplyRequest, TrainRequest
 from gpvision.metrics import Confusion
-from gpvision.plugins.pictures.datasets import Album, compact, read_album
+from gpvision.plugins.pictures.datasets import Folders, read_classes
 from gpvision.vision.labelling import Labelled, label_files, legible
+from gpvision.vision.pictures.protocol import LabelledPictures, WholePictureTask, sheet_of_mistakes
 
 if TYPE_CHECKING:
     from gpvision.harness.store.reading import Run
-
-_MISTAKES_SHOWN = 9
-_SPECIMENS = 1000
 
 _STARTER = """\
 task: pictures
@@ -32,6 +28,7 @@ datasets:
   digits: {kind: digits}
   # Your own pictures, in a folder for each class:
   # mine: {path: pictures}
+  # split: {path: pictures/train, test: pictures/test}
 
 methods:
   gp:
@@ -40,7 +37,7 @@ methods:
 """
 
 
-class PicturesTask(Task):
+class PicturesTask(WholePictureTask[LabelledPictures]):
     """Classify whole pictures, given a folder for each class."""
 
     datasets: ClassVar = {
@@ -50,34 +47,62 @@ class PicturesTask(Task):
     methods: ClassVar = {
         "paper": "gpvision.plugins.pictures.paper:PaperNetwork",
         "gp": "gpvision.plugins.pictures.evolved:RegionPrograms",
-        "best": "gpvision.plugins.pictures.best:DescriptorNetwork",
-        "majority": "gpvision.plugins.pictures.base:Majority",
+        "best": "gpvision.plugins.pictures.best:ImageClassifier",
+        "majority": "gpvision.plugins.pictures.majority:Majority",
     }
     options = ("classes", "csv", "pictures")
     starter = _STARTER
+    columns = ("picture", "fold", "truth", "predicted")
 
     def run(self, job: Job) -> Outcome:
-        import pandas as pd
+        _require_positive(job.dataset, job.data.labels)
+        outcome = super().run(job)
+        if errors := list(getattr(outcome.model, "errors_", ())):
+            outcome.scores["training"] = {"iterations": len(errors) - 1, "error": errors[-1]}
+        return outcome
 
-        album, positive = job.data, job.dataset.positive
-        if positive is not None and positive not in album.labels:
-            raise unknown("class under positive", positive, set(album.labels.tolist()))
-        predicted, folds = album.labels.copy(), np.zeros(len(album.labels), int)
-        splits = grouped_folds(album.labels, album.groups, job.dataset.folds, job.seed)
-        for fold, tested in enumerate(splits, 1):
-            predicted[tested], folds[tested] = _answers(job.new_method, album, tested), fold
-        model = _fitted(job.new_method, album)
-        scores = {"test": _scores(album.labels, predicted, positive)}
-        if hasattr(model, "errors_"):
-            scores["training"] = {"iterations": len(model.errors_) - 1, "error": model.errors_[-1]}
-        answers = {"picture": album.names, "fold": folds, "truth": album.labels, "predicted": predicted}
-        figures = _mistakes(album, predicted) if job.illustrate else {}
-        return Outcome(scores, model, figures, {"predictions": pd.DataFrame(answers)})
+    def score(self, model: Any, data: LabelledPictures, dataset: Any = None) -> Scores:
+        _require_positive(dataset, data.labels)
+        known = self.class_names(model)
+        if strangers := set(data.labels.tolist()) - set(known):
+            raise InputError(
+                f"{Path(getattr(dataset, 'path', ''), min(strangers))}: the model knows only {', '.join(known)}; "
+                "rename the folder, or name the others with --classes"
+            )
+        return super().score(model, data, dataset)
+
+    def measures(self, targets: np.ndarray, answers: np.ndarray, dataset: Any) -> Scores:
+        # A model that was fitted in Python may have numbers for labels.
+        answers = answers.astype(str)
+        counts = {name: Confusion.of(targets == name, answers == name) for name in np.unique(targets)}
+        scores = {
+            "accuracy": float(np.mean(targets == answers)),
+            "balanced_accuracy": float(np.mean([each.tp_rate for each in counts.values()])),
+        }
+        if (positive := getattr(dataset, "positive", None)) is not None:
+            scores |= {"sensitivity": counts[positive].tp_rate, "specificity": counts[positive].tn_rate}
+        return scores
+
+    def figures(self, model: Any, data: LabelledPictures, answers: np.ndarray) -> dict[str, Any]:
+        # A method that gives one answer for everything has nothing to show.
+        wrong = (answers != data.labels) & (len(np.unique(answers)) > 1)
+        return sheet_of_mistakes(data.pictures, wrong, lambda k: f"{data.labels[k]} as {answers[k]}", 3, 3)
+
+    def class_names(self, model: Any) -> tuple[str, ...]:
+        return tuple(map(str, model.classes_))
 
     def report(self, run: "Run") -> Iterator[Section]:
-        from gpvision.plugins.pictures.report import sections
-
-        return sections(run)
+        means = run.metrics.groupby(["dataset", "method", "metric"], sort=False).value.mean().unstack()
+        if "iterations" not in means:
+            return
+        table = means.dropna(subset="iterations").rename_axis(columns=None).reset_index()
+        table["hidden units"] = [run.config["methods"][method].get("hidden") for method in table.method]
+        if table["hidden units"].nunique() > 1:
+            columns = ["dataset", "method", "hidden units", "iterations", "accuracy"]
+            text = "Epochs until the fit on all pictures reached its target error."
+            yield Section(
+                "Iterations by hidden units", text, table.sort_values(["dataset", "hidden units"])[columns]
+            )
 
     def toy(self) -> Toy:
         pictures = list(np.random.default_rng(0).integers(100, size=(36, 12, 12), dtype=np.uint8))
@@ -86,19 +111,14 @@ class PicturesTask(Task):
         quick = {"population": 20, "generations": 2, "team_size": 2, "epochs": 5}
         return Toy((pictures[:30], ["top", "middle", "bottom"] * 10), pictures[30:], quick)
 
-    def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple[Method, Scores]:
-        album = read_album(request.inputs, request.classes)
-        model = _fitted(lambda: replace(new_method(), classes=request.classes), album)
-        tested = held_out(album.labels, album.groups, model.random_state)
-        if tested is None:
-            return model, {}
-        return model, _scores(album.labels[tested], _answers(new_method, album, tested))
+    def read(self, method: Any, request: TrainRequest) -> LabelledPictures:
+        return read_classes(request.inputs, request.classes)
 
     def apply(self, model: Any, request: ApplyRequest) -> None:
         def label(path: Path) -> Labelled:
             picture = read_picture(path, deep=True)
-            (chances,) = model.predict_proba([compact(picture)])
-            name, score = str(model.classes_[chances.argmax()]), float(chances.max())
+            (probabilities,) = model.predict_proba([picture])
+            name, score = str(model.classes_[probabilities.argmax()]), float(probabilities.max())
             row = {"label": name, "score": round(score, 4)}
             return Labelled([row], lambda: _marked(as_bgr(picture, model.levels_), f"{name} {score:.2f}"))
 
@@ -106,53 +126,13 @@ class PicturesTask(Task):
 
     def evaluate(self, model: Any, source: str, labels: Path | None, classes: tuple[str, ...]) -> Scores:
         refuse_labels(labels, source)
-        album = read_album([source], classes or folders_among(source, model.classes))
-        if strangers := set(album.labels.tolist()) - set(model.classes_):
-            raise InputError(
-                f"{Path(source) / min(strangers)}: the model knows only {', '.join(model.classes_)}; "
-                "rename the folder, or name the others with --classes"
-            )
-        return _scores(album.labels, model.predict(album.pictures))
-
-    def specimens(self, model: Any, data: Album, team: str) -> Specimens:
-        from gpvision.gp import Cases
-
-        album = data.take(np.random.default_rng(0).permutation(len(data.labels)) < _SPECIMENS)
-        cases = Cases.of(model.cutouts(model.eight_bit(album.pictures)))
-        if not np.isin(album.labels, model.classes_).all():
-            return Specimens(cases)
-        return Specimens(cases, np.searchsorted(model.classes_, album.labels), tuple(model.classes_.tolist()))
+        data = read_classes([source], classes or folders_among(source, model.classes))
+        return self.score(model, data, Folders(path=Path(source)))
 
 
-def _fitted(new_method: Callable[[], Any], album: Album) -> Any:
-    return new_method().fit(album.pictures, album.labels)
-
-
-def _answers(new_method: Callable[[], Any], album: Album, tested: np.ndarray) -> np.ndarray:
-    """Classes for the tested pictures, from a model that saw only the others."""
-    return _fitted(new_method, album.take(~tested)).predict(album.take(tested).pictures)
-
-
-def _scores(truth: np.ndarray, predicted: np.ndarray, positive: str | None = None) -> Scores:
-    counts = {name: Confusion.of(truth == name, predicted == name) for name in np.unique(truth)}
-    scores = {
-        "accuracy": float(np.mean(truth == predicted)),
-        "balanced_accuracy": float(np.mean([each.tp_rate for each in counts.values()])),
-    }
-    if positive is not None:
-        scores |= {"sensitivity": counts[positive].tp_rate, "specificity": counts[positive].tn_rate}
-    return scores
-
-
-def _mistakes(album: Album, predicted: np.ndarray) -> dict[str, Any]:
-    wrong = np.flatnonzero(predicted != album.labels)
-    # A method that gives one answer for everything has nothing to show.
-    if not len(wrong) or len(np.unique(predicted)) == 1:
-        return {}
-    shown = wrong[:: -(-len(wrong) // _MISTAKES_SHOWN)]
-    captions = [f"{album.labels[index]} as {predicted[index]}" for index in shown]
-    sheet = contact_sheet([album.pictures[index] for index in shown], captions, columns=3)
-    return {f"{len(shown)} of the {len(wrong)} mistakes": sheet}
+def _require_positive(dataset: Any, labels: np.ndarray) -> None:
+    if (positive := getattr(dataset, "positive", None)) is not None and positive not in labels:
+        raise unknown("class under positive", positive, set(labels.tolist()))
 
 
 def _marked(picture: np.ndarray, text: str) -> np.ndarray:

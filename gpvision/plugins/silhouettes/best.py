@@ -43,14 +43,14 @@ class OutlineNetwork(ShapeMethod, TrainingSettings):
     weight_decay: NonNegative = 1e-4
 
     def _learn(self, shapes: Shapes, human: np.ndarray) -> None:
-        random = np.random.default_rng([self.random_state, 1])
+        rng = np.random.default_rng([self.random_state, 1])
         copied = np.concatenate(
             [
-                np.resize(random.permutation(np.flatnonzero(side)), self.worn_copies // 2)
+                np.resize(rng.permutation(np.flatnonzero(side)), self.worn_copies // 2)
                 for side in (human, ~human)
             ]
         )
-        copies = [worn(shapes[index], random) for index in track(copied, "wearing shapes", len(copied))]
+        copies = [worn(shapes[index], rng) for index in track(copied, "wearing shapes", len(copied))]
         cases, targets = _describe([*shapes, *copies]), np.append(human, human[copied])
         if self.generated:
             more_cases, more_targets = _generated(self.generated, self.random_state)
@@ -58,8 +58,8 @@ class OutlineNetwork(ShapeMethod, TrainingSettings):
         self.mean_ = cases.mean(axis=0)
         cases -= self.mean_
         layers = [Layer(self.hidden, "relu"), Layer(1 + self.hidden // 3, "relu"), Layer(1, "linear")]
-        self.network_ = Network.random(cases.shape[1], layers, random)
-        train(self.network_, cases, targets, self, loss="cross_entropy", seed=random)
+        self.network_ = Network.random(cases.shape[1], layers, rng)
+        train(self.network_, cases, targets, self, loss="cross_entropy", seed=rng)
 
     def predict(self, shapes: Shapes, /) -> np.ndarray:
         views = (shapes, [shape[:, ::-1] for shape in shapes])
@@ -86,8 +86,8 @@ def _describe(shapes: Shapes) -> np.ndarray:
 @lru_cache(maxsize=1)
 def _generated(count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """They do not depend on the training shapes, so the folds of a cross-validation share them."""
-    random, makers = np.random.default_rng([seed, 2]), list(_GENERATED_SHARES)
-    kinds = random.choice(len(makers), count, p=list(_GENERATED_SHARES.values()))
-    shapes = (makers[kind](random) for kind in track(kinds, "generating shapes", count))
-    cases = _describe([worn(shape, random) if random.random() < 0.8 else shape for shape in shapes])
+    rng, makers = np.random.default_rng([seed, 2]), list(_GENERATED_SHARES)
+    kinds = rng.choice(len(makers), count, p=list(_GENERATED_SHARES.values()))
+    shapes = (makers[kind](rng) for kind in track(kinds, "generating shapes", count))
+    cases = _describe([worn(shape, rng) if rng.random() < 0.8 else shape for shape in shapes])
     return cases, kinds < len(_GENERATED_HUMANS)

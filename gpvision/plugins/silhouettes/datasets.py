@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Annotated
@@ -20,26 +19,21 @@ from gpvision.harness.progress import track
 from gpvision.plugins.silhouettes.base import HUMAN, NOT_HUMAN
 from gpvision.plugins.silhouettes.masks import MaskReader, Polarity
 from gpvision.plugins.silhouettes.shapes import as_shape
+from gpvision.vision.pictures.protocol import LabelledPictures
 
 HUMAN_FOLDERS = ("human", "humans", "person", "persons", "people", "pedestrian", "pedestrians")
 
 
-@dataclass(frozen=True)
-class Silhouettes:
-    """`names` are the files' paths from their class's folder on. A group is a subject, or copies of a shape."""
-
-    shapes: list[np.ndarray]
-    human: np.ndarray
-    names: np.ndarray
-    groups: np.ndarray
-
-    def take(self, chosen: np.ndarray) -> "Silhouettes":
-        shapes = [self.shapes[index] for index in np.flatnonzero(chosen)]
-        return Silhouettes(shapes, self.human[chosen], self.names[chosen], self.groups[chosen])
+class Silhouettes(LabelledPictures):
+    """The pictures are shapes. A group is a subject, or copies of a shape."""
 
     @cached_property
-    def labels(self) -> np.ndarray:
-        return np.where(self.human, HUMAN, NOT_HUMAN)
+    def human(self) -> np.ndarray:
+        return self.labels == HUMAN
+
+    @property
+    def targets(self) -> np.ndarray:
+        return self.human
 
     @property
     def sources(self) -> np.ndarray:
@@ -119,7 +113,8 @@ def read_silhouettes(
         raise InputError(f"{files[0].path.parent}: every mask is empty; check how they were saved")
     names = [file.name for file in origins]
     groups = joined_groups([_subject(name, subject) for name in names], [*map(fingerprint, shapes)])
-    return Silhouettes(shapes, np.array([file.folder in people for file in origins]), np.array(names), groups)
+    labels = np.where([file.folder in people for file in origins], HUMAN, NOT_HUMAN)
+    return Silhouettes(shapes, labels, np.array(names), groups)
 
 
 def _subject(name: str, pattern: str) -> str:

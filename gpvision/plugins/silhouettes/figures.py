@@ -6,7 +6,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gpvision.data.drawing import contact_sheet
 from gpvision.harness.report.figures import new_figure
 from gpvision.plugins.silhouettes.base import CONFIDENT_WITHIN, HUMAN, NOT_HUMAN, ShapeMethod, is_human
 from gpvision.plugins.silhouettes.datasets import Silhouettes
@@ -20,9 +19,9 @@ from gpvision.plugins.silhouettes.profiles import (
     in_region,
     profiles,
 )
+from gpvision.vision.pictures.protocol import sheet_of_mistakes
 
 _COLOURS = {HUMAN: "#0072b2", NOT_HUMAN: "#e69f00"}
-_MISTAKES_SHOWN = 16
 
 
 def figures_of(model: ShapeMethod, data: Silhouettes, answers: np.ndarray) -> dict[str, Any]:
@@ -31,19 +30,17 @@ def figures_of(model: ShapeMethod, data: Silhouettes, answers: np.ndarray) -> di
     if isinstance(model, ProfileNetwork):
         if model.regions or model.alpha is None:
             return {}
-        rows = profiles(data.shapes, model.step)
+        rows = profiles(data.pictures, model.step)
         figures = {
             "a typical shape of each class and its centroid profile": _examples(data, rows, model.step),
             "distance by angle and class": _box_plots(data, rows, model.step),
             "the angles that ANOVA keeps on all the data": _selection(data, rows, model),
             "cross-validated outputs and the confidence zones": _zones(data, answers),
         }
-    if len(wrong := np.flatnonzero(is_human(answers) != data.human)):
-        shown = wrong[:: -(-len(wrong) // _MISTAKES_SHOWN)]
-        captions = [f"{data.labels[index]}: {answers[index]:.2f}" for index in shown]
-        sheet = contact_sheet([data.shapes[index] * np.uint8(255) for index in shown], captions, columns=8)
-        figures[f"{len(shown)} of the {len(wrong)} mistakes, with the truth and the score"] = sheet
-    return figures
+    wrong = is_human(answers) != data.human
+    return figures | sheet_of_mistakes(
+        data.pictures, wrong, lambda k: f"{data.labels[k]}: {answers[k]:.2f}", 2, 8
+    )
 
 
 def _examples(data: Silhouettes, rows: np.ndarray, step: int) -> Figure:
@@ -52,7 +49,7 @@ def _examples(data: Silhouettes, rows: np.ndarray, step: int) -> Figure:
     for (left, right), (label, colour) in zip(grid, _COLOURS.items(), strict=True):
         members = np.flatnonzero(data.labels == label)
         typical = members[np.abs(rows[members] - np.median(rows[members], axis=0)).sum(axis=1).argmin()]
-        shape = data.shapes[typical]
+        shape = data.pictures[typical]
         centre = boundary(shape).mean()
         ends = centre + distances(shape, step) * np.exp(-1j * np.radians(angles(step)))
         rays = np.array([np.full(len(ends), centre), ends])

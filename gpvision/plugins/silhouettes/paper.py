@@ -33,7 +33,7 @@ class ProfileNetwork(ShapeMethod, TrainingSettings):
             raise ValueError(f"step must divide 360, as 5, 10 and 15 do; {self.step} does not")
 
     def _learn(self, shapes: Shapes, human: np.ndarray) -> None:
-        rows, random = profiles(shapes, self.step), np.random.default_rng(self.random_state)
+        rows, rng = profiles(shapes, self.step), np.random.default_rng(self.random_state)
         self.kept_ = (
             np.ones(rows.shape[1], bool) if self.alpha is None else anova(rows, human)[1] < self.alpha
         )
@@ -42,8 +42,8 @@ class ProfileNetwork(ShapeMethod, TrainingSettings):
         if not self.kept_.any():
             raise InputError("no angle is left to tell the classes apart; add shapes, or set alpha to null")
         layers = [Layer(self.hidden, "logsig"), Layer(1, "logsig")]
-        self.network_ = Network.random(int(self.kept_.sum()), layers, random)
-        train(self.network_, self._inputs(rows), human, self, seed=random)
+        self.network_ = Network.random(int(self.kept_.sum()), layers, rng)
+        train(self.network_, self._inputs(rows), human, self, seed=rng)
 
     def predict(self, shapes: Shapes, /) -> np.ndarray:
         return self.network_(self._inputs(profiles(shapes, self.step)))[:, 0]

@@ -1,7 +1,6 @@
-"""Cross-validation and scoring of silhouette classifiers, and what the commands need of them."""
+"""Scoring silhouette classifiers, and what the commands need of them."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -9,8 +8,7 @@ import numpy as np
 
 from gpvision.data.picture_sets import class_files, folders_among, refuse_labels
 from gpvision.errors import InputError
-from gpvision.harness.contracts import Job, Method, Outcome, Scores, Section, Specimens, Task, Toy
-from gpvision.harness.folds import grouped_folds, held_out
+from gpvision.harness.contracts import Job, Outcome, Scores, Section, Toy
 from gpvision.harness.requests import ApplyRequest, TrainRequest
 from gpvision.metrics import Confusion
 from gpvision.plugins.silhouettes import puppets
@@ -18,11 +16,10 @@ from gpvision.plugins.silhouettes.base import HUMAN, NOT_HUMAN, is_confident, is
 from gpvision.plugins.silhouettes.datasets import Silhouettes, read_silhouettes
 from gpvision.plugins.silhouettes.labelling import label_silhouettes
 from gpvision.plugins.silhouettes.masks import MaskReader
+from gpvision.vision.pictures.protocol import WholePictureTask
 
 if TYPE_CHECKING:
     from gpvision.harness.store.reading import Run
-
-_SPECIMENS = 2000
 
 _STARTER = """\
 task: silhouettes
@@ -40,7 +37,7 @@ methods:
 """
 
 
-class SilhouettesTask(Task):
+class SilhouettesTask(WholePictureTask[Silhouettes]):
     """Tell people from everything else by their silhouettes."""
 
     datasets: ClassVar = {"masks": "gpvision.plugins.silhouettes.datasets:MaskFolders"}
@@ -52,34 +49,51 @@ class SilhouettesTask(Task):
     }
     options = ("classes", "background", "subtract", "csv", "pictures")
     starter = _STARTER
+    columns = ("mask", "fold", "human", "score")
+    most_specimens = 2000
 
     def run(self, job: Job) -> Outcome:
-        import pandas as pd
+        left_out = _sources(job.data) if job.dataset.leave_sources_out else {}
+        outcome = super().run(job)
+        for source, tested in left_out.items():
+            outcome.scores[f"without-{source}"] = self.held_out_scores(job.new_method, job.data, tested)
+        return outcome
 
+    def measures(self, targets: np.ndarray, answers: np.ndarray, dataset: Any) -> Scores:
+        """A measure of a class that is absent is left out, rather than given as 0."""
+        counts = Confusion.of(targets, is_human(answers))
+        scores = {"accuracy": counts.accuracy}
+        if targets.any():
+            scores |= {"sensitivity": counts.tp_rate, "mean_human_score": answers[targets].mean()}
+        if not targets.all():
+            scores |= {"specificity": counts.tn_rate, "mean_other_score": answers[~targets].mean()}
+        return scores | {"confident": is_confident(answers).mean()}
+
+    def figures(self, model: Any, data: Silhouettes, answers: np.ndarray) -> dict[str, Any]:
         from gpvision.plugins.silhouettes.figures import figures_of
 
-        data = job.data
-        left_out = _sources(data) if job.dataset.leave_sources_out else {}
-        answers, folds = np.zeros(len(data.human)), np.zeros(len(data.human), int)
-        splits = grouped_folds(data.labels, data.groups, job.dataset.folds, job.seed)
-        for fold, tested in enumerate(splits, 1):
-            answers[tested], folds[tested] = _answers(job.new_method, data, tested), fold
-        scores = {"test": _scores(data.human, answers)}
-        for source, tested in left_out.items():
-            scores[f"without-{source}"] = _scores(data.human[tested], _answers(job.new_method, data, tested))
-        model = job.new_method().fit(data.shapes, data.human)
-        table = pd.DataFrame({"mask": data.names, "fold": folds, "human": data.human, "score": answers})
-        figures = figures_of(model, data, answers) if job.illustrate else {}
-        return Outcome(scores, model, figures, {"predictions": table})
+        return figures_of(model, data, answers)
+
+    def class_names(self, model: Any) -> tuple[str, ...]:
+        return NOT_HUMAN, HUMAN
 
     def report(self, run: "Run") -> Iterator[Section]:
-        from gpvision.plugins.silhouettes.report import sections
+        from gpvision.harness.report.page import summary
 
-        return sections(run)
+        left_out = run.metrics[
+            run.metrics.split.str.startswith("without-") & (run.metrics.metric == "accuracy")
+        ]
+        if len(left_out):
+            text = (
+                "Accuracy on each source, of a model trained on the others. Where a source holds one class, the "
+                "folds above can be won by recognising the source, and this cannot."
+            )
+            table = summary(left_out.assign(split=left_out.split.str.removeprefix("without-")), "split")
+            yield Section("Each source left out", text, table)
 
     def toy(self) -> Toy:
-        random = np.random.default_rng(0)
-        shapes = [make(random) for make in (puppets.person, puppets.animal) * 18]
+        rng = np.random.default_rng(0)
+        shapes = [make(rng) for make in (puppets.person, puppets.animal) * 18]
         quick = {
             "population": 20,
             "generations": 2,
@@ -90,31 +104,18 @@ class SilhouettesTask(Task):
         }
         return Toy((shapes[:30], np.arange(30) % 2 == 0), shapes[30:], quick)
 
-    def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple[Method, Scores]:
-        model = replace(new_method(), classes=request.classes)
-        reader = MaskReader(model.polarity, request.background)
-        data = read_silhouettes(class_files(request.inputs), reader, request.classes)
-        model.fit(data.shapes, data.human)
-        tested = held_out(data.labels, data.groups, model.random_state)
-        if tested is None:
-            return model, {}
-        return model, _scores(data.human[tested], _answers(new_method, data, tested))
+    def read(self, method: Any, request: TrainRequest) -> Silhouettes:
+        reader = MaskReader(method.polarity, request.background)
+        return read_silhouettes(class_files(request.inputs), reader, request.classes)
 
     def apply(self, model: Any, request: ApplyRequest) -> None:
         label_silhouettes(model, request)
 
     def evaluate(self, model: Any, source: str, labels: Path | None, classes: tuple[str, ...]) -> Scores:
-        data = _labelled(model, source, labels, classes)
-        return _scores(data.human, model.predict(data.shapes))
+        return self.score(model, _labelled(model, source, labels, classes))
 
     def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> Silhouettes | None:
         return None if source is None else _labelled(model, source, labels)
-
-    def specimens(self, model: Any, data: Silhouettes, team: str) -> Specimens:
-        from gpvision.gp import Cases
-
-        few = data.take(np.random.default_rng(0).permutation(len(data.human)) < _SPECIMENS)
-        return Specimens(Cases.of(model.cutouts(few.shapes)), few.human.astype(int), (NOT_HUMAN, HUMAN))
 
 
 def _labelled(model: Any, source: str, labels: Path | None, classes: tuple[str, ...] = ()) -> Silhouettes:
@@ -123,12 +124,6 @@ def _labelled(model: Any, source: str, labels: Path | None, classes: tuple[str, 
     return read_silhouettes(
         files, MaskReader(model.polarity), classes or folders_among(source, model.classes)
     )
-
-
-def _answers(new_method: Callable[[], Any], data: Silhouettes, tested: np.ndarray) -> np.ndarray:
-    """Scores for the tested shapes, from a model that saw none of their subjects."""
-    training = data.take(~np.isin(data.groups, data.groups[tested]))
-    return new_method().fit(training.shapes, training.human).predict(data.take(tested).shapes)
 
 
 def _sources(data: Silhouettes) -> dict[str, np.ndarray]:
@@ -140,14 +135,3 @@ def _sources(data: Silhouettes) -> dict[str, np.ndarray]:
                 f"without {source} only one class is left; add another source, or turn off leave_sources_out"
             )
     return members
-
-
-def _scores(human: np.ndarray, answers: np.ndarray) -> Scores:
-    """A measure of a class that is absent is left out, rather than given as 0."""
-    counts = Confusion.of(human, is_human(answers))
-    scores = {"accuracy": counts.accuracy}
-    if human.any():
-        scores |= {"sensitivity": counts.tp_rate, "mean_human_score": answers[human].mean()}
-    if not human.all():
-        scores |= {"specificity": counts.tn_rate, "mean_other_score": answers[~human].mean()}
-    return scores | {"confident": is_confident(answers).mean()}

@@ -12,88 +12,84 @@ _SMALLEST_SIDE = 17
 _LEAST_LEFT = 0.45
 
 
-def worn(shape: np.ndarray, random: Generator) -> np.ndarray:
+def worn(shape: np.ndarray, rng: Generator) -> np.ndarray:
     if max(shape.shape) < _SMALLEST_SIDE:
         return shape
-    cover = _leaning(shape, random)
+    cover = _leaning(shape, rng)
     area = cover.sum()
-    if random.random() < 0.15:
-        _cast_shadow(cover, random)
-    if random.random() < 0.08:
-        _attach_streak(cover, random)
-    if random.random() < 0.2:
-        _hide_part(cover, random)
-    if random.random() < 0.3:
-        cover = cv2.GaussianBlur(cover, (0, 0), random.uniform(0.8, 2.5)) + random.uniform(-0.1, 0.3)
-    if random.random() < 0.5:
-        cover = cv2.blur(cover, (3, 3)) + _noise(cover.shape, random) * random.uniform(0.05, 0.25)
-    if random.random() < 0.3:
-        cover[_noise(cover.shape, random) > random.uniform(0.2, 1.3)] = 0
-    if random.random() < 0.15:
-        _cut_across(cover if random.random() < 0.65 else cover.T, random)
+    if rng.random() < 0.15:
+        _cast_shadow(cover, rng)
+    if rng.random() < 0.08:
+        _attach_streak(cover, rng)
+    if rng.random() < 0.2:
+        _hide_part(cover, rng)
+    if rng.random() < 0.3:
+        cover = cv2.GaussianBlur(cover, (0, 0), rng.uniform(0.8, 2.5)) + rng.uniform(-0.1, 0.3)
+    if rng.random() < 0.5:
+        cover = cv2.blur(cover, (3, 3)) + _noise(cover.shape, rng) * rng.uniform(0.05, 0.25)
+    if rng.random() < 0.3:
+        cover[_noise(cover.shape, rng) > rng.uniform(0.2, 1.3)] = 0
+    if rng.random() < 0.15:
+        _cut_across(cover if rng.random() < 0.65 else cover.T, rng)
     mask = cover > 0.5
     if not mask.any() or (mask := main_object(mask)[1]).sum() < _LEAST_LEFT * area:
         return shape
-    return _distant(mask, random) if random.random() < 0.4 else mask
+    return _distant(mask, rng) if rng.random() < 0.4 else mask
 
 
-def _distant(mask: np.ndarray, random: Generator) -> np.ndarray:
+def _distant(mask: np.ndarray, rng: Generator) -> np.ndarray:
     """Few pixels across, and often with stray pixels and a detector's closing, which then count for much."""
-    mask = shrunk(mask, min(random.uniform(_SMALLEST_SIDE, LONGEST_SIDE / 2), max(mask.shape)))
-    if random.random() < 0.4:
+    mask = shrunk(mask, min(rng.uniform(_SMALLEST_SIDE, LONGEST_SIDE / 2), max(mask.shape)))
+    if rng.random() < 0.4:
         return mask
     grid, square = np.pad(mask, 3).view(np.uint8), np.ones((3, 3), np.uint8)
-    grid |= (cv2.dilate(grid, square) > 0) & (random.random(grid.shape) < random.uniform(0, 0.35))
+    grid |= (cv2.dilate(grid, square) > 0) & (rng.random(grid.shape) < rng.uniform(0, 0.35))
     return cropped(cv2.morphologyEx(grid, cv2.MORPH_CLOSE, square).view(bool))
 
 
-def _leaning(shape: np.ndarray, random: Generator) -> np.ndarray:
+def _leaning(shape: np.ndarray, rng: Generator) -> np.ndarray:
     """Mirrored or not, widened, sheared and turned, with a margin."""
-    zoom, turn = LONGEST_SIDE / max(shape.shape), random.normal(0, 0.05)
-    widening = np.exp(random.normal(0, 0.1)) * (1 if random.random() < 0.5 else -1)
-    linear = zoom * np.array([[widening, random.normal(0, 0.04) - turn], [turn * widening, 1]])
+    zoom, turn = LONGEST_SIDE / max(shape.shape), rng.normal(0, 0.05)
+    widening = np.exp(rng.normal(0, 0.1)) * (1 if rng.random() < 0.5 else -1)
+    linear = zoom * np.array([[widening, rng.normal(0, 0.04) - turn], [turn * widening, 1]])
     size = np.array(shape.shape[::-1])
     room = (np.abs(linear) @ size).astype(int) + 2 * _MARGIN
     warp = np.column_stack([linear, (room - linear @ size) / 2])
     return cv2.warpAffine(shape.astype(np.float32), warp, room)
 
 
-def _cast_shadow(cover: np.ndarray, random: Generator) -> None:
+def _cast_shadow(cover: np.ndarray, rng: Generator) -> None:
     height, width = cover.shape
-    centre = (width / 2 + random.uniform(-10, 10), height - _MARGIN - random.uniform(0, 5))
-    cv2.ellipse(
-        cover, (centre, (random.uniform(15, 50), random.uniform(3, 9)), random.uniform(-15, 15)), 1, -1
-    )
+    centre = (width / 2 + rng.uniform(-10, 10), height - _MARGIN - rng.uniform(0, 5))
+    cv2.ellipse(cover, (centre, (rng.uniform(15, 50), rng.uniform(3, 9)), rng.uniform(-15, 15)), 1, -1)
 
 
-def _attach_streak(cover: np.ndarray, random: Generator) -> None:
+def _attach_streak(cover: np.ndarray, rng: Generator) -> None:
     """A branch or a wire that moves too, and touches the object."""
     height, width = cover.shape
-    level, thickness = int(random.integers(height)), int(random.integers(1, 4))
-    end = (round(width * random.uniform(0.5, 1)), level + round(random.normal(0, 8)))
+    level, thickness = int(rng.integers(height)), int(rng.integers(1, 4))
+    end = (round(width * rng.uniform(0.5, 1)), level + round(rng.normal(0, 8)))
     cv2.line(cover, (0, level), end, 1, thickness)
 
 
-def _hide_part(cover: np.ndarray, random: Generator) -> None:
+def _hide_part(cover: np.ndarray, rng: Generator) -> None:
     """Behind something low, or behind something beside it."""
     height, width = (side - 2 * _MARGIN for side in cover.shape)
-    if random.random() < 0.5:
-        cover[_MARGIN + round(height * random.uniform(0.7, 0.95)) :] = 0
+    if rng.random() < 0.5:
+        cover[_MARGIN + round(height * rng.uniform(0.7, 0.95)) :] = 0
     else:
-        centre = (_MARGIN + width * int(random.integers(2)), _MARGIN + height * random.uniform(0.4, 0.9))
-        cv2.ellipse(
-            cover, (centre, (width * random.uniform(0.4, 1), height * random.uniform(0.4, 1)), 0), 0, -1
-        )
+        centre = (_MARGIN + width * int(rng.integers(2)), _MARGIN + height * rng.uniform(0.4, 0.9))
+        cv2.ellipse(cover, (centre, (width * rng.uniform(0.4, 1), height * rng.uniform(0.4, 1)), 0), 0, -1)
 
 
-def _cut_across(cover: np.ndarray, random: Generator) -> None:
+def _cut_across(cover: np.ndarray, rng: Generator) -> None:
     """A rail or a post in front, or a belt of the background's colour."""
     length = len(cover) - 2 * _MARGIN
-    start = _MARGIN + round(length * random.uniform(0.1, 0.75))
-    cover[start : start + round(length * random.uniform(0.02, 0.2))] = 0
+    start = _MARGIN + round(length * rng.uniform(0.1, 0.75))
+    cover[start : start + round(length * rng.uniform(0.02, 0.2))] = 0
 
 
-def _noise(shape: tuple[int, ...], random: Generator) -> np.ndarray:
-    grain = random.uniform(3, 12)
-    coarse = random.standard_normal([2 + int(side / grain) for side in shape], np.float32)
+def _noise(shape: tuple[int, ...], rng: Generator) -> np.ndarray:
+    grain = rng.uniform(3, 12)
+    coarse = rng.standard_normal([2 + int(side / grain) for side in shape], np.float32)
     return cv2.resize(coarse, shape[::-1], interpolation=cv2.INTER_CUBIC)

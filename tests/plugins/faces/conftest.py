@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gpvision.data.pictures import write_picture
-from gpvision.plugins.faces import toy
+from gpvision.plugins.faces.data import toy
 
 
 @pytest.fixture(scope="session")

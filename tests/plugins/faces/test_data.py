@@ -3,9 +3,9 @@ import pytest
 
 from gpvision.data.pictures import write_picture
 from gpvision.errors import InputError
-from gpvision.plugins.faces.data import FaceFolders, read_examples
+from gpvision.plugins.faces.data.folders import FaceFolders, read_sources
+from gpvision.plugins.faces.data.labels import read_photos
 from gpvision.plugins.faces.geometry import usual_points
-from gpvision.plugins.faces.labels import read_photos
 
 POINTS = "10 10 20 10 15 15 11 20 15 21 19 20"
 
@@ -45,15 +45,18 @@ def test_bad_labels_are_explained(album, name, content, message):
 
 
 def test_labelled_photos_are_their_own_scenery_with_the_faces_blanked(folders):
-    examples, photo = read_examples([(folders / "test", None)], []), read_photos(folders / "test")[0]
+    examples, photo = (
+        read_sources([(folders / "test", None)], []).examples(),
+        read_photos(folders / "test")[0],
+    )
     x, y = photo.faces[0, 2].astype(int)
-    assert examples.faces.shape == (10, 40, 40)
+    assert examples.positives.shape == (10, 40, 40)
     assert np.ptp(examples.scenery[0][y - 12 : y + 12, x - 12 : x + 12]) == 0
 
 
 def test_crops_need_scenery(album):
     with pytest.raises(InputError, match="--background"):
-        read_examples([(album, None)], [])
+        read_sources([(album, None)], []).examples()
 
 
 def test_a_caltech_crop_is_aligned_by_its_line_of_the_landmarks(tmp_path):
@@ -61,7 +64,7 @@ def test_a_caltech_crop_is_aligned_by_its_line_of_the_landmarks(tmp_path):
     crop[11:13, 11:13] = 255  # The left eye of line 2.
     write_picture(tmp_path / "faces" / "caltech_web_crop_00002.png", crop)
     (tmp_path / "landmarks.txt").write_text("p.jpg 0 0 9 9 5 5 1 8\nq.jpg 100 100 160 100 130 160 130 160\n")
-    (face,) = read_examples([(tmp_path, None)], [tmp_path]).faces
+    (face,) = read_sources([(tmp_path, None)], [tmp_path]).examples().positives
     np.testing.assert_allclose(np.unravel_index(face.argmax(), face.shape), (14, 14), atol=1)
 
 

@@ -6,10 +6,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.stats import rankdata
 
 from gpvision.gp import Language, Program, Team
-from gpvision.plugins.faces.equalising import MASK, preprocessed
-from gpvision.plugins.faces.paper import PaperNetwork
-from gpvision.plugins.faces.regions import CascadeJudge, Stage, standardised
+from gpvision.plugins.faces.methods.equalising import MASK, preprocessed
+from gpvision.plugins.faces.methods.paper import PaperNetwork
 from gpvision.plugins.faces.task import FacesTask
+from gpvision.vision.windows.integral import CascadeJudge, CascadeStage, standardised
 
 LANGUAGE = Language(("sub", "max", "abs", "AVG"), (20, 20), fixed_corners=True)
 
@@ -28,8 +28,8 @@ def team(*texts):
 def test_the_cascade_scores_as_the_engine_does(stride):
     tile = np.random.default_rng(0).integers(0, 256, (101, 118), np.uint8)
     stages = [
-        Stage(team("sub(AVG(3, 4, 9, 6), AVG(19, 19, 0, 12))", "abs(Att[399])"), 1.2),
-        Stage(team("max(Att[21], AVG(0, 19, 19, 19))", "-0.25"), -0.2),
+        CascadeStage(team("sub(AVG(3, 4, 9, 6), AVG(19, 19, 0, 12))", "abs(Att[399])"), 1.2),
+        CascadeStage(team("max(Att[21], AVG(0, 19, 19, 19))", "-0.25"), -0.2),
     ]
     windows, shape = windows_of(tile, stride)
     first, last = (stage.team(standardised(windows))[:, 0] - stage.threshold for stage in stages)

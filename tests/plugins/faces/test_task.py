@@ -12,12 +12,13 @@ from gpvision.data.pictures import read_picture, write_picture
 from gpvision.data.video.live import LiveClip
 from gpvision.errors import InputError
 from gpvision.harness import registry
-from gpvision.plugins.faces import applying, toy
-from gpvision.plugins.faces.best import VerifiedCascade
-from gpvision.plugins.faces.examples import Examples
-from gpvision.plugins.faces.labels import read_photos
+from gpvision.plugins.faces import applying
+from gpvision.plugins.faces.data import toy
+from gpvision.plugins.faces.data.labels import read_photos
+from gpvision.plugins.faces.methods.best import VerifiedCascade
 from gpvision.plugins.faces.scoring import match
 from gpvision.plugins.faces.task import FacesTask
+from gpvision.vision.windows.cutouts import WindowExamples
 
 BOX = ["x", "y", "width", "height"]
 
@@ -125,7 +126,7 @@ def test_a_low_sensitivity_finds_less(best, folders):
 
 
 def test_training_on_crops(folders, tmp_path):
-    for index, face in enumerate(toy.examples(np.random.default_rng(5)).faces):
+    for index, face in enumerate(toy.examples(np.random.default_rng(5)).positives):
         write_picture(tmp_path / "crops" / f"{index}.png", face[6:-6, 6:-6])
     options = {"task": "faces", "background": folders / "scenery", "overrides": quick("best")}
     gpvision.train(tmp_path / "crops", tmp_path / "model.gpv", **options)
@@ -167,6 +168,6 @@ def test_the_effort_follows_the_faces_and_spares_what_was_set(best, monkeypatch,
         model.restore(trained.state())
 
     monkeypatch.setattr(VerifiedCascade, "_learn", learn)
-    model = VerifiedCascade(**settings).fit(Examples(np.zeros((faces, 1, 1)), [], []))
+    model = VerifiedCascade(**settings).fit(WindowExamples(np.zeros((faces, 1, 1)), []))
     assert budgets == [expected]
     assert model.settings() == VerifiedCascade(**settings).settings()

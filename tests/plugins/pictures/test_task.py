@@ -12,7 +12,7 @@ from gpvision.errors import InputError
 from gpvision.harness.config.experiment import load_config
 from gpvision.harness.store.reading import Run
 from gpvision.plugins.pictures import datasets
-from gpvision.plugins.pictures.best import DescriptorNetwork
+from gpvision.plugins.pictures.best import ImageClassifier
 from gpvision.plugins.pictures.datasets import Digits, Folders
 from gpvision.plugins.pictures.evolved import RegionPrograms
 from gpvision.plugins.pictures.paper import PaperNetwork
@@ -52,7 +52,7 @@ def model(folder, tmp_path_factory):
     [
         (PaperNetwork(size=(8, 8)), 0.8),
         (RegionPrograms(team_size=2, generations=5), 0.7),
-        (DescriptorNetwork(copies=0), 0.9),
+        (ImageClassifier(copies=0), 0.9),
     ],
 )
 def test_methods_learn_the_digits(method, least):

@@ -39,7 +39,7 @@ def model(folder, tmp_path_factory):
 def test_no_fit_sees_a_subject_or_source_that_it_is_scored_on(folder):
     dataset = MaskFolders(path=folder, subject=SUBJECT, folds=4, leave_sources_out=True)
     data, tested = dataset.load(), []
-    group_of = {id(shape): group for shape, group in zip(data.shapes, data.groups, strict=True)}
+    group_of = {id(shape): group for shape, group in zip(data.pictures, data.groups, strict=True)}
 
     class Spy(AspectRatio):
         def fit(self, shapes, human):
@@ -117,10 +117,10 @@ def test_the_empty_scene_is_not_written_to(folder, model, tmp_path):
 
 def test_specimens_are_what_the_team_reads(folder):
     data = MaskFolders(path=folder).load()
-    fitted = ShapePrograms(team_size=2, generations=2).fit(data.shapes, data.human)
+    fitted = ShapePrograms(team_size=2, generations=2).fit(data.pictures, data.human)
     specimens = SilhouettesTask().specimens(fitted, data, "team")
     answers = fitted.state()["team"](specimens.cases)[:, 0] > 0
-    np.testing.assert_array_equal(answers, fitted.predict(data.shapes) > 0.5)
+    np.testing.assert_array_equal(answers, fitted.predict(data.pictures) > 0.5)
 
 
 def test_the_experiment_reads_the_stated_side_views(real_data):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gpvision.learn.scanner import Found, Scanner, merge
+from gpvision.vision.windows.scanner import Scanner, ScoredSquares, merge
 
 
 def brightness(tile, stride):
@@ -33,11 +33,11 @@ def test_a_picture_smaller_than_the_window_gives_nothing():
 
 def test_neighbours_merge_and_a_weaker_overlapping_group_goes():
     squares = [(50, 50, 20), (54, 50, 24), (58, 58, 60), (200, 50, 20), (218, 50, 20)]
-    merged = merge(Found(np.array(squares, float), np.array([3, 1, 2, 5, 0.5])))
+    merged = merge(ScoredSquares(np.array(squares, float), np.array([3, 1, 2, 5, 0.5])))
     np.testing.assert_allclose(merged.squares, [(200, 50, 20), (51, 50, 21), (218, 50, 20)])
     np.testing.assert_allclose(merged.scores, [5, 4, 0.5])
 
 
 def test_boxes_are_cut_off_at_the_edges():
-    found = Found(np.array([(5.2, 25, 20)]), np.ones(1))
+    found = ScoredSquares(np.array([(5.2, 25, 20)]), np.ones(1))
     assert found.boxes_within((30, 100, 3)).tolist() == [[0, 15, 15, 15]]

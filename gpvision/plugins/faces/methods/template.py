@@ -6,15 +6,15 @@ import cv2
 import numpy as np
 
 from gpvision.arrays import require_array
-from gpvision.learn.scanner import Judge, Scanner
-from gpvision.plugins.faces.detector import Detector
-from gpvision.plugins.faces.examples import Examples, plain_windows
 from gpvision.plugins.faces.geometry import TIGHT
-from gpvision.plugins.faces.regions import SIDE, standardised
 from gpvision.settings import Fraction
+from gpvision.vision.windows.cutouts import WindowExamples, plain_windows
+from gpvision.vision.windows.detector import WindowDetector
+from gpvision.vision.windows.integral import SIDE, standardised
+from gpvision.vision.windows.scanner import Judge, Scanner
 
 
-class MeanFace(Detector):
+class MeanFace(WindowDetector):
     """Normalised correlation with the mean of the training faces."""
 
     scanner = Scanner(SIDE)
@@ -34,8 +34,8 @@ class MeanFace(Detector):
     def verify(self) -> None:
         require_array(self.template_, SIDE, SIDE, kind=np.float32)
 
-    def _learn(self, examples: Examples, random: np.random.Generator) -> None:
-        faces = examples.faces_for(self.framing)
+    def _learn(self, examples: WindowExamples, rng: np.random.Generator) -> None:
+        faces = examples.positives_for(self.framing)
         self.template_ = standardised(plain_windows(faces, SIDE, self.framing)).mean(axis=0)
 
     def _judge(self) -> Judge:

@@ -12,12 +12,13 @@ from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.gp.evolution.settings import Depth, PopulationSize, Size
 from gpvision.gp.language.operations import find_primitive
 from gpvision.harness.progress import track
-from gpvision.learn.scanner import Judge, Scanner
-from gpvision.plugins.faces.detector import Detector
-from gpvision.plugins.faces.examples import Examples, Miner, Variation, plain_windows, shuffled_rows
-from gpvision.plugins.faces.geometry import TIGHT
-from gpvision.plugins.faces.regions import SIDE, CascadeJudge, Stage, standardised
 from gpvision.settings import Count, Natural, NonNegative, Positive
+from gpvision.vision.windows.augment import Augmentation
+from gpvision.vision.windows.cutouts import WindowExamples, plain_windows, shuffled_rows
+from gpvision.vision.windows.detector import WindowDetector
+from gpvision.vision.windows.integral import SIDE, CascadeJudge, CascadeStage, standardised
+from gpvision.vision.windows.mining import NegativeMiner
+from gpvision.vision.windows.scanner import Judge, Scanner
 
 log = logging.getLogger(__name__)
 
@@ -27,24 +28,22 @@ Recall = Annotated[float, Field(ge=0.8, le=1)]
 LARGEST_TEAM = 40
 
 
-class EvolvedCascade(Detector, TeamSettings):
-    """Evolved region programs on the paper's windows, with non-faces mined for each stage of a cascade."""
+class EvolvedCascade(WindowDetector, TeamSettings):
+    """Evolved region programs with negatives mined for each stage. The stages share `max_nodes`."""
 
     scanner = Scanner(SIDE)
-    framing = TIGHT
-    usual_threshold = 5.0
-    variation_of_faces: ClassVar = Variation(mirror=True, turn=6, shift=0.03, zoom=0.09, light=0.5)
+    augmentation: ClassVar[Augmentation]
 
     stages: Stages = 6
     """Teams that a window must pass in turn."""
     team_size: TeamSize = 5
     """Trees in the first stage. Each further one has twice as many, up to 40."""
     stage_recall: Recall = 0.98
-    """The share of the face windows that reach a stage and pass it."""
+    """The share of the positive windows that reach a stage and pass it."""
     stage_cases: Annotated[int, Field(ge=100, le=200_000)] = 12_000
-    """Faces, and at most as many non-faces, that each stage learns from."""
+    """Positives, and at most as many negatives, that each stage learns from."""
     mining_megapixels: Positive = 25.0
-    """The most scenery that one search for non-faces scans."""
+    """The most scenery that one search for negatives scans."""
     primitives: tuple[str, ...] | None = ("add", "sub", "min", "max", "abs", "AVG")
     """Names or symbols. Of the regions, only AVG can be scanned."""
     fixed_corners: bool = True
@@ -67,6 +66,8 @@ class EvolvedCascade(Detector, TeamSettings):
         names = {find_primitive(name).name for name in self.primitives or ("MAX",)}
         if names & {"MAX", "MIN"} or not self.fixed_corners:
             raise ValueError("scanning needs fixed_corners, and a list of primitives without MAX and MIN")
+        if self.max_nodes and self.max_nodes < self.stages:
+            raise ValueError(f"{self.stages} stages need at least as many nodes; raise max_nodes")
 
     def state(self) -> dict[str, Any]:
         return {
@@ -75,7 +76,9 @@ class EvolvedCascade(Detector, TeamSettings):
         }
 
     def restore(self, state: dict[str, Any]) -> Self:
-        self._stages = [Stage(*pair) for pair in zip(state["stages"], state["stage_thresholds"], strict=True)]
+        self._stages = [
+            CascadeStage(*pair) for pair in zip(state["stages"], state["stage_thresholds"], strict=True)
+        ]
         return self
 
     def verify(self) -> None:
@@ -83,48 +86,54 @@ class EvolvedCascade(Detector, TeamSettings):
         if any(stage.team.language.shape != (SIDE, SIDE) for stage in self._stages):
             raise ValueError(f"its programs do not read windows of {SIDE}×{SIDE}")
 
-    def specimens(self, examples: Examples, stage: int, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """Windows like those that a stage learnt from, and whether each is a face."""
-        random, earlier = np.random.default_rng(0), self._stages[:stage]
-        non_faces = self._mine(Miner(examples.scenery, self.scanner, random), earlier, count // 2)
-        return self._lesson(self._face_windows(examples, earlier, count // 2, random), non_faces)
+    def specimens(self, examples: WindowExamples, stage: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Windows like those that a stage learnt from, and whether each is a positive."""
+        rng, earlier = np.random.default_rng(0), self._stages[:stage]
+        negatives = self._mine(NegativeMiner(examples.scenery, self.scanner, rng), earlier, count // 2)
+        return self._training_cases(self._positive_windows(examples, earlier, count // 2, rng), negatives)
 
-    def _learn(self, examples: Examples, random: np.random.Generator) -> None:
+    def _learn(self, examples: WindowExamples, rng: np.random.Generator) -> None:
         self._stages = []
-        miner = Miner(examples.scenery, self.scanner, random)
+        miner = NegativeMiner(examples.scenery, self.scanner, rng)
         for index in track(range(self.stages), "evolving stages", self.stages):
-            non_faces = self._mine(miner, self._stages, self.stage_cases)
-            faces, unseen = (
-                self._face_windows(examples, self._stages, self.stage_cases, random) for _ in range(2)
+            negatives = self._mine(miner, self._stages, self.stage_cases)
+            positives, unseen = (
+                self._positive_windows(examples, self._stages, self.stage_cases, rng) for _ in range(2)
             )
-            if not (len(non_faces) and len(faces) and len(unseen)):
+            if not (len(negatives) and len(positives) and len(unseen)):
                 log.info("stopping at %d stages, as they leave nothing to tell apart", index)
                 break
-            size = max(self.team_size, min(self.team_size << index, LARGEST_TEAM))
-            windows, truth = self._lesson(faces, non_faces)
-            settings = TeamSettings.taken_from(self, team_size=size)
-            team = evolve_team(Cases.of(windows), truth, settings, classify=True, seed=random)
-            self._stages.append(Stage(team, threshold_for_recall(team(unseen), self.stage_recall)))
+            windows, truth = self._training_cases(positives, negatives)
+            team = evolve_team(Cases.of(windows), truth, self._next_settings(), classify=True, seed=rng)
+            self._stages.append(CascadeStage(team, threshold_for_recall(team(unseen), self.stage_recall)))
 
-    def _mine(self, miner: Miner, stages: list[Stage], count: int) -> np.ndarray:
+    def _next_settings(self) -> TeamSettings:
+        """The stages to come share the nodes that are left, by their numbers of trees."""
+        coming = range(len(self._stages), self.stages)
+        trees = [max(self.team_size, min(self.team_size << index, LARGEST_TEAM)) for index in coming]
+        spent = sum(stage.team.size for stage in self._stages)
+        nodes = self.max_nodes and max(1, (self.max_nodes - spent) * trees[0] // sum(trees))
+        return TeamSettings.taken_from(self, team_size=trees[0], max_nodes=nodes)
+
+    def _mine(self, miner: NegativeMiner, stages: list[CascadeStage], count: int) -> np.ndarray:
         if not stages:
             return miner.any_windows(self.framing, count)
         return miner.mine(CascadeJudge(stages), self.framing, count, self.mining_megapixels)
 
-    def _face_windows(
-        self, examples: Examples, stages: list[Stage], count: int, random: np.random.Generator
+    def _positive_windows(
+        self, examples: WindowExamples, stages: list[CascadeStage], count: int, rng: np.random.Generator
     ) -> np.ndarray:
-        """Of so many varied faces, those that pass the stages."""
-        faces = examples.faces_for(self.framing)
-        rows = shuffled_rows(faces, count, random)
-        windows = standardised(self.variation_of_faces.windows(faces, rows, SIDE, self.framing, random))
+        """Of so many varied positives, those that pass the stages."""
+        positives = examples.positives_for(self.framing)
+        rows = shuffled_rows(positives, count, rng)
+        windows = standardised(self.augmentation.windows(positives, rows, SIDE, self.framing, rng))
         for stage in stages:
             windows = windows[stage.team(windows)[:, 0] > stage.threshold] if len(windows) else windows
         return windows
 
-    def _lesson(self, faces: np.ndarray, non_faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        others = standardised(plain_windows(non_faces, SIDE, self.framing))
-        return np.concatenate((faces, others)), np.repeat((1, 0), (len(faces), len(others)))
+    def _training_cases(self, positives: np.ndarray, negatives: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        others = standardised(plain_windows(negatives, SIDE, self.framing))
+        return np.concatenate((positives, others)), np.repeat((1, 0), (len(positives), len(others)))
 
     def _judge(self) -> Judge:
         return CascadeJudge(self._stages)

@@ -12,18 +12,18 @@ from gpvision.data.pictures import read_picture, resized
 from gpvision.errors import InputError, unknown
 from gpvision.harness.contracts import Dataset
 from gpvision.harness.paths import DataPath
-from gpvision.learn.pyramid import Pyramid
-from gpvision.plugins.faces.caltech import is_caltech, read_caltech
-from gpvision.plugins.faces.examples import Examples, cut_examples
-from gpvision.plugins.faces.geometry import EXAMPLE_BOX, EXAMPLE_SIDE, TIGHT, squares_of
-from gpvision.plugins.faces.labels import Photo, labels_in, pictures_in, read_photos
+from gpvision.plugins.faces.data.caltech import is_caltech, read_caltech
+from gpvision.plugins.faces.data.labels import Photo, labels_in, pictures_in, read_photos
+from gpvision.plugins.faces.geometry import TIGHT, squares_of
+from gpvision.vision.windows.cutouts import EXAMPLE_BOX, EXAMPLE_SIDE, WindowExamples, cut_examples
+from gpvision.vision.windows.pyramid import Pyramid
 
 # Larger scenery is shrunk to this many pixels, as all of it stays in memory.
 SCENERY_PIXELS = 1_000_000
 
 
 class FaceData(NamedTuple):
-    examples: Examples
+    examples: WindowExamples
     validation: list[Photo]
     test: list[Photo]
 
@@ -56,15 +56,30 @@ class FaceFolders(Dataset):
         for name in sorted(set(self.only) - names)[:1]:
             raise unknown("picture under only", name, names)
         return FaceData(
-            read_examples([(folder, None) for folder in self.faces], self.scenery, self.tight_faces),
+            read_sources([(folder, None) for folder in self.faces], self.scenery).examples(self.tight_faces),
             read_photos(self.validation) if self.validation else [],
             [photo for photo in test if photo.path.name in (self.only or names)],
         )
 
 
-def read_examples(
-    faces: Iterable[tuple[Path, Path | None]], scenery: Iterable[Path], tight_faces: Iterable[Path] = ()
-) -> Examples:
+class FaceSources(NamedTuple):
+    """What was read to learn from. Only `photos` can be scored on too."""
+
+    cutouts: list[np.ndarray]
+    photos: list[Photo]
+    backgrounds: list[np.ndarray]
+
+    def examples(self, tight_faces: Iterable[Path] = ()) -> WindowExamples:
+        aligned = (_aligned(photo.pixels(), photo.faces) for photo in self.photos if len(photo.faces))
+        return WindowExamples(
+            _stack([*self.cutouts, *aligned]),
+            self.backgrounds or [_shrunk(_without_faces(photo)) for photo in self.photos],
+            _stack(_crop(path, TIGHT) for folder in tight_faces for path in pictures_in(folder)),
+            TIGHT,
+        )
+
+
+def read_sources(faces: Iterable[tuple[Path, Path | None]], scenery: Iterable[Path]) -> FaceSources:
     """`faces` pairs each folder with its labels, where they are not within it."""
     backgrounds = [_shrunk(read_picture(path, grey=True)) for each in scenery for path in pictures_in(each)]
     cutouts: list[np.ndarray] = []
@@ -77,14 +92,9 @@ def read_examples(
             cutouts += starmap(_aligned, read_caltech(pictures, labels))
         else:
             photos += read_photos(source, labels)
-    cutouts += (_aligned(photo.pixels(), photo.faces) for photo in photos if len(photo.faces))
     if not (backgrounds or photos):
         raise InputError("crops of faces need pictures without faces too; give --background, or `scenery`")
-    return Examples(
-        _stack(cutouts),
-        _stack(_crop(path, TIGHT) for folder in tight_faces for path in pictures_in(folder)),
-        backgrounds or [_shrunk(_without_faces(photo)) for photo in photos],
-    )
+    return FaceSources(cutouts, photos, backgrounds)
 
 
 def _stack(parts: Iterable[np.ndarray]) -> np.ndarray:

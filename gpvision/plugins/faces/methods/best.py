@@ -12,13 +12,15 @@ from scipy.special import expit
 from gpvision.arrays import require_array
 from gpvision.gp.evolution.settings import PopulationSize
 from gpvision.learn.convolution import Convolution, ConvolutionalNetwork
-from gpvision.learn.pyramid import Pyramid
-from gpvision.learn.scanner import Found, Judge, Scanner
-from gpvision.plugins.faces.evolved import EvolvedCascade, Recall, Stages, threshold_for_recall
-from gpvision.plugins.faces.examples import Examples, Miner, Variation, decoys
-from gpvision.plugins.faces.networks import train_network
-from gpvision.plugins.faces.regions import SIDE, CascadeJudge, standardised
 from gpvision.settings import Count, Natural, NonNegative
+from gpvision.vision.windows.augment import Augmentation, blurred, oval
+from gpvision.vision.windows.cascade import EvolvedCascade, Recall, Stages, threshold_for_recall
+from gpvision.vision.windows.cutouts import EXAMPLE_BOX, EXAMPLE_SIDE, WindowExamples
+from gpvision.vision.windows.integral import SIDE, CascadeJudge, standardised
+from gpvision.vision.windows.mining import NegativeMiner
+from gpvision.vision.windows.networks import train_network
+from gpvision.vision.windows.pyramid import Pyramid
+from gpvision.vision.windows.scanner import Judge, Scanner, ScoredSquares
 
 # The sieve reads the scanner's own 20×20 window. The verifier reads 24×24, from a finer level if there is one.
 SIEVE = (Convolution(20, 8, 4), Convolution(48, 4), Convolution(1, 1))
@@ -47,7 +49,7 @@ class VerifiedCascade(EvolvedCascade):
     framing = 1.0
     usual_threshold = 4.0
     # The shifts and zooms are what lies between one window of the scan and the next.
-    variation_of_faces = Variation(
+    augmentation = Augmentation(
         mirror=True, turn=8, shift=0.055, zoom=0.12, stretch=0.06, light=1, sketch=0.03
     )
 
@@ -71,9 +73,9 @@ class VerifiedCascade(EvolvedCascade):
     """Multiplies those of generations, stage_cases, mining_megapixels, non_faces and steps that are left at
     their defaults. By default it is the square root of faces / 3,000, kept between 0.1 and 1."""
 
-    def fit(self, examples: Examples) -> Self:
+    def fit(self, examples: WindowExamples) -> Self:
         """Few faces get less effort, since more would find no more faces in other photos."""
-        share = len(examples.faces) / FACES_FOR_FULL_EFFORT
+        share = len(examples.positives) / FACES_FOR_FULL_EFFORT
         effort = self.effort or min(max(math.sqrt(share), LEAST_EFFORT), 1)
         defaults = {name: getattr(type(self), name) for name in _BUDGETS}
         scaled = {
@@ -103,19 +105,19 @@ class VerifiedCascade(EvolvedCascade):
                 raise ValueError("a network's layers do not fit its window")
             require_array(network(np.zeros((1, side, side), np.float32)), 1)
 
-    def _learn(self, examples: Examples, random: np.random.Generator) -> None:
-        super()._learn(examples, random)
-        miner, variation = Miner(examples.scenery, self.scanner, random), self.variation_of_faces
+    def _learn(self, examples: WindowExamples, rng: np.random.Generator) -> None:
+        super()._learn(examples, rng)
+        miner, augmentation = NegativeMiner(examples.scenery, self.scanner, rng), self.augmentation
         # Some are any windows at all, so that the networks know those too and never lack non-faces.
         easy = self._mine(miner, [], 1 + self.non_faces // 20)
         harder = np.concatenate((self._mine(miner, self._stages, self.non_faces), easy))
-        self._sieve = train_network(SIEVE, examples.faces, harder, variation, self.steps, random)
-        faces = self._face_windows(examples, self._stages, self.stage_cases, random)
+        self._sieve = train_network(SIEVE, examples.positives, harder, augmentation, self.steps, rng)
+        faces = self._positive_windows(examples, self._stages, self.stage_cases, rng)
         self._sieve_threshold = threshold_for_recall(self._sieve(faces), self.sieve_recall)
         lenient = self._sieving(self._sieve_threshold - MINING_SLACK)
         hardest = miner.mine(lenient, self.framing, self.non_faces, 4 * self.mining_megapixels)
-        non_faces = np.concatenate((hardest, harder[::5], decoys(examples.faces)))
-        self._verifier = train_network(VERIFIER, examples.faces, non_faces, variation, self.steps, random)
+        non_faces = np.concatenate((hardest, harder[::5], _decoys(examples.positives)))
+        self._verifier = train_network(VERIFIER, examples.positives, non_faces, augmentation, self.steps, rng)
 
     def _judge(self) -> Judge:
         return self._sieving(self._sieve_threshold)
@@ -133,20 +135,30 @@ class VerifiedCascade(EvolvedCascade):
 
         return judge
 
-    def _boxes(self, pyramid: Pyramid, first_level: int) -> Found:
+    def _boxes(self, pyramid: Pyramid, first_level: int) -> ScoredSquares:
         squares = super()._boxes(pyramid, first_level).squares
         votes = self._odds(pyramid, squares) - LEAST_ODDS
-        return Found(squares, votes).take(votes > 0)
+        return ScoredSquares(squares, votes).take(votes > 0)
 
-    def _merged(self, pyramid: Pyramid, first_level: int) -> Found:
+    def _merged(self, pyramid: Pyramid, first_level: int) -> ScoredSquares:
         """A face is clearest in its merged box, whereas chance likenesses tend to fade there."""
         found = super()._merged(pyramid, first_level)
         squares = np.concatenate([found.scaled(zoom).squares for zoom in SECOND_LOOKS])
         odds = (self._odds(pyramid, squares) + self._odds(pyramid, squares, mirrored=True)) / 2
         scores = found.scores * expit(odds.reshape(len(SECOND_LOOKS), -1).mean(axis=0))
-        return Found(found.squares, scores).take(np.argsort(-scores, kind="stable"))
+        return ScoredSquares(found.squares, scores).take(np.argsort(-scores, kind="stable"))
 
     def _odds(self, pyramid: Pyramid, squares: np.ndarray, *, mirrored: bool = False) -> np.ndarray:
         parts = np.array_split(squares, 1 + len(squares) // _CUTOUTS_AT_ONCE)
         cutouts = (standardised(pyramid.cut(part, self._verifier.side)) for part in parts)
         return np.concatenate([self._verifier(each[..., ::-1] if mirrored else each) for each in cutouts])
+
+
+def _decoys(faces: np.ndarray) -> np.ndarray:
+    """Heads without features, and heads upside down. Scenery has none, so any head shape would pass."""
+    heads = faces[::3].astype(np.float32)
+    offsets = np.arange(EXAMPLE_SIDE, dtype=np.float32) - (EXAMPLE_SIDE - 1) / 2
+    features = oval(offsets / (EXAMPLE_BOX / 2), 0.7, 0.75)
+    skin = blurred(heads * features, 5) / (blurred(features[np.newaxis], 5) + 1e-6)
+    blank = heads + features * (skin - heads)
+    return np.concatenate((np.rint(blank).astype(np.uint8), faces[1::3, ::-1]))

@@ -10,7 +10,7 @@ import numpy as np
 from gpvision.data.labels.files import read_lines
 from gpvision.data.pictures import read_picture
 from gpvision.errors import InputError
-from gpvision.plugins.faces.labels import CALTECH_LIST, read_landmarks
+from gpvision.plugins.faces.data.labels import CALTECH_LIST, read_landmarks
 
 _CROP = re.compile(r"caltech_web_crop_([0-9]+)")
 # A crop is centred on the points, and this many times their extent.

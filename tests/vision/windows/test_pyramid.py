@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.ndimage import map_coordinates
 
-from gpvision.learn.pyramid import Pyramid, similarities, warp
+from gpvision.vision.windows.pyramid import Pyramid, similarities, warp
 
 
 def test_levels_shrink_by_the_ratio_down_to_the_least_side():

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from gpvision.jit import kernel
-from gpvision.learn.pyramid import Pyramid
+from gpvision.vision.windows.pyramid import Pyramid
 
 # Windows along each side of a tile: few enough that its integral pictures stay in the cache.
 TILE = 128
@@ -21,18 +21,18 @@ OVERLAP = 0.35
 Judge = Callable[[np.ndarray, int], np.ndarray]
 
 
-class Found(NamedTuple):
+class ScoredSquares(NamedTuple):
     """Squares of x, y and side, as a pyramid takes them, and a score for each."""
 
     squares: np.ndarray
     scores: np.ndarray
 
-    def take(self, rows: np.ndarray | slice) -> "Found":
-        return Found(self.squares[rows], self.scores[rows])
+    def take(self, rows: np.ndarray | slice) -> "ScoredSquares":
+        return ScoredSquares(self.squares[rows], self.scores[rows])
 
-    def scaled(self, factor: float) -> "Found":
+    def scaled(self, factor: float) -> "ScoredSquares":
         """The squares grown about their centres."""
-        return Found(self.squares * (1, 1, factor), self.scores)
+        return ScoredSquares(self.squares * (1, 1, factor), self.scores)
 
     @property
     def boxes(self) -> np.ndarray:
@@ -59,7 +59,7 @@ class Scanner(NamedTuple):
     def pyramid(self, picture: np.ndarray) -> Pyramid:
         return Pyramid(picture, self.side - 2 * self.margin)
 
-    def scan(self, pyramid: Pyramid, judge: Judge, first_level: int = 0) -> Found:
+    def scan(self, pyramid: Pyramid, judge: Judge, first_level: int = 0) -> ScoredSquares:
         """The windows that `judge` scores above 0."""
         squares, scores = [np.empty((0, 3))], [np.empty(0, np.float32)]
         for level in range(first_level, len(pyramid.levels)):
@@ -74,7 +74,7 @@ class Scanner(NamedTuple):
                 found[:, 2] = self.side / zoom.mean()
                 squares.append(found)
                 scores.append(grid.ravel()[places])
-        return Found(np.concatenate(squares), np.concatenate(scores))
+        return ScoredSquares(np.concatenate(squares), np.concatenate(scores))
 
     def _tiles(self, level: np.ndarray) -> Iterator[tuple[int, int, np.ndarray]]:
         """Overlapping parts of a level that hold each window once, each with its left and top."""
@@ -86,11 +86,11 @@ class Scanner(NamedTuple):
             yield left - margin, top - margin, np.ascontiguousarray(tile)
 
 
-def merge(windows: Found) -> Found:
+def merge(windows: ScoredSquares) -> ScoredSquares:
     """One square for each group of neighbours, scored by their sum, the strongest first and none overlapping."""
     windows = windows.take(np.argsort(windows.squares[:, 0], kind="stable"))
     scores = windows.scores.astype(np.float64)
-    groups = Found(*_group(windows.squares, scores, np.argsort(-scores, kind="stable")))
+    groups = ScoredSquares(*_group(windows.squares, scores, np.argsort(-scores, kind="stable")))
     groups = groups.take(np.argsort(-groups.scores, kind="stable"))
     return groups.take(_unrivalled(groups.squares))
 

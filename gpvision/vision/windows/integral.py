@@ -11,11 +11,9 @@ import numpy as np
 from deap import gp
 
 from gpvision.errors import InputError
-from gpvision.gp import Cases, Language, Team
-from gpvision.gp.evaluation.evaluator import Evaluator
+from gpvision.gp import Language, Program, Team
 from gpvision.gp.kernels.regions import span
 from gpvision.gp.language.operations import REGIONS
-from gpvision.gp.language.population import Population
 from gpvision.jit import kernel
 from gpvision.simd import lane_sums
 
@@ -42,28 +40,22 @@ def standardised(windows: np.ndarray) -> np.ndarray:
     return result
 
 
-class Stage:
+class CascadeStage:
     """A window goes on if the team scores it above `threshold`."""
 
     def __init__(self, team: Team, threshold: float) -> None:
         self.team, self.threshold = team, threshold
-        self.regions, self.language, self.population = _on_region_means(team)
+        self.regions, self.program = _on_region_means(team)
 
 
 class CascadeJudge:
     """Scores a window by how far it passes the last stage. It has its own buffers, so make one a thread."""
 
-    def __init__(self, stages: Sequence[Stage]) -> None:
-        self._stages = stages
+    def __init__(self, stages: Sequence[CascadeStage]) -> None:
         # The stages take turns, so one table serves them all.
         rows = max((len(stage.regions) for stage in stages), default=0)
-        self._table = np.empty((rows, _WINDOWS_AT_ONCE), np.float32)
-        self._runs = [
-            Evaluator(stage.language, Cases.of(self._table[: len(stage.regions)].T), threads=1).prepare(
-                stage.population
-            )
-            for stage in stages
-        ]
+        table = np.empty((rows, _WINDOWS_AT_ONCE), np.float32)
+        self._runs = [(stage, stage.program.compile(), table[: len(stage.regions)]) for stage in stages]
 
     def __call__(self, tile: np.ndarray, stride: int) -> np.ndarray:
         pixels, sums, squares = _planes(tile, stride)
@@ -71,25 +63,25 @@ class CascadeJudge:
         windows = _all_windows(sums, squares, rows, columns)
         places, _, gains = windows
         count, margins = len(places), gains.copy()
-        for stage, run in zip(self._stages, self._runs, strict=True):
+        for stage, program, table in self._runs:
             for start in range(0, count, _WINDOWS_AT_ONCE):
                 end = min(start + _WINDOWS_AT_ONCE, count)
-                _region_means(pixels, sums, stage.regions, windows, start, end, self._table)
-                margins[start:end] = run(end - start)[0]
+                _region_means(pixels, sums, stage.regions, windows, start, end, table)
+                margins[start:end] = program.on_columns(table, end - start)
             count = _keep_passing(windows, margins, count, np.float32(stage.threshold))
         grid = np.zeros((rows, sums.shape[-1]), np.float32)
         grid.ravel()[places[:count]] = margins[:count]
         return grid[:, :columns]
 
 
-def _on_region_means(team: Team) -> tuple[np.ndarray, Language, Population]:
+def _on_region_means(team: Team) -> tuple[np.ndarray, Program]:
     """The regions that the team reads, as left, top, width and height, and the team as one tree on their means."""
     program = team.as_program()
     columns: dict[tuple[int, int, int, int], int] = {}
     nodes, rewritten = iter(program), []
     for node in nodes:
         if node.name in ("MAX", "MIN"):
-            raise InputError(f"a face detector cannot scan with {node.name}; use AVG")
+            raise InputError(f"a cascade cannot scan with {node.name}; use AVG")
         if node.name == "AVG":
             x0, y0, x1, y1 = (np.float32(next(nodes).value) for _ in range(4))
             (left, width), (top, height) = span(x0, x1, SIDE), span(y0, y1, SIDE)
@@ -103,7 +95,7 @@ def _on_region_means(team: Team) -> tuple[np.ndarray, Language, Population]:
     regions = np.array(list(columns) or [(0, 0, 1, 1)])
     arithmetic = [each.name for each in program.language.primitives if each.name not in REGIONS]
     language = Language(arithmetic, len(regions))
-    return regions, language, Population.of([language.encode(rewritten)])
+    return regions, Program.from_genes(language.encode(rewritten), language)
 
 
 @kernel

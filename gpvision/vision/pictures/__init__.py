@@ -1,0 +1,1 @@
+"""The learner for whole pictures: one label a picture."""

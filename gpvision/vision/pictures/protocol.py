@@ -1,0 +1,119 @@
+"""Cross-validation, training and scoring, for any task that gives each whole picture one answer."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self, TypeVar
+
+import numpy as np
+
+from gpvision.data.drawing import contact_sheet
+from gpvision.harness.contracts import Job, Outcome, Scores, Specimens, Task
+from gpvision.harness.folds import grouped_folds, held_out
+from gpvision.harness.requests import TrainRequest
+
+
+@dataclass(frozen=True)
+class LabelledPictures:
+    """`names` are the files' paths from their class's folder on. A group never straddles a split."""
+
+    pictures: list[np.ndarray]
+    labels: np.ndarray
+    names: np.ndarray
+    groups: np.ndarray
+
+    @property
+    def targets(self) -> np.ndarray:
+        """The labels as a method takes them."""
+        return self.labels
+
+    def take(self, chosen: np.ndarray) -> Self:
+        pictures = [self.pictures[index] for index in np.flatnonzero(chosen)]
+        return type(self)(pictures, self.labels[chosen], self.names[chosen], self.groups[chosen])
+
+
+Data = TypeVar("Data", bound=LabelledPictures)
+
+
+class WholePictureTask(Task[Data, Any]):
+    """Its datasets have `folds`, and its methods `classes`, `fit(pictures, targets)` and `predict(pictures)`."""
+
+    # The headings of the table of predictions: for a picture's name, its fold, its target and its answer.
+    columns: ClassVar[tuple[str, str, str, str]]
+    most_specimens: ClassVar = 1000
+
+    @abstractmethod
+    def read(self, method: Any, request: TrainRequest) -> Data:
+        """A user's files."""
+
+    @abstractmethod
+    def measures(self, targets: np.ndarray, answers: np.ndarray, dataset: Any) -> Scores:
+        """`dataset` is None for a user's files."""
+
+    @abstractmethod
+    def figures(self, model: Any, data: Data, answers: np.ndarray) -> dict[str, Any]:
+        """By caption, from the cross-validated answers."""
+
+    @abstractmethod
+    def class_names(self, model: Any) -> tuple[str, ...]:
+        """The labels, in the order in which the model's team numbers them."""
+
+    def fit(self, new_method: Callable[[], Any], data: Data, dataset: Any = None) -> Any:
+        return new_method().fit(data.pictures, data.targets)
+
+    def score(self, model: Any, data: Data, dataset: Any = None) -> Scores:
+        return self.measures(data.targets, model.predict(data.pictures), dataset)
+
+    def run(self, job: Job) -> Outcome:
+        import pandas as pd
+
+        data = job.data
+        pooled, folds = np.empty(len(data.labels), object), np.zeros(len(data.labels), int)
+        for fold, tested in enumerate(
+            grouped_folds(data.labels, data.groups, job.dataset.folds, job.seed), 1
+        ):
+            pooled[tested], folds[tested] = self._unseen_answers(job.new_method, data, tested), fold
+        answers, model = np.array(pooled.tolist()), self.fit(job.new_method, data)
+        table = pd.DataFrame(dict(zip(self.columns, (data.names, folds, data.targets, answers), strict=True)))
+        scores = {"test": self.measures(data.targets, answers, job.dataset)}
+        figures = self.figures(model, data, answers) if job.illustrate else {}
+        return Outcome(scores, model, figures, {"predictions": table})
+
+    def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple[Any, Scores]:
+        method = replace(new_method(), classes=request.classes)
+        data = self.read(method, request)
+        model = self.fit(lambda: method, data)
+        tested = held_out(data.labels, data.groups, model.random_state)
+        return model, {} if tested is None else self.held_out_scores(new_method, data, tested)
+
+    def held_out_scores(self, new_method: Callable[[], Any], data: Data, tested: np.ndarray) -> Scores:
+        return self.measures(data.targets[tested], self._unseen_answers(new_method, data, tested), None)
+
+    def specimens(self, model: Any, data: Data, team: str) -> Specimens:
+        from gpvision.gp import Cases
+
+        few = data.take(np.random.default_rng(0).permutation(len(data.labels)) < self.most_specimens)
+        cases, names = Cases.of(model.cutouts(few.pictures)), self.class_names(model)
+        if not np.isin(few.labels, names).all():
+            return Specimens(cases)
+        return Specimens(cases, np.array([names.index(label) for label in few.labels]), names)
+
+    def _unseen_answers(self, new_method: Callable[[], Any], data: Data, tested: np.ndarray) -> np.ndarray:
+        """For the tested pictures, from a model that saw nothing of their groups."""
+        training = data.take(~np.isin(data.groups, data.groups[tested]))
+        return self.fit(new_method, training).predict(data.take(tested).pictures)
+
+
+def sheet_of_mistakes(
+    pictures: Sequence[np.ndarray], wrong: np.ndarray, caption: Callable[[int], str], rows: int, columns: int
+) -> dict[str, Any]:
+    """An even sample of the pictures that are `wrong`, by its title, or nothing if none is."""
+    mistakes = np.flatnonzero(wrong)
+    if not len(mistakes):
+        return {}
+    shown = mistakes[:: -(-len(mistakes) // (rows * columns))]
+    tiles = [
+        each * np.uint8(255) if each.dtype == bool else each for each in map(pictures.__getitem__, shown)
+    ]
+    sheet = contact_sheet(tiles, list(map(caption, shown)), columns=columns)
+    return {f"{len(shown)} of the {len(mistakes)} mistakes": sheet}
