@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 # Random trees compare a value with itself, as evolved ones do.
@@ -25,3 +26,18 @@ def compiled(source, *flags):
 def pointer(array):
     assert array.flags.c_contiguous
     return array.ctypes.data_as(ctypes.c_void_p)
+
+
+def c_masks(path, frames, fps=None):
+    """What an exported detector answers."""
+    library, (height, width) = compiled(path.read_text(), "-DDETECTOR_MAIN"), frames[0].shape[:2]
+    library.detector_bytes.restype = ctypes.c_size_t
+    memory, masks = np.full(library.detector_bytes(width, height), 7, np.uint8), []
+    assert library.detector_bytes(0, height) == 0
+    library.detector_start(pointer(memory), width, height)
+    if fps:
+        library.detector_set_fps(pointer(memory), ctypes.c_double(fps))
+    for frame in frames:
+        masks.append(np.empty((height, width), np.uint8))
+        library.detector_apply(pointer(memory), pointer(frame), pointer(masks[-1]))
+    return masks

@@ -132,7 +132,8 @@ def folder(quick_settings, tmp_path, monkeypatch):
         monkeypatch.setattr(owner, name, lambda *_, **__: pytest.fail(f"it needs a network; {MARK_IT}"))
     monkeypatch.delenv("GPVISION_DATA", raising=False)
     monkeypatch.chdir(tmp_path)
-    return tmp_path
+    yield tmp_path
+    registry.installed.cache_clear()  # A page may have registered a task.
 
 
 @pytest.mark.parametrize("line", ["gpvision aply m.gpv a.mp4", "A=1 gpvision apply m.gpv a.mp4 --cvs b.csv"])

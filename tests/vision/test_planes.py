@@ -5,9 +5,11 @@ from hypothesis import strategies as st
 from numpy.lib.stride_tricks import sliding_window_view
 
 from gpvision.errors import InputError
-from gpvision.gp import Language, Program, Team
+from gpvision.gp import Language, Program, Team, register_primitive
+from gpvision.gp.language.primitives import PRIMITIVES
 from gpvision.plugins.motion.cues import cue_graph
 from gpvision.plugins.motion.windows.motion_value import GREY, MOTION, motion_graph
+from gpvision.vision.planes.fusing import can_fuse
 from gpvision.vision.planes.graph import NEIGHBOURS, Graph, Plane
 from gpvision.vision.planes.resampling import at_size, mask_above_zero
 from gpvision.vision.planes.runtime import Runtime
@@ -107,13 +109,22 @@ def test_the_motion_value_follows_the_paper(n):
         )
 
 
-@pytest.mark.parametrize("primitives", [["sub"], ["sub", "tanh"]], ids=["fused", "interpreted"])
-def test_a_team_decides_only_where_asked_and_only_its_planes_are_computed(primitives):
+@pytest.mark.parametrize(
+    ("difference", "fused"),
+    [(None, True), (lambda a, b: -(b - a), True), (lambda a, b: np.diff([b, a], axis=0)[0], False)],
+    ids=["built in", "a user's, traced", "a user's, interpreted"],
+)
+def test_a_team_decides_only_where_asked_and_only_its_planes_are_computed(difference, fused, monkeypatch):
+    name = "difference" if difference else "sub"
+    if difference:
+        monkeypatch.setattr(PRIMITIVES, "_entries", dict(PRIMITIVES._entries))
+        register_primitive(name, difference, (float, float))
     graph, frame = Graph(), noise((21, 35))
     half = graph.apply("halve", graph.channel("grey", *GREY))
     inputs = ["grey", graph.apply("halve", half), graph.apply("max", "grey")]
     graph.decide("answer", graph.map("bright", f"{half} - 128"), graph.map("fallback", "-grey"), inputs)
-    team = Team.alone(Program.parse("sub(grey, grey_halve_halve)", Language(primitives, 3, inputs)))
+    team = Team.alone(Program.parse(f"{name}(grey, grey_halve_halve)", Language([name], 3, inputs)))
+    assert can_fuse(team) == fused
     runtime = Runtime(graph, ["answer"], (21, 35), teams={"answer": team})
     runtime.feed(frame)
 
@@ -173,3 +184,12 @@ def test_a_stored_graph_is_checked():
     ]:
         with pytest.raises(InputError):
             Graph.from_json([*planes[:index], planes[index] | change, *planes[index + 1 :]])
+
+
+def test_a_decision_may_be_offered_later_planes_but_none_that_depend_on_it():
+    graph = cue_graph()
+    graph.offer("coarse", graph.apply("avg", graph.map("mine", "blue * red")), "odd")
+    assert Graph.from_json(graph.as_json())["coarse"].inputs == (*cue_graph()["coarse"].inputs, "mine_avg")
+    for message, arguments in {"not depend": ("coarse", "found"), "mine": ("fine", "mien")}.items():
+        with pytest.raises(InputError, match=message):
+            graph.offer(*arguments)

@@ -119,7 +119,7 @@ class PixelDetector(ForegroundDetector, PixelLearner):
         starts = [
             clip.background(self.graph) | dict.fromkeys(HABITS.values(), np.full(1, 0.1)) for clip in clips
         ]
-        for efforts in (DRAFT, FINAL):
+        for draft in (True, False):
             examples = []
             for clip, start, each in zip(clips, starts, footage, strict=True):
                 settings = self.scalars(each.clip.fps)
@@ -127,8 +127,9 @@ class PixelDetector(ForegroundDetector, PixelLearner):
                 start.update(habits)
                 met = outlined(met, self.graph, settings)
                 examples += met
-                if efforts is FINAL:
+                if not draft:
                     examples += [augment(example, met[rng.integers(len(met))], rng) for example in met]
+            efforts = DRAFT if draft else {name: FINAL.get(name, 1) for name in self.graph.names_of("decide")}
             self.learn_stages(examples, efforts, rng)
         self.starts: list[States] = starts
         self.limit_noise(footage)

@@ -76,7 +76,7 @@ class PixelLearner(Method):
         self, examples: Sequence[LabelledFrame], efforts: Mapping[str, float], rng: np.random.Generator
     ) -> None:
         """Replace `teams`. `efforts` has the stages to learn, in order, each with its share of a full team."""
-        self.teams, self.efforts = {}, efforts
+        self.teams = {}
         for stage, effort in efforts.items():
             where, _, *inputs = self.graph[stage].inputs
             runtime_for = partial(self.runtime, [where, *inputs], memory=False)

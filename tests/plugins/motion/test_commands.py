@@ -10,7 +10,9 @@ from gpvision.data.frames import ArrayClip, open_clip
 from gpvision.data.pictures import read_picture, write_picture
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Method
-from gpvision.harness.requests import ApplyRequest
+from gpvision.harness.requests import ApplyRequest, TrainRequest
+from gpvision.plugins.motion.paper import Threshold
+from gpvision.plugins.motion.task import MotionTask
 from gpvision.vision.watching import apply_to_clips
 
 
@@ -30,6 +32,21 @@ def test_frames_are_mostly_busy_ones_and_keep_their_numbers(files, street, tmp_p
 def test_train_scores_held_out_frames_and_draws_a_sheet(trained, files):
     assert trained.held_out["f_measure"] > 0.85
     assert read_picture(files / "best-check.jpg").shape[1] > 5 * 160
+
+
+def test_the_saved_model_has_learnt_from_the_held_out_frames_too(files, tmp_path, monkeypatch):
+    counts, fit = [], Threshold.fit_footage
+
+    def counting(model, footage):
+        counts.append((len(footage[0].labels.numbers), model))
+        return fit(model, footage)
+
+    monkeypatch.setattr(Threshold, "fit_footage", counting)
+    request = TrainRequest((str(files / "street.mp4"),), tmp_path / "m.gpv", (files / "masks",))
+    model, scores = MotionTask().train(lambda: Threshold(window=8), request)
+    assert [count for count, _ in counts] == [12, 15]
+    assert model is counts[1][1]
+    assert scores["f_measure"] > 0
 
 
 def test_evaluate_gives_cdnets_measures_of_the_masks_that_apply_writes(trained, files, tmp_path):

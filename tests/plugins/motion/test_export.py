@@ -1,10 +1,9 @@
 """Exported detectors give the same masks as the model."""
 
-import ctypes
 import runpy
 import subprocess
 import sys
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cache
 from itertools import islice
 
@@ -19,12 +18,13 @@ from gpvision.data.scenes import Scene
 from gpvision.gp import Language, Program, Team
 from gpvision.harness import registry
 from gpvision.plugins.motion.best import Best
+from gpvision.plugins.motion.cues import cue_graph
 from gpvision.plugins.motion.footage import Footage, Video
 from gpvision.vision.planes.export import c, python
 from gpvision.vision.planes.export.pipeline import Pipeline
 from gpvision.vision.planes.graph import NEIGHBOURS, Graph
 from gpvision.vision.planes.runtime import Runtime
-from tests.compiling import compiled, pointer
+from tests.compiling import c_masks
 
 METHODS = ["paper", "threshold", "best"]
 
@@ -44,20 +44,6 @@ def toy_model(method):
 
 def python_masks(path, frames, fps=None):
     return list(map(runpy.run_path(path)["Detector"](fps).apply, frames))
-
-
-def c_masks(path, frames, fps=None):
-    library, (height, width) = compiled(path.read_text(), "-DDETECTOR_MAIN"), frames[0].shape[:2]
-    library.detector_bytes.restype = ctypes.c_size_t
-    memory, masks = np.full(library.detector_bytes(width, height), 7, np.uint8), []
-    assert library.detector_bytes(0, height) == 0
-    library.detector_start(pointer(memory), width, height)
-    if fps:
-        library.detector_set_fps(pointer(memory), ctypes.c_double(fps))
-    for frame in frames:
-        masks.append(np.empty((height, width), np.uint8))
-        library.detector_apply(pointer(memory), pointer(frame), pointer(masks[-1]))
-    return masks
 
 
 def assert_same_masks(model, frames, folder, fps=None):
@@ -94,6 +80,21 @@ def test_with_two_training_clips_and_frames_without_a_picture(tmp_path):
         frames = [frame.pixels for frame in scene]
         noisy = [cv2.add(frames[9], rng.normal(0, k, grey.shape), dtype=cv2.CV_8U) for k in range(0, 60, 4)]
         assert_same_masks(model, [*before, *frames[:9], grey, *noisy, *frames[9:]], tmp_path)
+
+
+def test_a_users_cue_is_learnt_from_and_travels_in_the_model_file(tmp_path):
+    scene = Scene("ball", length=40, shape=(72, 96))
+    graph = cue_graph()
+    graph.map("mine", "(odd_grey_avg + odd_hue_avg + beyond_avg) / 2")
+    graph.planes["coarse"] = replace(graph["coarse"], inputs=graph["coarse"].inputs[:2])
+    graph.offer("coarse", "mine")
+    model = Best(planes=graph, team_size=2, generations=4)
+    model.fit([Footage(scene, scene.labels.subset(range(10, 40, 5)))])
+    assert model.teams["coarse"].columns_read == ["mine"]
+    gpvision.save(model, tmp_path / "mine.gpv")
+    loaded, frames = gpvision.load(tmp_path / "mine.gpv"), [frame.pixels for frame in scene]
+    np.testing.assert_array_equal(list(map(loaded.apply, frames)), list(map(model.apply, frames)))
+    assert_same_masks(loaded, frames, tmp_path)
 
 
 def test_the_python_file_scales_deep_frames_as_the_model_does(tmp_path):
