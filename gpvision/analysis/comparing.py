@@ -70,7 +70,16 @@ def compare(
     better: Literal["higher", "lower"] | None = None,
     overwrite: bool = False,
 ) -> Comparison:
-    """Compare the methods of run folders or metrics.csv files, by default on the split's first metric."""
+    """Test which methods differ.
+
+    Parameters
+    ----------
+    runs : run folders or metrics.csv files.
+    out : the folder to write the tables and plots to, if any.
+    metric, split : what to compare; by default the split's first metric.
+    better : which way is better; by default as the metric's name suggests.
+    overwrite : whether files that are not an earlier comparison may be replaced.
+    """
     runs = [runs] if isinstance(runs, str | Path | Run) else runs
     field = Field(runs)
     metric, scores = _chosen(field.scores, split, metric)

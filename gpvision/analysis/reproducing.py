@@ -43,7 +43,13 @@ def tables(
 ) -> list[Path]:
     """Write the named pages, or all of them, and return their Markdown files.
 
-    A name is a task or one of its configs, such as `motion` or `motion/paper`. The runs are kept in `out/runs`.
+    Parameters
+    ----------
+    names : tasks or their configs, such as "motion" or "motion/paper"; by default all.
+    out : the folder for the pages. The runs are kept in `out`/runs.
+    overrides : dotted keys of the configs, as a mapping or as "KEY=VALUE" texts.
+    jobs : how many processes run the jobs; by default one a core.
+    scheduler : the address of a Dask scheduler, whose workers run them instead.
     """
     out, folder = Path(out), experiments_folder()
     published = read_published(folder)

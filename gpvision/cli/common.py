@@ -14,6 +14,10 @@ Overrides = Annotated[
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace outputs that exist, but never an input.")
 ]
+MaxNodes = Annotated[
+    int | None,
+    typer.Option(metavar="N", min=1, help="The most nodes that the model's trees may have in all."),
+]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, whose workers run the jobs.")
 ]

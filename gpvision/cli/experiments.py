@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from gpvision import DEFAULT_TASK
 from gpvision.cli.common import Overrides, Overwrite, Scheduler, running_jobs, tell
 from gpvision.errors import InputError
 
@@ -49,14 +50,14 @@ def bench(
 ) -> None:
     """Measure our speed beside a peer's. Run it on an idle machine."""
     from gpvision.data.outputs.writers import RowWriter
-    from gpvision.harness.bench import COLUMNS, bench
+    from gpvision.harness.bench import COLUMNS, comparisons
     from gpvision.harness.outputs import OutputGuard
 
     guard = OutputGuard(overwrite=overwrite)
     csv = csv and guard.claim(csv)
     with guard.replacing(), ExitStack() as stack:
         rows = stack.enter_context(RowWriter(csv, COLUMNS)) if csv else None
-        for each in bench(names or ()):
+        for each in comparisons(names or ()):
             ours, theirs = (
                 f"{rate:,.0f}" if rate >= 1000 else f"{rate:.4g}" for rate in (each.ours, each.theirs)
             )
@@ -84,7 +85,7 @@ def list_plugins(
 @app.command()
 def init(
     config: Annotated[Path, Argument(metavar="[CONFIG]")] = Path("experiment.yaml"),
-    task: Annotated[str, Option(metavar="NAME")] = "motion",
+    task: Annotated[str, Option(metavar="NAME")] = DEFAULT_TASK,
     overwrite: Overwrite = False,
 ) -> None:
     """Write a starter config."""

@@ -1,5 +1,6 @@
 """Commands that make and use one model."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -7,9 +8,11 @@ import typer
 from typer import Argument, Option
 
 import gpvision
-from gpvision.cli.common import Overrides, Overwrite, print_scores, progress, tell
+from gpvision.cli.common import MaxNodes, Overrides, Overwrite, print_scores, progress, tell
 
 app = typer.Typer()
+
+_FRONT_ROWS = 8
 
 Model = Annotated[Path, Argument(metavar="MODEL", help="A .gpv file.")]
 Inputs = Annotated[
@@ -48,10 +51,11 @@ def train(
     inputs: Inputs,
     out: Annotated[Path, Option(metavar="MODEL", help="The .gpv file to write.")],
     labels: Annotated[list[Path] | None, Option(metavar="PATH", help="One for each input, in order.")] = None,
-    task: Annotated[str, Option(metavar="NAME")] = "motion",
+    task: Annotated[str, Option(metavar="NAME")] = gpvision.DEFAULT_TASK,
     method: Annotated[str | None, Option(metavar="NAME", help="By default the task's best.")] = None,
     classes: Classes = "",
     background: Annotated[list[str] | None, Option(metavar="CLIP", help="Shows nothing of interest.")] = None,
+    max_nodes: MaxNodes = None,
     overrides: Overrides = None,
     seed: Annotated[int, Option(min=0, max=2**32 - 1)] = 0,
     overwrite: Overwrite = False,
@@ -66,12 +70,17 @@ def train(
             method=method,
             classes=_split(classes),
             background=background or (),
+            max_nodes=max_nodes,
             overrides=overrides or (),
             seed=seed,
             overwrite=overwrite,
         )
     tell(f"wrote {out}" + ("; on labels that were held out:" if trained.held_out else ""))
     print_scores(trained.held_out)
+    if len(front := gpvision.front(trained.model)) > 1:
+        tell("\n`gpvision export --max-nodes N` picks a smaller model:\nnodes  added loss")
+        for each in front[:: -math.ceil(len(front) / _FRONT_ROWS)]:
+            tell(f"{each.size:>5}  {each.added_loss:>10.2%}")
 
 
 @app.command()

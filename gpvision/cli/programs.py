@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 import gpvision
-from gpvision.cli.common import Overwrite, progress, tell
+from gpvision.cli.common import MaxNodes, Overwrite, progress, tell
 
 app = typer.Typer()
 
@@ -39,6 +39,7 @@ def export(
     program: Annotated[
         str, Option(metavar="ID", help="As the explorer shows it, such as tree1/size17.")
     ] = "",
+    max_nodes: MaxNodes = None,
     prune: Annotated[
         float | None, Option(metavar="TOLERANCE", help="Drop what costs at most this; try 0.001.")
     ] = None,
@@ -49,6 +50,14 @@ def export(
     """Write a model, simplified, as code, a formula or a graph, or as a model of its own."""
     with progress():
         gpvision.export(
-            source, out, to=to, program=program, prune=prune, on=on, labels=labels, overwrite=overwrite
+            source,
+            out,
+            to=to,
+            program=program,
+            max_nodes=max_nodes,
+            prune=prune,
+            on=on,
+            labels=labels,
+            overwrite=overwrite,
         )
     tell(f"wrote {out}")

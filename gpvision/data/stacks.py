@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from gpvision.data.frames import DEFAULT_FPS, Clip, Frame
+from gpvision.data.clip import DEFAULT_FPS, Clip, Frame
 from gpvision.data.levels import is_deep, spread
 from gpvision.data.pictures import as_bgr, open_with_pillow, page_pixels, pages_of, resized
 from gpvision.errors import InputError

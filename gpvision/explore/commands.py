@@ -19,7 +19,7 @@ from gpvision.gp.prune import prune as pruned
 from gpvision.gp.simplify import simplify_team
 from gpvision.harness.commands import Location
 from gpvision.harness.contracts import Method
-from gpvision.harness.models import MODEL, model_bytes, with_teams
+from gpvision.harness.models import MODEL, front, model_bytes, with_teams
 from gpvision.harness.outputs import Kind, OutputGuard
 
 Writer = Callable[[Mapping[str, Team]], str]
@@ -43,39 +43,57 @@ log = logging.getLogger(__name__)
 
 def explorer(
     source: Location | Method,
-    out: Location,
+    out: Location | None = None,
     *,
     on: Location | ArrayLike | None = None,
     labels: Location | ArrayLike | None = None,
     overwrite: bool = False,
-) -> None:
-    """Write one HTML file about a model's or a run's evolved programs, shown at work `on` an input.
+) -> str:
+    """One HTML page about the evolved programs of a model or a run.
 
-    For a `GPClassifier` or a `GPRegressor`, `on` and `labels` are its X and y.
+    Parameters
+    ----------
+    source : a .gpv file, a run's folder or a fitted model.
+    out : the file to write the page to, if any.
+    on, labels : the input to show the programs at work on, and its labels; for an estimator, X and y.
+    overwrite : whether an HTML file that is not such a page may be replaced.
     """
     from gpvision.explore.page import page_html  # Only the page needs OpenCV and Jinja.
 
-    out = _guard(source, on, labels, overwrite).claim(out, _PAGE)
+    out = out and _guard(source, on, labels, overwrite).claim(out, _PAGE)
     subjects = subjects_in(*_located(source, on, labels))
     name = str(source) if isinstance(source, Location) else "MODEL"
     command = shlex.join(["gpvision", "export", name])
-    write_whole(out, page_html(subjects, name, command))
+    page = page_html(subjects, name, command)
+    if out:
+        write_whole(Path(out), page)
+    return page
 
 
 def export(
     source: Location | Method,
-    out: Location,
+    out: Location | None = None,
     *,
     to: str,
     program: str = "",
+    max_nodes: int | None = None,
     prune: float | None = None,
     on: Location | ArrayLike | None = None,
     labels: Location | ArrayLike | None = None,
     overwrite: bool = False,
-) -> None:
-    """Write a model, simplified, as one of TARGETS. `prune` is a tolerance, on the cases of `on`.
+) -> str | bytes:
+    """A model, simplified, as the text of code, a formula or a graph, or as the bytes of a model file.
 
-    With the ID of a `program`, a formula or a graph is of that tree alone. Code and models have it in its place.
+    Parameters
+    ----------
+    source : a .gpv file, a run's folder or a fitted model.
+    out : the file to write it to, if any.
+    to : "python", "c", "sympy", "latex", "dot" or "gpv".
+    program : an ID from the explorer. A formula or a graph is of that tree alone; the rest have it in its place.
+    max_nodes : take the largest model of the `front` that has at most so many nodes.
+    prune : drop whatever adds at most this much loss on the cases of `on`.
+    on, labels : the validation input to prune by, and its labels; for an estimator, X and y.
+    overwrite : whether a file that is not such an export may be replaced.
     """
     if to not in TARGETS:
         raise unknown("target", to, TARGETS)
@@ -84,21 +102,44 @@ def export(
         raise InputError(
             "--prune TOLERANCE and --on INPUT, the cases to prune by, go together; give both or neither"
         )
-    out = _guard(source, on, labels, overwrite).claim(out, _KINDS[to])
+    out = out and _guard(source, on, labels, overwrite).claim(out, _KINDS[to])
     subject = next(subjects_in(*_located(source, on, labels), first=program))
     choice = find_choice(subject, program)
     if subject.job and not program.startswith(subject.job):
         log.info("exporting %s; choose another model with --program DATASET/METHOD/SEED", subject.job)
-    teams = subject.teams | ({choice.place: choice.team_in(subject)} if choice else {})
+    if choice and max_nodes is not None:
+        raise InputError("--max-nodes picks a whole model, and --program a tree; give one of them")
+    teams = subject.teams if max_nodes is None else _within(subject.model, max_nodes)
+    teams = teams | ({choice.place: choice.team_in(subject)} if choice else {})
     teams = {place: _smaller(team, subject, place, prune) for place, team in teams.items()}
     if to in FORMULAS:
         shown = {"": Team.alone(teams[choice.place].programs[choice.member])} if choice else teams
-        content: str | bytes = FORMULAS[to](_by_function_name(shown))
+        content: str | bytes = FORMULAS[to](_by_function_name(shown)) + _note(subject, to)
     elif to in CODE:
-        content = subject.task.source_code(with_teams(subject.model, teams), to) or _teams_alone(teams, to)
+        whole_path = subject.task.source_code(with_teams(subject.model, teams), to)
+        content = whole_path or _teams_alone(teams, to) + _note(subject, to)
     else:
         content = model_bytes(with_teams(subject.model, teams))
-    write_whole(out, content)
+    if out:
+        write_whole(Path(out), content)
+    return content
+
+
+def _within(model: Method, max_nodes: int) -> dict[str, Team]:
+    models = front(model)
+    if not (fitting := [each for each in models if each.size <= max_nodes]):
+        raise InputError(
+            f"--max-nodes {max_nodes}: the smallest model on this one's front has {models[0].size} nodes; "
+            "allow that many, or train again with --max-nodes"
+        )
+    chosen = fitting[-1]
+    log.info("taking the model of %d nodes, which adds %.2f%% of loss", chosen.size, 100 * chosen.added_loss)
+    return chosen.teams
+
+
+def _note(subject: Subject, target: str) -> str:
+    mark = {"c": "//", "dot": "//", "latex": "%"}.get(target, "#")
+    return "".join(f"{mark} {line}\n" for line in subject.task.export_note(subject.model).splitlines())
 
 
 def _smaller(team: Team, subject: Subject, place: str, tolerance: float | None) -> Team:

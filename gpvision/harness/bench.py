@@ -33,8 +33,18 @@ class Comparison:
         return {column: getattr(self, column) for column in COLUMNS}
 
 
-def bench(names: Iterable[str] = ()) -> Iterator[Comparison]:
-    """Run the named benchmarks, or all of them."""
+def bench(names: str | Iterable[str] = ()) -> list[Comparison]:
+    """Measure our speed beside each peer's.
+
+    Parameters
+    ----------
+    names : benchmarks, such as "engine"; by default all.
+    """
+    return list(comparisons([names] if isinstance(names, str) else names))
+
+
+def comparisons(names: Iterable[str]) -> Iterator[Comparison]:
+    """Each as soon as it is measured."""
     installed = registry.installed("benchmarks")
     for benchmark in [registry.load("benchmark", name, installed) for name in names or installed]:
         try:

@@ -1,24 +1,30 @@
 """Training, applying and evaluating a model, for any task."""
 
+import logging
 import signal
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from gpvision import DEFAULT_TASK
 from gpvision.errors import InputError, refuse_urls
 from gpvision.harness import registry
 from gpvision.harness.config.experiment import parse_method
 from gpvision.harness.contracts import Method, Scores, ShapeClassifier
 from gpvision.harness.documents import parse_overrides, set_key
-from gpvision.harness.models import MODEL, load_model, require_saved, save_model
+from gpvision.harness.models import MODEL, load_model, require_saved, save_model, teams_of
 from gpvision.harness.outputs import OutputGuard
 from gpvision.harness.requests import OUTPUTS, ApplyRequest, TrainRequest, refuse_unsupported
 
-DEFAULT_TASK = "motion"
+if TYPE_CHECKING:
+    import pandas as pd
+
+log = logging.getLogger(__name__)
+
 Location = str | Path
 Overrides = Iterable[str] | Mapping[str, Any]
 
@@ -26,6 +32,22 @@ Overrides = Iterable[str] | Mapping[str, Any]
 class Trained(NamedTuple):
     model: Any
     held_out: Scores
+
+
+class Applied(NamedTuple):
+    """The files and folders that `apply` wrote. Its tables are read only when they are asked for."""
+
+    written: list[Path]
+    tables: dict[str, Path]
+
+    def rows(self, table: str = "csv") -> "pd.DataFrame":
+        """The rows that were written to `csv`, or with "events" to `events`."""
+        import pandas as pd
+
+        if table not in self.tables or not self.tables[table].is_file():
+            raise InputError(f"these rows were not kept; give `apply` a file as {table}=")
+        # Names stay as they are, even "NA" and "007".
+        return pd.read_csv(self.tables[table], converters={"source": str, "label": str})
 
 
 def train(
@@ -37,16 +59,34 @@ def train(
     method: str | None = None,
     classes: Iterable[str] = (),
     background: Location | Iterable[Location] = (),
+    max_nodes: int | None = None,
     overrides: Overrides = (),
     seed: int = 0,
     overwrite: bool = False,
 ) -> Trained:
-    """Fit a task's recommended method, or `method`, on a user's files, and save it at `out`."""
+    """Fit a method on a user's files and save it. Return the model, and the scores on held-out labels.
+
+    Parameters
+    ----------
+    inputs : videos, folders of frames, pictures or tables, as suits the task.
+    out : the .gpv file to write.
+    labels : the labels of each input, in order, where they are apart from it.
+    task, method : names that `gpvision list` shows; by default the task's recommended method.
+    classes : the labelled classes that count; by default all.
+    background : clips that show nothing of interest.
+    max_nodes : the most nodes that the model's trees may have in all.
+    overrides : the method's parameters, as a mapping or as "KEY=VALUE" texts.
+    seed : the same seed gives the same model.
+    overwrite : whether a .gpv file that is not a model may be replaced.
+    """
     hooks = registry.task(task)
+    method = method or hooks.recommended
     values: dict[str, Any] = {}
     for key, value in parse_overrides(overrides).items():
         set_key(values, key, value)
-    unfitted = parse_method(task, method or hooks.recommended, values, method or hooks.recommended)
+    if max_nodes is not None:
+        values[_size_limit_of(task, method)] = max_nodes
+    unfitted = parse_method(task, method, values, method)
     inputs, background, label_paths = _texts(inputs), _texts(background), tuple(map(Path, _texts(labels)))
     refuse_urls(*label_paths)
     guard = OutputGuard([*inputs, *background, *filter(Path.is_file, label_paths)], overwrite)
@@ -55,47 +95,92 @@ def train(
     require_saved(unfitted)
     model, held_out = hooks.train(lambda: replace(unfitted, random_state=seed), request)
     save_model(model, request.out, overwrite=overwrite)
+    if max_nodes and (size := sum(team.size for team in teams_of(model).values())) > max_nodes:
+        log.warning("the model has %d nodes, as %s could not make one of %d", size, method, max_nodes)
     return Trained(model, held_out)
+
+
+def _size_limit_of(task: str, method: str) -> str:
+    """The parameter that bounds a team's nodes, or else a lone tree's."""
+    parameters = {field.name for field in fields(registry.method_class(task, method))}
+    for name in ("max_nodes", "max_size"):
+        if name in parameters:
+            return name
+    raise InputError(
+        f"--max-nodes does not apply to the method {method}, which evolves nothing; leave it out"
+    )
 
 
 def apply(
     model: Location | Method,
     inputs: Location | Iterable[Location],
     *,
+    masks: Location | None = None,
+    video: Location | None = None,
+    pictures: Location | None = None,
+    csv: Location | None = None,
+    events: Location | None = None,
+    clips: Location | None = None,
     classify: Location | Method | None = None,
+    subtract: Location | None = None,
+    ignore: Location | Iterable[Location] = (),
+    min_size: int | None = None,
+    min_duration: float | None = None,
+    lead: float | None = None,
     overrides: Overrides = (),
     overwrite: bool = False,
-    **options: Any,
-) -> None:
-    """Run a model on a user's files. `options` are the fields of `ApplyRequest`, such as `csv="boxes.csv"`."""
-    outputs: dict[str, Any] = {
-        name: Path(options.pop(name)) for name in OUTPUTS if options.get(name) is not None
-    }
-    inputs, options["ignore"] = _texts(inputs), _texts(options.get("ignore", ()))
-    read = [*inputs, model, classify, options.get("subtract"), *options["ignore"]]
+) -> Applied:
+    """Run a model on a user's files. Results are written as they come, and the answer's `rows()` reads them.
+
+    Parameters
+    ----------
+    model : a .gpv file or a fitted model.
+    inputs : videos, folders of frames, pictures, tables, cameras or streams, as suits the task.
+    masks, pictures, clips : folders for 0/255 masks, marked pictures, and a short video of each event.
+    video, csv, events : files for the marked video, one row a result, and one row an event.
+    classify : a model that labels each object by its shape.
+    subtract : a picture of the empty scene, for still pictures.
+    ignore : zones to leave out, each "x,y,w,h", a polygon or a mask's file.
+    min_size : an object's least area, in pixels.
+    min_duration, lead : an event's least length, and how early its clip begins, in seconds.
+    overrides : parameters that can be changed after training, as a mapping or as "KEY=VALUE" texts.
+    overwrite : whether outputs that exist may be replaced. An input never is.
+    """
+    named = zip(OUTPUTS, (masks, video, pictures, csv, events, clips), strict=True)
+    outputs: dict[str, Any] = {name: Path(path) for name, path in named if path is not None}
+    inputs, ignore = _texts(inputs), _texts(ignore)
     fitted, classifier = _fitted(model, overrides), None if classify is None else _fitted(classify)
     if classifier is not None and not isinstance(classifier, ShapeClassifier):
-        raise InputError(
-            f"--classify {classify}: this model does not classify shapes; use a silhouettes model"
-        )
+        raise InputError(f"--classify {classify}: this model does not classify shapes; give one that does")
     task = registry.registration_of(fitted)[0]
     hooks = registry.task(task)
     if "video" not in hooks.options:
         refuse_urls(*inputs)
-    guard = OutputGuard(read, overwrite)
-    request = ApplyRequest(inputs, classify=classifier, guard=guard, **options | outputs)
+    guard = OutputGuard([*inputs, model, classify, subtract, *ignore], overwrite)
+    request = ApplyRequest(
+        inputs,
+        classify=classifier,
+        subtract=None if subtract is None else Path(subtract),
+        ignore=ignore,
+        min_size=min_size,
+        min_duration=min_duration,
+        lead=lead,
+        guard=guard,
+        **outputs,
+    )
     refuse_unsupported(request, task, hooks.options)
     if not outputs:
         offered = ", ".join(f"--{name}" for name in OUTPUTS if name in hooks.options)
         raise InputError(f"there is nothing to write; give at least one of {offered}")
-    if (request.lead is not None and not request.clips) or (
-        request.min_duration is not None and not (request.events or request.clips)
-    ):
+    if (lead is not None and not clips) or (min_duration is not None and not (events or clips)):
         raise InputError("--lead needs --clips, and --min-duration needs --events or --clips")
     # On a copy, as the task claims what it really writes: with several inputs, files named after each.
     checked = _claim_outputs(guard.unclaimed(), outputs, "video" in hooks.options and _any_live(inputs))
     with _exiting_on_signals():
         hooks.apply(fitted, replace(request, **checked))
+    named_paths = (path.resolve() for path in checked.values() if path.exists())
+    tables = {name: checked[name] for name in ("csv", "events") if name in checked}
+    return Applied(list(dict.fromkeys([*named_paths, *guard.written()])), tables)
 
 
 def evaluate(
@@ -106,25 +191,19 @@ def evaluate(
     classes: Iterable[str] = (),
     overrides: Overrides = (),
 ) -> Scores:
-    """The task's measures for a model on a user's labelled files."""
+    """The task's measures for a model on a user's labelled files.
+
+    Parameters
+    ----------
+    model : a .gpv file or a fitted model.
+    source, labels : the input, and its labels where they are apart from it.
+    classes : the labelled classes that count; by default those that the model learnt.
+    overrides : parameters that can be changed after training, as a mapping or as "KEY=VALUE" texts.
+    """
     refuse_urls(labels)
     fitted = _fitted(model, overrides)
-    hooks = registry.task(registry.registration_of(fitted)[0])
+    hooks = registry.task_of(fitted)
     return hooks.evaluate(fitted, str(source), Path(labels) if labels else None, _texts(classes))
-
-
-def frames(source: Location, out: Location, count: int = 25, *, overwrite: bool = False) -> list[Path]:
-    """Write the frames most worth labelling, as numbered PNGs. Those of other numbers are never removed."""
-    folder = OutputGuard([source], overwrite).claim_folder(Path(out), r"[0-9]{6,}\.png")
-    return registry.task(DEFAULT_TASK).choose_frames(str(source), count, folder)
-
-
-def demo(out: Location = "demo", *, overwrite: bool = False) -> list[Path]:
-    """Evolve a detector on a generated scene, and write a marked video and a report."""
-    guard = OutputGuard(overwrite=overwrite)
-    guard.claim(Path(out, "marked.mp4"))
-    with guard.replacing():
-        return registry.task(DEFAULT_TASK).demo(Path(out))
 
 
 def _fitted(model: Location | Method, overrides: Overrides = ()) -> Method:

@@ -60,6 +60,8 @@ class Method(Settings, ABC):
     saved: ClassVar[bool] = True
     # The parameters that `apply --set` may change after fitting.
     adjustable: ClassVar[tuple[str, ...]] = ()
+    # Attributes that the default `state` saves, without their final underscore. A subclass lists only its own.
+    learnt: ClassVar[tuple[str, ...]] = ()
 
     random_state: Natural = 0
     """The seed; the harness sets it."""
@@ -74,11 +76,15 @@ class Method(Settings, ABC):
 
     def state(self) -> dict[str, Any]:
         """All that was learnt: JSON values, numeric arrays and `Team`s, nested in dicts and lists."""
-        return {}
+        return {name: getattr(self, f"{name}_") for name in self._all_learnt()}
 
     def restore(self, state: dict[str, Any]) -> Self:
         """Take back what `state` gave."""
+        vars(self).update({f"{name}_": state[name] for name in self._all_learnt()})
         return self
+
+    def _all_learnt(self) -> list[str]:
+        return [name for kind in reversed(type(self).__mro__) for name in vars(kind).get("learnt", ())]
 
     def verify(self) -> None:
         """Raise any error if what was restored does not fit together. Loading then refuses the file."""
@@ -238,13 +244,9 @@ class Task(ABC, Generic[Data, Model]):
         """The whole path from input to answer as "python" or "c", or None to export the teams alone."""
         return None
 
-    def choose_frames(self, source: str, count: int, out: Path) -> list[Path]:
-        """Write the frames most worth labelling."""
-        raise self._lacks("frames")
-
-    def demo(self, out: Path) -> list[Path]:
-        """Show the task at work without any files, write `out`/marked.mp4, and return what is worth opening."""
-        raise self._lacks("demo")
+    def export_note(self, model: Model) -> str:
+        """What an export of the teams alone leaves out, to be said at the end of the file."""
+        return ""
 
     def _lacks(self, command: str) -> InputError:
         return InputError(f"{type(self).__name__} does not offer `gpvision {command}`")

@@ -5,7 +5,7 @@ import json
 import math
 import zipfile
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from gpvision import __version__
 from gpvision.errors import InputError, refuse_urls
 from gpvision.files import write_whole
 from gpvision.gp import Team
+from gpvision.gp.ensemble.fronts import joint_front
 from gpvision.harness import registry
 from gpvision.harness.contracts import Method
 from gpvision.harness.outputs import Kind, OutputGuard
@@ -70,13 +71,27 @@ def model_bytes(model: Method) -> bytes:
     return buffer.getvalue()
 
 
-def save_model(model: Method, path: str | Path, *, overwrite: bool = False) -> None:
-    """Write a model file. It replaces an earlier model, and with `overwrite` any other .gpv file."""
-    write_whole(OutputGuard(overwrite=overwrite).claim(path, MODEL), model_bytes(model))
+def save_model(model: Method, path: str | Path, *, overwrite: bool = False) -> Path:
+    """Write a model file, and return its path.
+
+    Parameters
+    ----------
+    model : a fitted method or estimator.
+    path : the .gpv file. An earlier model there is replaced.
+    overwrite : whether a .gpv file that is not a model may be replaced too.
+    """
+    path = OutputGuard(overwrite=overwrite).claim(path, MODEL)
+    write_whole(path, model_bytes(model))
+    return path
 
 
 def load_model(path: str | Path) -> Any:
-    """The fitted method that was saved."""
+    """The fitted method that was saved.
+
+    Parameters
+    ----------
+    path : a .gpv file. Its task and method must be installed or registered.
+    """
     refuse_urls(path)
     if not Path(path).is_file():
         raise InputError(f"{path}: no such model file")
@@ -88,6 +103,10 @@ def load_model(path: str | Path) -> Any:
     except Exception as error:  # Any library that a method restores itself with may raise its own kind.
         problem = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path}: not a gpvision model, or a damaged one ({problem})") from error
+
+
+# As the top level names them.
+save, load = save_model, load_model
 
 
 def _read(archive: zipfile.ZipFile) -> Method:
@@ -154,6 +173,35 @@ def teams_of(model: Method) -> dict[str, Team]:
 def with_teams(model: Method, teams: Mapping[str, Team]) -> Method:
     """A copy of the model with the teams at those places replaced."""
     return replace(model).restore(_map_teams(model.state(), teams.get))
+
+
+@dataclass(frozen=True, eq=False)
+class SizedModel:
+    """A point on a model's front. `added_loss` is on the training cases, as a share of a constant answer's."""
+
+    size: int
+    added_loss: float
+    teams: dict[str, Team] = field(repr=False)
+    whole: Method = field(repr=False)
+
+    @property
+    def model(self) -> Any:
+        return with_teams(self.whole, self.teams)
+
+
+def front(model: Method | str | Path) -> list[SizedModel]:
+    """Ever larger models that could take this one's place, ending with itself; none if nothing was evolved.
+
+    Parameters
+    ----------
+    model : a fitted model or a .gpv file.
+    """
+    whole = load_model(model) if isinstance(model, str | Path) else model
+    teams = teams_of(whole)
+    return [
+        SizedModel(size, excess, dict(zip(teams, chosen, strict=True)), whole)
+        for size, excess, chosen in (joint_front(list(teams.values())) if teams else ())
+    ]
 
 
 def _map_teams(value: Any, change: Callable[[str, Team], Team], place: tuple[str, ...] = ()) -> Any:

@@ -56,6 +56,10 @@ class OutputGuard:
         """Any picture that was added to these would be read as an input too."""
         self._picture_folders |= {identity: folder for folder in folders if (identity := _identity(folder))}
 
+    def written(self) -> list[Path]:
+        """The files and folders that were claimed, and now exist."""
+        return [path for path in self._claimed if path.exists()]
+
     def unclaimed(self) -> "OutputGuard":
         """A guard of the same inputs, with no claims yet."""
         guard = OutputGuard(overwrite=self.overwrite)

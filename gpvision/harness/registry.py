@@ -7,7 +7,6 @@ The entry point groups are `gpvision.tasks`, `gpvision.benchmarks`, and, to add 
 from collections.abc import Callable, Mapping
 from functools import cache
 from importlib.metadata import entry_points
-from os.path import commonprefix
 from typing import Any, TypeVar
 
 from gpvision.errors import InputError, unknown
@@ -114,7 +113,8 @@ def registration_of(method: Method) -> tuple[str, str]:
     tasks: Targets = _ESTIMATORS if kind.__module__.startswith("gpvision.gp.") else installed("tasks")
 
     def nearness(name: str) -> int:
-        return len(commonprefix([_path_of(tasks[name]), _path_of(kind)]))
+        packages = zip(_path_of(tasks[name]).split("."), kind.__module__.split("."), strict=False)
+        return sum(theirs == ours for theirs, ours in packages)
 
     if added := _name_in(installed("methods"), kind):
         return added.partition(".")[::2]

@@ -164,3 +164,22 @@ def test_a_fitted_estimator_is_saved_exported_and_explored(classes, tmp_path):
     X.to_csv(tmp_path / "rows.csv", index=False)
     for more in ((), ("--on", tmp_path / "rows.csv")):
         assert command("explore", tmp_path / "model.gpv", "--out", tmp_path / "page.html", *more) == 0
+
+
+def test_a_smaller_model_is_picked_from_the_front(tmp_path):
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(200, 4))
+    labels = rows[:, 0] * rows[:, 1] + rows[:, 2] ** 2 - rows[:, 3] > 1
+    model = gpvision.GPClassifier(population=60, generations=4, team_size=5, random_state=0).fit(rows, labels)
+    front = gpvision.front(model)
+    sizes = [each.size for each in front]
+    assert len(sizes) > 1
+    assert sizes == sorted(set(sizes))
+    assert (front[-1].model.predict(rows) == model.predict(rows)).all()
+    written = gpvision.export(model, tmp_path / "small.gpv", to="gpv", max_nodes=sizes[-1] - 1)
+    assert written == (tmp_path / "small.gpv").read_bytes()
+    assert gpvision.front(tmp_path / "small.gpv")[-1].size <= sizes[-2]
+    assert (gpvision.load(tmp_path / "small.gpv").predict(rows) == front[-2].model.predict(rows)).all()
+    assert "def scores" in gpvision.export(model, to="python", max_nodes=sizes[0])
+    with pytest.raises(InputError, match=f"has {sizes[0]} nodes"):
+        gpvision.export(model, to="c", max_nodes=sizes[0] - 1)

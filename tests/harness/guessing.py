@@ -32,13 +32,13 @@ class Guess(Method):
         )
 
     def predict(self, count):
-        return np.full(count, self.learnt["value"])
+        return np.full(count, self.values["value"])
 
     def state(self):
-        return self.learnt
+        return self.values
 
     def restore(self, state):
-        self.learnt = state
+        self.values = state
         return self
 
 

@@ -8,9 +8,9 @@ import pytest
 import gpvision
 from gpvision.errors import InputError
 from gpvision.harness.config.experiment import load_config
-from gpvision.harness.run import digests
 from gpvision.harness.run.jobs import forget_data, run_job
 from gpvision.harness.run.specs import plan_jobs
+from gpvision.harness.store import digests
 
 distributed = pytest.importorskip("distributed")
 

@@ -17,7 +17,7 @@ from gpvision.data.outputs.writers import MaskWriter, VideoWriter
 from gpvision.data.pictures import write_picture
 from gpvision.errors import InputError
 from gpvision.harness.requests import ApplyRequest
-from gpvision.plugins.motion.applying import apply_to_clips
+from gpvision.vision.watching import apply_to_clips
 
 QUICK = {"method": "paper", "overrides": {"generations": 3, "population": 30, "window": 8, "overlap": 4}}
 OUTPUTS = {"video": "v.mp4", "masks": "masks", "pictures": "marked", "clips": "clips", "csv": "c.csv"}

@@ -6,7 +6,8 @@ from filelock import FileLock
 
 import gpvision
 from gpvision.errors import InputError
-from gpvision.harness.run import digests, runner
+from gpvision.harness.run import runner
+from gpvision.harness.store import digests
 
 
 @pytest.fixture

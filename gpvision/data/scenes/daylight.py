@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gpvision.data.scenes.chance import Wander, generator
+from gpvision.data.scenes.rng import Wander, generator
 from gpvision.data.scenes.stage import FPS
 
 _HOUR = 3600 * FPS

@@ -7,8 +7,8 @@ import numpy as np
 
 from gpvision.data.scenes.boats import STYLES, BoatSprites, boat_sprites
 from gpvision.data.scenes.canvas import Canvas, Sprite, Subject
-from gpvision.data.scenes.chance import Wander, generator, pick
 from gpvision.data.scenes.daylight import Daylight
+from gpvision.data.scenes.rng import Wander, generator, pick
 from gpvision.data.scenes.sketch import GLASS, WHITE, Sketch, mix, shade
 from gpvision.data.scenes.stage import HEIGHT, Stage
 from gpvision.data.scenes.trees import foliage

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from gpvision.data.scenes.canvas import Canvas, Sprite, Subject
-from gpvision.data.scenes.chance import generator, pick
+from gpvision.data.scenes.rng import generator, pick
 from gpvision.data.scenes.sketch import BLACK, WHITE, Colour, Sketch, shade
 from gpvision.data.scenes.stage import HEIGHT, Stage
 

@@ -11,8 +11,8 @@ import numpy as np
 from gpvision.data.frames import Clip, Frame
 from gpvision.data.labels import MOVING, STATIC, Labels
 from gpvision.data.scenes.canvas import Canvas
-from gpvision.data.scenes.chance import generator
 from gpvision.data.scenes.harbour import Harbour
+from gpvision.data.scenes.rng import generator
 from gpvision.data.scenes.room import Room
 from gpvision.data.scenes.stage import FPS, Stage
 from gpvision.data.scenes.street import Street

@@ -3,9 +3,9 @@
 import numpy as np
 
 from gpvision.data.scenes.canvas import Canvas, Sprite, Subject
-from gpvision.data.scenes.chance import Wander, generator, pick
 from gpvision.data.scenes.daylight import Daylight
 from gpvision.data.scenes.people import POSES, STRIDE, person_shadow, person_sprite
+from gpvision.data.scenes.rng import Wander, generator, pick
 from gpvision.data.scenes.sketch import BLACK, GLASS, WHITE, Point, Sketch, deeper, shade
 from gpvision.data.scenes.stage import HEIGHT, Stage
 from gpvision.data.scenes.traffic import (

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from gpvision.data.scenes.chance import generator, slots
+from gpvision.data.scenes.rng import generator, slots
 from gpvision.data.scenes.sketch import Point, deeper
 from gpvision.data.scenes.vehicles import LONGEST
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from gpvision.data.scenes.canvas import Sprite
-from gpvision.data.scenes.chance import Wander, pick
+from gpvision.data.scenes.rng import Wander, pick
 from gpvision.data.scenes.sketch import BLACK, Colour, Sketch, mix, mottle
 
 _DARK_LEAF = (18, 48, 24)

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from gpvision.data.scenes.canvas import Sprite
-from gpvision.data.scenes.chance import pick
+from gpvision.data.scenes.rng import pick
 from gpvision.data.scenes.sketch import BLACK, GLASS, WHITE, Colour, Point, Sketch, deeper, shade
 
 LONGEST = 124

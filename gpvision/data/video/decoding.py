@@ -6,7 +6,7 @@ from typing import Any, cast
 import av
 from av.container import InputContainer
 
-from gpvision.data.frames import DEFAULT_FPS
+from gpvision.data.clip import DEFAULT_FPS
 
 # PyAV 18 refuses tags that are not UTF-8 unless it is told otherwise; 19 accepts them, and not the option.
 _LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}

@@ -13,7 +13,7 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from gpvision.data.frames import Clip, Frame
+from gpvision.data.clip import Clip, Frame
 from gpvision.data.levels import FULL_RANGE, spread
 from gpvision.data.video.decoding import decode, drain, format_of, frame_rate, open_container
 from gpvision.data.video.display import Display, deep_pixels

@@ -16,7 +16,7 @@ from uuid import uuid4
 import av
 from av.video.reformatter import VideoReformatter
 
-from gpvision.data.frames import Clip, Frame
+from gpvision.data.clip import Clip, Frame
 from gpvision.data.levels import FULL_RANGE
 from gpvision.data.video.connection import Connection, Lost
 from gpvision.data.video.display import deep_pixels

@@ -11,9 +11,9 @@ from typing import TypeVar
 from gpvision.errors import InputError
 from gpvision.harness.config.experiment import DatasetEntry, Variant
 from gpvision.harness.paths import locate, with_paths
-from gpvision.harness.run.digests import checksum
 from gpvision.harness.run.jobs import JobResult, run_job
 from gpvision.harness.run.specs import JobSpec
+from gpvision.harness.store.digests import checksum
 from gpvision.redaction import redact
 from gpvision.threads import keep_to
 

@@ -12,10 +12,10 @@ from typing import Any
 from gpvision.errors import InputError
 from gpvision.harness.config.experiment import Config, load_config
 from gpvision.harness.progress import track
-from gpvision.harness.run.digests import checksum
+from gpvision.harness.run import run_writer
 from gpvision.harness.run.jobs import JobResult, forget_data, run_job
 from gpvision.harness.run.specs import JobSpec, plan_jobs
-from gpvision.harness.store import writing as keeping
+from gpvision.harness.store.digests import checksum
 from gpvision.harness.store.reading import Run
 
 log = logging.getLogger(__name__)
@@ -35,10 +35,15 @@ def run(
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> Run:
-    """Run what `out` does not hold yet, and write its metrics and report.
+    """Run the jobs that `out` does not hold yet, write its metrics and report, and return the run.
 
-    The jobs run in `jobs` processes, or on the Dask cluster at `scheduler`. By default, `out` is
-    `results/runs/TASK-NAME`.
+    Parameters
+    ----------
+    config : a YAML file, or a mapping, in which a task, a dataset kind or a method may be given as its class.
+    out : the run's folder; by default results/runs/TASK-NAME.
+    overrides : dotted keys of the config, as a mapping or as "KEY=VALUE" texts.
+    jobs : how many processes run the jobs.
+    scheduler : the address of a Dask scheduler, whose workers run them instead.
     """
     resolved = load_config(config, overrides)
     stem = "run" if isinstance(config, Mapping) else Path(config).stem
@@ -56,14 +61,14 @@ def run_together(configs: Mapping[Path, Config], jobs: int, scheduler: str | Non
         for folder, config in configs.items():
             checksums = {path: checksum_once(path) for path in config.paths()}
             specs = plan_jobs(config, checksums, folder.absolute())
-            locks.enter_context(keeping.claimed(folder))
-            to_do = keeping.start(folder, config, checksums, specs)
+            locks.enter_context(run_writer.claimed(folder))
+            to_do = run_writer.start(folder, config, checksums, specs)
             if reused := len(specs) - len(to_do):
                 log.info("%s: %d of %d jobs are already finished", folder, reused, len(specs))
             missing += to_do
         failures = _run_and_keep(missing, jobs, scheduler) if missing else []
         for folder in configs:
-            keeping.finish(folder)
+            run_writer.finish(folder)
     return failures
 
 
@@ -84,7 +89,7 @@ def _run_and_keep(specs: Sequence[JobSpec], jobs: int, scheduler: str | None) ->
             if result.crash or result.mistake:
                 failures.append((spec, result))
                 continue
-            keeping.keep(spec, result)
+            run_writer.keep(spec, result)
             left = timedelta(seconds=round((time.monotonic() - started) / done * (len(specs) - done)))
             log.info("%d/%d %s took %.1f s; about %s left", done, len(specs), spec.name, result.seconds, left)
     return failures

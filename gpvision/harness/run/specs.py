@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ from gpvision.harness import registry
 from gpvision.harness.config.experiment import Config, DatasetEntry, Variant
 from gpvision.harness.contracts import Task
 from gpvision.harness.paths import with_paths
-from gpvision.harness.run.digests import checksum, digest, require_unchanged_source, source_digest, versions
+from gpvision.harness.run.code import Definitions, require_unchanged_source, source_digest, units_of
+from gpvision.harness.store.digests import checksum, digest, versions
 from gpvision.settings import Settings
 
 
@@ -27,7 +29,11 @@ class JobSpec:
     checksums: Mapping[Path, str]
     # Each dataset's digest, over its settings and its files.
     digests: dict[str, str]
+    # The packages and plugins that it can reach, and what `code_of` gave for them.
+    units: list[str]
     code: dict[str, str]
+    # The classes that `register` was given, of which another process knows nothing.
+    registered: Mapping[tuple[str, str], type]
     # A digest of everything that the result depends on.
     key: str
 
@@ -42,7 +48,7 @@ class JobSpec:
 
     def require_same_code(self) -> None:
         """In a worker, which may be on another machine, or have started after an edit."""
-        code = code_of(self.task, (*self.datasets, self.variant))
+        code = code_of(self.units)
         if differing := [name for name, own in code.items() if own != self.code.get(name)]:
             raise InputError(f"the worker has another {', '.join(differing)} than the run began with")
 
@@ -52,8 +58,9 @@ def plan_jobs(config: Config, checksums: Mapping[Path, str], folder: Path) -> li
         """Data that moves to another folder is still the same data."""
         return with_paths(settings, {path: f"{path.name} {each}" for path, each in checksums.items()})
 
-    for package in _packages(config.task, [*config.datasets.values(), *config.variants.values()]):
-        require_unchanged_source(package)
+    registered = registry.registered(config.task)
+    reach_of = cache(_reach_of)
+    check_once = cache(require_unchanged_source)
     data = {}
     for entry in config.parts():
         nearby = list(map(checksum, entry.settings.also_reads()))
@@ -65,20 +72,43 @@ def plan_jobs(config: Config, checksums: Mapping[Path, str], folder: Path) -> li
         others = [own.test] if own.test else [config.datasets[name] for name in own.settings.transfer]
         datasets = own, *others
         digests = {entry.name: data[entry.name] for entry in datasets}
-        code = code_of(config.task, (*datasets, variant))
-        key, first = digest([code, digests, methods[method], seed]), seed == config.seeds[0]
+        entries: list[DatasetEntry | Variant] = [*datasets, variant]
+        classes = type(registry.task(config.task)), *(type(entry.settings) for entry in entries)
+        # A model file may be of any task.
+        reads_model = any(path.suffix == ".gpv" for entry in entries for path in entry.paths)
+        units, definitions = reach_of(classes, reads_model)
+        for unit in units:
+            check_once(unit)
+        code, first = code_of(units), seed == config.seeds[0]
+        key = digest([code, definitions, digests, methods[method], seed])
         specs.append(
-            JobSpec(config.task, datasets, variant, seed, first, folder, checksums, digests, code, key)
+            JobSpec(
+                config.task,
+                datasets,
+                variant,
+                seed,
+                first,
+                folder,
+                checksums,
+                digests,
+                units,
+                code,
+                registered,
+                key,
+            )
         )
     return specs
 
 
-def code_of(task: str, entries: Iterable[DatasetEntry | Variant]) -> dict[str, str]:
-    """The versions, and a digest of each package's source, that this process would run a job with."""
-    return versions() | {f"{package} source": source_digest(package) for package in _packages(task, entries)}
+def code_of(units: Iterable[str]) -> dict[str, str]:
+    """The versions, and a digest of each unit's source, that this process would run a job with."""
+    return versions() | {f"{unit} source": source_digest(unit) for unit in units}
 
 
-def _packages(task: str, entries: Iterable[DatasetEntry | Variant]) -> list[str]:
-    parts = registry.task(task), *(entry.settings for entry in entries)
-    classes = {kind for part in parts for kind in type(part).__mro__ if issubclass(kind, Task | Settings)}
-    return sorted({kind.__module__.partition(".")[0] for kind in classes})
+def _reach_of(classes: tuple[type, ...], any_plugin: bool) -> tuple[list[str], str]:
+    """The units that those classes can reach, and a digest of what a script or a notebook defines of them."""
+    definitions = Definitions(classes)
+    bases = {
+        base.__module__ for kind in classes for base in kind.__mro__ if issubclass(base, Task | Settings)
+    }
+    return units_of((bases | definitions.modules) - {"__main__"}, any_plugin), definitions.digest

@@ -71,7 +71,13 @@ def data_folder(folder: str | Path | None = None) -> Path | None:
 
 
 def download(name: str, folder: str | Path | None = None) -> list[Path]:
-    """Put a data set under `folder` or else $GPVISION_DATA, unless it is there, and return its paths."""
+    """Put a data set in its place, unless it is there, and return its paths.
+
+    Parameters
+    ----------
+    name : one of `data_sets()`.
+    folder : where data sets are kept; by default $GPVISION_DATA.
+    """
     source, root = data_set(name), data_folder(folder)
     if root is None:
         raise InputError("there is no folder to download to; set $GPVISION_DATA, or name one with --out")
@@ -116,7 +122,7 @@ def _fetch(link: Link, work: Path, name: str) -> Path:
     """The checked file or folder, somewhere within `work`."""
     import pooch
 
-    from gpvision.harness.run.digests import checksum
+    from gpvision.harness.store.digests import checksum
 
     pooch.get_logger().setLevel(logging.WARNING)
     with stage(f"downloading {name}, MB", None) as advance:

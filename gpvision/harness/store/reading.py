@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from gpvision.errors import InputError, refuse_urls
-from gpvision.harness.run.digests import digest
+from gpvision.harness.store.digests import digest
 
 FORMAT = 1
 METRICS_COLUMNS = ["dataset", "method", "seed", "split", "metric", "value"]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from gpvision.data.scenes import Scene
 from gpvision.harness.models import load_model
+from gpvision.harness.outputs import OutputGuard
 from gpvision.harness.requests import ApplyRequest
 from gpvision.harness.run.runner import run
 from gpvision.vision.watching import apply_to_clips
@@ -21,7 +22,17 @@ CONFIG = {
 }
 
 
-def run_demo(out: Path) -> list[Path]:
-    model, video = run(CONFIG, out).models()["street/best/0"], out / "marked.mp4"
-    apply_to_clips(load_model(model), [Scene("vehicles")], ApplyRequest((), video=video))
-    return [video, out / "report.html", model]
+def demo(out: str | Path = "demo", *, overwrite: bool = False) -> list[Path]:
+    """Evolve a detector on a generated scene, write a marked video and a report, and return their paths.
+
+    Parameters
+    ----------
+    out : the folder to write to.
+    overwrite : whether an earlier marked video may be replaced.
+    """
+    guard, video = OutputGuard(overwrite=overwrite), Path(out, "marked.mp4")
+    guard.claim(video)
+    with guard.replacing():
+        model = run(CONFIG, out).models()["street/best/0"]
+        apply_to_clips(load_model(model), [Scene("vehicles")], ApplyRequest((), video=video))
+    return [video, Path(out, "report.html"), model]

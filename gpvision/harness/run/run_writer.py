@@ -18,10 +18,10 @@ from gpvision.files import remove_drafts, write_whole
 from gpvision.harness.config.experiment import Config
 from gpvision.harness.documents import yaml_text
 from gpvision.harness.report.page import report_html
-from gpvision.harness.run.digests import digest, versions
 from gpvision.harness.run.jobs import JobResult
 from gpvision.harness.run.locks import can_lock
 from gpvision.harness.run.specs import JobSpec
+from gpvision.harness.store.digests import digest, versions
 from gpvision.harness.store.reading import (
     FORMAT,
     NotARunError,

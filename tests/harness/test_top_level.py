@@ -1,0 +1,33 @@
+import inspect
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import gpvision
+
+
+@pytest.mark.parametrize("name", gpvision.__all__)
+def test_a_public_name_is_listed_and_its_parameters_are_explained(name):
+    value = getattr(gpvision, name)
+    assert name in dir(gpvision)
+    if inspect.isfunction(value):
+        lines = inspect.getdoc(value).partition("Parameters\n----------\n")[2].splitlines()
+        explained = {each for line in lines for each in line.partition(" : ")[0].split(", ")}
+        assert explained == set(inspect.signature(value).parameters)
+
+
+def test_a_table_is_learnt_within_a_size_and_its_rows_come_back(tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 3)), columns=list("abc"))
+    table.assign(y=table.a * table.b + table.c**2).to_csv(data := tmp_path / "data.csv", index=False)
+    quick = {"population": 60, "generations": 4}
+    trained = gpvision.train(data, tmp_path / "m.gpv", task="regression", max_nodes=12, overrides=quick)
+    assert gpvision.front(trained.model)[-1].size <= 12
+    applied = gpvision.apply(trained.model, data, csv=tmp_path / "out.csv")
+    assert applied.written == [(tmp_path / "out.csv").resolve()]
+    np.testing.assert_allclose(applied.rows().a, table.a)
+
+
+def test_a_method_that_evolves_nothing_takes_no_size(tmp_path):
+    with pytest.raises(gpvision.InputError, match="evolves nothing"):
+        gpvision.train("clip.mp4", tmp_path / "m.gpv", method="mog2", max_nodes=60)
