@@ -1,7 +1,8 @@
 """The connected regions of a mask."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -19,10 +20,32 @@ class Blob:
     height: int
     area: int
     score: float = 1.0
+    # The regions of an object that has fallen apart.
+    pieces: tuple["Blob", ...] = ()
+
+    @classmethod
+    def joined(cls, pieces: Sequence["Blob"]) -> "Blob":
+        box = reduce(union, (piece.box for piece in pieces))
+        return cls(*box, sum(each.area for each in pieces), max(each.score for each in pieces), (*pieces,))
 
     @property
     def box(self) -> Box:
         return self.x, self.y, self.width, self.height
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
+
+    def pixels_in(self, mask: np.ndarray) -> np.ndarray:
+        """Which pixels of its box in the uint8 mask are its own, and not its neighbours'."""
+        _, regions, stats, _ = cv2.connectedComponentsWithStats(mask[self.slices], connectivity=8)
+        own = (stats[1:, 2:] == (self.width, self.height, self.area)).all(axis=1)
+        return regions == 1 + own.argmax()
+
+
+def union(a: Box, b: Box) -> Box:
+    x, y = min(a[0], b[0]), min(a[1], b[1])
+    return x, y, max(a[0] + a[2], b[0] + b[2]) - x, max(a[1] + a[3], b[1] + b[3]) - y
 
 
 def find_blobs(mask: np.ndarray, scores: np.ndarray | None = None, least_area: float = 0) -> list[Blob]:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from gpvision.data.frames import DEFAULT_FPS, Frame
-from gpvision.vision.blobs import Blob, Box
+from gpvision.vision.blobs import Blob, Box, union
 
 SPAN_COLUMNS = ("start_frame", "end_frame", "start_time", "end_time", "start_clock", "end_clock")
 
@@ -53,13 +53,13 @@ class Event:
 
     def row(self) -> dict[str, Any]:
         """The values of `COLUMNS`, as they should stand in a CSV."""
-        return {column: _cell(getattr(self, column)) for column in self.COLUMNS}
+        return {column: as_cell(getattr(self, column)) for column in self.COLUMNS}
 
 
 def span_row(first: Frame, last: Frame) -> dict[str, Any]:
     """The values of `SPAN_COLUMNS`, as they should stand in a CSV."""
     values = first.number, last.number, first.time, last.time, first.clock, last.clock
-    return dict(zip(SPAN_COLUMNS, map(_cell, values), strict=True))
+    return dict(zip(SPAN_COLUMNS, map(as_cell, values), strict=True))
 
 
 class _Moment(NamedTuple):
@@ -74,17 +74,21 @@ class _Moment(NamedTuple):
 
 @dataclass(eq=False)
 class _Track:
+    number: int
     first: _Moment
     last: _Moment
     box: Box
     cover: Box
     score: float
+    # Its blobs in the last frame in which it had any.
+    pieces: list[Blob]
     seconds_seen: float = 0.0
     confirmed: bool = False
 
     def absorb(self, blob: Blob) -> None:
-        self.box = _union(self.box, blob.box)
-        self.cover = _union(self.cover, blob.box)
+        self.pieces.append(blob)
+        self.box = union(self.box, blob.box)
+        self.cover = union(self.cover, blob.box)
         self.score = max(self.score, blob.score)
 
     def event(self) -> Event:
@@ -101,10 +105,12 @@ class EventTracker:
     object has been missing for more than `gap` seconds. Frames without a time count as 25 a second.
     """
 
-    def __init__(self, least_duration: float, gap: float) -> None:
+    def __init__(self, least_duration: float, gap: float = 1.0) -> None:
         self.least_duration = least_duration
         self.gap = gap
         self._tracks: list[_Track] = []
+        self._in_view: list[_Track] = []
+        self._begun = 0
         self._seconds = -math.inf
         self._period = math.inf
 
@@ -117,6 +123,10 @@ class EventTracker:
     def confirmed(self) -> bool:
         """Whether something that is being followed is sure to be reported."""
         return any(track.confirmed for track in self._tracks)
+
+    def in_view(self) -> dict[int, list[Blob]]:
+        """The last frame's blobs, by their object's number, from 1. A crowd's smallest are left out."""
+        return dict(sorted((track.number, track.pieces) for track in self._in_view))
 
     def update(
         self, number: int, time: float | None, blobs: Iterable[Blob], clock: datetime | None = None
@@ -145,10 +155,11 @@ class EventTracker:
     def _link(self, blobs: Sequence[Blob], now: _Moment, period: float) -> None:
         """Each track takes its nearest blob. Any other blob is a piece of one of those, or a new object."""
         if not blobs:
+            self._in_view = []
             return
         owners = self._match(blobs)
         for index, track in owners.items():
-            track.last, track.box = now, blobs[index].box
+            track.last, track.box, track.pieces = now, blobs[index].box, []
             track.seconds_seen += period
             track.absorb(blobs[index])
         boxes = [blob.box for blob in blobs]
@@ -162,11 +173,13 @@ class EventTracker:
                 continue
             whole = next((track for other, track in owners.items() if adjoining[index, other]), None)
             if whole is None:
-                owners[index] = _Track(now, now, blob.box, blob.box, blob.score)
+                self._begun += 1
+                owners[index] = _Track(self._begun, now, now, blob.box, blob.box, blob.score, [blob])
                 self._tracks.append(owners[index])
             else:
                 whole.absorb(blob)
-        for track in owners.values():
+        self._in_view = list(owners.values())
+        for track in self._in_view:
             needed = max(self.least_duration, _LEAST_PRESENCE * (now.seconds - track.first.seconds))
             track.confirmed |= track.seconds_seen >= needed - _ROUNDING
 
@@ -210,12 +223,8 @@ def _lies_within(inner: Box, outer: Box) -> bool:
     return 4 * width * height >= 3 * inner[2] * inner[3]
 
 
-def _union(a: Box, b: Box) -> Box:
-    x, y = min(a[0], b[0]), min(a[1], b[1])
-    return x, y, max(a[0] + a[2], b[0] + b[2]) - x, max(a[1] + a[3], b[1] + b[3]) - y
-
-
-def _cell(value: Any) -> Any:
+def as_cell(value: Any) -> Any:
+    """A value as it should stand in a CSV."""
     if isinstance(value, datetime):
         return value.isoformat(timespec="milliseconds")
     return round(value, 4) if isinstance(value, float) else value

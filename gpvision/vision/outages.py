@@ -1,14 +1,15 @@
 """Outages: times without a usable picture, because it is blank, dark or drowned in noise."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from gpvision.data.frames import Frame
+from gpvision.data.frames import Clip, Frame
 from gpvision.jit import kernel
+from gpvision.vision.detections import Detections
 from gpvision.vision.events import SPAN_COLUMNS, span_row
 
 log = logging.getLogger(__name__)
@@ -127,3 +128,12 @@ class OutageTracker:
         (first, last, reason), self._outage = self._outage, None
         log.warning("%s: frames %d to %d had no usable picture", self._name, first.number, last.number)
         return [span_row(first, last) | {"reason": reason}]
+
+
+def reporting_outages(answers: Iterable[Detections], clip: Clip) -> Iterator[Detections]:
+    """The same answers, with a warning for each time without a usable picture."""
+    outages = OutageTracker(clip.name, clip.fps)
+    for found in answers:
+        outages.update(found.frame, found.fault)
+        yield found
+    outages.finish()

@@ -1,16 +1,18 @@
-"""What `apply` writes about videos, cameras and streams, for any task that watches them."""
+"""`gpvision apply` on videos, cameras and streams, for any task that watches them."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
+from itertools import repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from gpvision.data.drawing import draw_boxes
-from gpvision.data.frames import Clip, Frame
+from gpvision.data.drawing import draw_boxes, outline
+from gpvision.data.frames import Clip
 from gpvision.data.outputs.event_clips import EventClipWriter
 from gpvision.data.outputs.writers import MaskWriter, RowWriter, VideoWriter, make_folder, output_names
 from gpvision.data.pictures import write_picture
@@ -21,108 +23,71 @@ from gpvision.files import is_stream
 from gpvision.harness.outputs import Kind
 from gpvision.harness.progress import track
 from gpvision.harness.requests import ApplyRequest
-from gpvision.vision.blobs import Blob
-from gpvision.vision.events import Event, EventTracker
+from gpvision.vision.detections import Detections
+from gpvision.vision.events import Event, EventTracker, as_cell
 from gpvision.vision.outages import OutageTracker
+from gpvision.vision.streams import Search, VideoDetector
+
+log = logging.getLogger(__name__)
 
 # In seconds.
-DEFAULT_LEAD, EVENT_GAP = 3.0, 1.0
-_PICTURE_NAMES = r"marked[0-9]{6,}\.jpg"
+DEFAULT_LEAD = 3.0
+BOX_COLUMNS = ("x", "y", "width", "height")
 _OUTAGES = Kind("a table of outages", (".csv",), ",".join(("source", *OutageTracker.COLUMNS)).encode())
 
 
-class Watch:
-    """One clip's outputs. Each is None unless it was asked for."""
+class Reporter:
+    """How a task's detections appear in the CSV and in marked pictures. Each clip gets a new one."""
 
-    def __init__(
-        self,
-        clip: Clip,
-        request: ApplyRequest,
-        duration: float,
-        tables: tuple[RowWriter | None, RowWriter | None],
-        ignored: np.ndarray | None,
-        outage_rows: Callable[[], RowWriter | None],
-    ) -> None:
-        self.clip, self.ignored, self._request = clip, ignored, request
-        self.rows, self._events = tables
-        duration = duration if request.min_duration is None else request.min_duration
-        self.tracker = EventTracker(duration, EVENT_GAP) if request.events or request.clips else None
-        self._outages, self._outage_rows = OutageTracker(clip.name, clip.fps), outage_rows
-        self._fault: str | None = None
+    # The CSV's, after the source.
+    columns: ClassVar[tuple[str, ...]] = ("frame", "time", "clock", *BOX_COLUMNS, "score", "label")
 
-    @contextmanager
-    def opened(self) -> Iterator[None]:
-        request, fps = self._request, self.clip.fps
-        lead = DEFAULT_LEAD if request.lead is None else request.lead
-        with ExitStack() as files, stopping_on_signals(self.clip):
-            self.masks = MaskWriter(request.masks) if request.masks else None
-            self._pictures = make_folder(request.pictures) if request.pictures else None
-            self._video = request.video and files.enter_context(VideoWriter(request.video, fps))
-            self._clips = request.clips and files.enter_context(
-                EventClipWriter(request.clips, fps, lead, live=self.clip.live)
-            )
-            self.wants_pictures = bool(self._video or self._pictures)
-            yield
-            self._write_events(self.tracker.finish() if self.tracker else [])
-            self._write_outages(self._outages.finish())
+    def rows(self, found: Detections) -> list[dict[str, Any]]:
+        """One for each object. It is called for every frame."""
+        return [
+            dict(zip(BOX_COLUMNS, blob.box, strict=True), score=as_cell(blob.score), label=label)
+            for blob, label in zip(found.blobs, found.labels or repeat(""), strict=False)
+        ]
 
-    def frames(self) -> Iterator[Frame]:
-        return track(self.clip, self.clip.name, self.clip.length)
+    def marked(self, found: Detections) -> np.ndarray:
+        picture = outline(found.frame.pixels, found.foreground)
+        return (
+            draw_boxes(picture, [blob.box for blob in found.blobs], found.labels) if found.labels else picture
+        )
 
-    def write_row(self, frame: Frame, **values: Any) -> None:
-        if self.rows:
-            time = None if frame.time is None else round(frame.time, 4)
-            clock = frame.clock and frame.clock.isoformat(timespec="milliseconds")
-            self.rows.write(
-                {"source": self.clip.name, "frame": frame.number, "time": time, "clock": clock, **values}
-            )
+    def picture_names(self, clip_name: str) -> str:
+        """A pattern for all that `picture_name` may give."""
+        return r"marked[0-9]{6,}\.jpg"
 
-    def note_picture(self, frame: Frame, fault: str | None) -> None:
-        """Take what `PictureCheck.fault` said of each frame, before its picture is written."""
-        self._fault = fault
-        self._write_outages(self._outages.update(frame, fault))
+    def picture_name(self, clip_name: str, found: Detections) -> str | None:
+        """Of the marked frame under `--pictures`, or None to leave the frame out."""
+        return f"marked{found.frame.number:06d}.jpg"
 
-    def write_picture(self, frame: Frame, picture: np.ndarray) -> None:
-        if self._fault:
-            picture = draw_boxes(picture, [(0, 0, 1, 1)], [f"no picture: {self._fault}"])
-        if self._video:
-            self._video.write(picture, frame.time)
-        if self._pictures:
-            write_picture(self._pictures / f"marked{frame.number:06d}.jpg", picture)
-
-    def follow(self, frame: Frame, blobs: Sequence[Blob]) -> None:
-        """Link a frame's blobs into events, and record the clips."""
-        if self.tracker:
-            self._write_events(self.tracker.update(frame.number, frame.time, blobs, frame.clock))
-            if self._clips:
-                self._clips.write(frame, self.tracker.under_way, self.tracker.confirmed)
-
-    def _write_events(self, ended: list[Event]) -> None:
-        for event in ended:
-            if self._events:
-                self._events.write({"source": self.clip.name} | event.row())
-
-    def _write_outages(self, ended: list[dict[str, Any]]) -> None:
-        for outage in ended:
-            if rows := self._outage_rows():
-                rows.write({"source": self.clip.name} | outage)
+    def summary(self) -> str:
+        """What to add to the count of frames at the clip's end."""
+        return ""
 
 
-def watch_clips(
+class _Tables(NamedTuple):
+    """Those that all clips share. Each is None unless it was asked for."""
+
+    rows: RowWriter | None
+    events: RowWriter | None
+    outages: Callable[[], RowWriter | None]
+
+
+def apply_to_clips(
+    model: VideoDetector,
     clips: Sequence[Clip],
     request: ApplyRequest,
-    columns: Sequence[str],
-    duration: float,
-    run: Callable[[Watch], None],
+    new_reporter: Callable[[], Reporter] = Reporter,
 ) -> None:
-    """Call `run` with each clip's open outputs in turn.
-
-    `columns` follow source, frame, time and clock in the CSV. `duration` is the task's least for an event.
-    """
+    """Check and claim all outputs, and then write those of each clip as its frames come."""
+    clips, reporter = [model.adapted(clip) for clip in clips], new_reporter()
     if any(clip.live for clip in clips[:-1]):
         raise InputError("only the last input can be a camera or a stream, since it never ends")
     zones = [zone_mask(clip.shape, request.ignore) if request.ignore else None for clip in clips]
-    names = output_names(clips) if len(clips) > 1 else [""]
+    names = output_names(clips)
     live, guard = clips[-1].live, request.guard
     guard.protect(clip.name for clip in clips if not clip.live)
     for path in filter(None, (request.csv, request.events)):
@@ -131,12 +96,14 @@ def watch_clips(
     outages = [
         guard.claim(path.with_name(f"{path.stem}-outages.csv"), _OUTAGES, append=live) for path in beside
     ]
-    requests = [_claimed(request, name, live) for name in names]
+    requests = [
+        _claimed(request, name * (len(clips) > 1), live, reporter.picture_names(name)) for name in names
+    ]
     with guard.replacing(), ExitStack() as tables:
         rows, events = (
             tables.enter_context(RowWriter(path, ("source", *header), append=live)) if path else None
             for path, header in (
-                (request.csv, ("frame", "time", "clock", *columns)),
+                (request.csv, reporter.columns),
                 (request.events, Event.COLUMNS),
             )
         )
@@ -147,13 +114,80 @@ def watch_clips(
             header = "source", *OutageTracker.COLUMNS
             return tables.enter_context(RowWriter(outages[0], header, append=live)) if outages else None
 
-        for clip, own_request, ignored in zip(clips, requests, zones, strict=True):
-            watch = Watch(clip, own_request, duration, (rows, events), ignored, outage_rows)
-            with watch.opened():
-                run(watch)
+        for clip, name, own, ignored in zip(clips, names, requests, zones, strict=True):
+            _watch(model, clip, name, own, ignored, new_reporter(), _Tables(rows, events, outage_rows))
 
 
-def _claimed(request: ApplyRequest, name: str, live: bool) -> ApplyRequest:
+def _watch(
+    model: VideoDetector,
+    clip: Clip,
+    name: str,
+    request: ApplyRequest,
+    ignored: np.ndarray | None,
+    reporter: Reporter,
+    tables: _Tables,
+) -> None:
+    duration = model.least_duration if request.min_duration is None else request.min_duration
+    tracker, outages = EventTracker(duration), OutageTracker(clip.name, clip.fps)
+    follows, has_boxes = request.events or request.clips, request.csv and "x" in reporter.columns
+    search = Search(ignored, request.min_size or 0, bool(follows or has_boxes or request.classify))
+    speck, count = model.speck_area(clip.shape) if request.min_size is None else 0, 0
+
+    def write(table: RowWriter | None, rows: Iterable[dict[str, Any]], **shared: Any) -> None:
+        if table:
+            for row in rows:
+                table.write({"source": clip.name} | shared | row)
+
+    with ExitStack() as files, stopping_on_signals(clip):
+        masks = request.masks and MaskWriter(request.masks)
+        pictures = request.pictures and make_folder(request.pictures)
+        video = request.video and files.enter_context(VideoWriter(request.video, clip.fps))
+        lead = DEFAULT_LEAD if request.lead is None else request.lead
+        recorder = request.clips and files.enter_context(
+            EventClipWriter(request.clips, clip.fps, lead, live=clip.live)
+        )
+        for found in model.stream(clip.fps).run(track(clip, clip.name, clip.length), search):
+            frame, count = found.frame, count + 1
+            if ended := outages.update(frame, found.fault):
+                write(tables.outages(), ended)
+            if request.classify and found.blobs:
+                shapes = [blob.pixels_in(found.foreground) for blob in found.blobs]
+                found.labels = [label for label, _ in request.classify.classify_shapes(shapes)]
+            if rows := reporter.rows(found):
+                write(
+                    tables.rows,
+                    rows,
+                    frame=frame.number,
+                    time=as_cell(frame.time),
+                    clock=as_cell(frame.clock),
+                )
+            if masks:
+                masks.write(frame.number, found.foreground)
+            picture_name = pictures and reporter.picture_name(name, found)
+            if video or picture_name:
+                picture = reporter.marked(found)
+                if found.fault:
+                    picture = draw_boxes(picture, [(0, 0, 1, 1)], [f"no picture: {found.fault}"])
+                if video:
+                    video.write(picture, frame.time)
+                if pictures and picture_name:
+                    write_picture(pictures / picture_name, picture)
+            if follows:
+                blobs = [blob for blob in found.blobs if blob.area >= speck]
+                write(
+                    tables.events,
+                    map(Event.row, tracker.update(frame.number, frame.time, blobs, frame.clock)),
+                )
+            if recorder:
+                recorder.write(frame, tracker.under_way, tracker.confirmed)
+        write(tables.events, map(Event.row, tracker.finish()))
+        if ended := outages.finish():
+            write(tables.outages(), ended)
+    dropped = f", and {clip.dropped} dropped" if hasattr(clip, "dropped") else ""
+    log.info("%s: %d frames%s%s", clip.name, count, dropped, reporter.summary())
+
+
+def _claimed(request: ApplyRequest, name: str, live: bool, picture_names: str) -> ApplyRequest:
     """The request with one input's own paths. With several, each has its `name` in its folders and its video."""
     guard, video = request.guard, request.video
     if video and name:
@@ -166,6 +200,6 @@ def _claimed(request: ApplyRequest, name: str, live: bool) -> ApplyRequest:
         request,
         video=video and guard.claim_video(video, live),
         masks=folder(request.masks, MaskWriter.NAMES),
-        pictures=folder(request.pictures, _PICTURE_NAMES),
+        pictures=folder(request.pictures, picture_names),
         clips=folder(request.clips, EventClipWriter.NAMES),
     )

@@ -10,14 +10,15 @@ import numpy as np
 
 from gpvision.data.frames import Clip, Frame
 from gpvision.harness.bench import Comparison, race
-from gpvision.plugins.anomaly.cubes import DEPTH, FRAME_SHAPE, SIDE
 from gpvision.plugins.anomaly.datasets import open_clips
-from gpvision.plugins.anomaly.detector import Detector
-from gpvision.plugins.anomaly.evolved import EvolvedScore
-from gpvision.plugins.anomaly.paper import SparseCombinations
-from gpvision.plugins.anomaly.sampling import small_grey
+from gpvision.plugins.anomaly.detector import AnomalyDetector
+from gpvision.plugins.anomaly.methods.evolved import EvolvedScore
+from gpvision.plugins.anomaly.methods.paper import SparseCombinations
+from gpvision.plugins.anomaly.preprocessing.sampling import small_grey
+from gpvision.plugins.anomaly.sparse_coding.cubes import DEPTH, FRAME_SHAPE, SIDE
 from gpvision.plugins.anomaly.walkway import Walkway
 from gpvision.threads import one_thread
+from gpvision.vision.streams import PIXELS_ONLY
 
 PUBLISHED = "Lu et al. report 143.6 frames/s on Ped1, in MATLAB and on other hardware"
 
@@ -78,8 +79,8 @@ def _clips() -> tuple[str, list[Clip]]:
     return "walkway 360×240", [Walkway(seed, 150, (240, 360)) for seed in range(9)]
 
 
-def _scores(model: Detector, frames: list[Frame]) -> list[float]:
-    return [verdict.score for verdict in model.watch(frames)]
+def _scores(model: AnomalyDetector, frames: list[Frame]) -> list[float]:
+    return [found.score for found in model.stream().run(frames, PIXELS_ONLY)]
 
 
 def _mog2(frames: list[Frame]) -> None:

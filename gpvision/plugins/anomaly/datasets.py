@@ -6,16 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from gpvision.data.frames import Clip, is_live, open_clip
-from gpvision.data.labels import MOVING, Labels, read_labels
+from gpvision.data.labels import read_labels
 from gpvision.data.labels.files import find, read_lines, visible, with_suffix
 from gpvision.data.labels.masks import read_masks
 from gpvision.data.pictures import list_pictures, natural_order
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Dataset
 from gpvision.harness.paths import DataPath
+from gpvision.vision.footage import Footage
 
 log = logging.getLogger(__name__)
 
@@ -30,43 +29,23 @@ Ranges = list[range]
 
 
 @dataclass(frozen=True)
-class LabelledClip:
-    """`ranges` are the abnormal frames, by position from 1. Without them, only frames with a mask are known."""
+class Recordings:
+    """Normal clips, and clips with their truth if the folder has both kinds."""
 
-    clip: Clip
-    ranges: Ranges | None
-    masks: Labels | None
-
-    def __post_init__(self) -> None:
-        if self.masks is not None:
-            self.masks.require_shape(self.clip.shape, self.clip.name)
-
-    def truth(self) -> dict[int, bool]:
-        """Whether each frame that is known is abnormal, by its number."""
-        if self.ranges is not None:
-            numbers = enumerate(self.clip.numbers(), start=1)
-            return {number: any(position in each for each in self.ranges) for position, number in numbers}
-        assert self.masks is not None
-        return {number: bool(np.any(self.masks.mask(number) == MOVING)) for number in self.masks.numbers}
-
-
-@dataclass(frozen=True)
-class Footage:
     normal: list[Clip]
-    test: list[LabelledClip]
+    test: list[Footage]
 
 
 class Ucsd(Dataset):
     """Train/ holds normal clips, and Test/ clips with a folder NAME_gt of masks each, or one .m file of ranges."""
 
     path: DataPath
-    """The folder that holds Train/ and Test/. A clip is a video or a folder of frames."""
+    """The folder of Train/ and Test/, or with `test`, of the clips. A clip is a video or a folder of frames."""
 
-    def load(self) -> Footage:
+    def load(self) -> Recordings:
         train, test = (find([self.path], name) for name in ("Train", "Test"))
-        if train is None or test is None:
-            raise InputError(f"{self.path}: must hold the folders Train and Test, as UCSDped2 does")
-        return Footage(open_clips([str(train)]), labelled_clips(str(test)))
+        clips = open_clips([str(train or test or self.path)])
+        return Recordings(clips, labelled_clips(str(test)) if train and test else [])
 
 
 def open_clips(sources: Sequence[str]) -> list[Clip]:
@@ -74,9 +53,7 @@ def open_clips(sources: Sequence[str]) -> list[Clip]:
     return [open_clip(each) for source in sources for each in [*map(str, _clips_in(source))] or [source]]
 
 
-def labelled_clips(
-    source: str, labels: Path | None = None, classes: Sequence[str] = ()
-) -> list[LabelledClip]:
+def labelled_clips(source: str, labels: Path | None = None, classes: Sequence[str] = ()) -> list[Footage]:
     """A clip or a folder of clips, with `labels` or else the truth that lies beside them."""
     if not is_live(source) and (test := find([Path(source)], "Test")) and test.is_dir():
         source = str(test)
@@ -84,7 +61,7 @@ def labelled_clips(
     if labels is not None and labels.suffix.lower() != ".m":
         if len(clips) > 1:
             raise InputError(f"{source}: holds {len(clips)} clips, but {labels} labels one; give that clip")
-        return [LabelledClip(clips[0], None, read_labels(labels, clips[0], classes))]
+        return [Footage(clips[0], read_labels(labels, clips[0], classes))]
     folder = Path(clips[0].name).parent
     listings = [labels] if labels else with_suffix(folder, ".m")
     if len(listings) > 1:
@@ -122,7 +99,7 @@ def _ranges_by_clip(listing: Path, folder: Path) -> dict[Path, Ranges]:
     return dict(zip(paths, ranges, strict=True))
 
 
-def _labelled(clip: Clip, ranges: Ranges | None, classes: Sequence[str]) -> LabelledClip:
+def _labelled(clip: Clip, ranges: Ranges | None, classes: Sequence[str]) -> Footage:
     path = Path(clip.name)
     name = (path.name if path.is_dir() else path.stem) + _MASKS_SUFFIX
     masks = find([path.parent], name)
@@ -135,7 +112,7 @@ def _labelled(clip: Clip, ranges: Ranges | None, classes: Sequence[str]) -> Labe
         log.warning(
             "%s: has %d frames, but its abnormal ones are listed up to %d", path, len(clip.numbers()), last
         )
-    return LabelledClip(clip, ranges, read_masks(masks, clip, classes) if masks else None)
+    return Footage(clip, read_masks(masks, clip, classes) if masks else None, spans=ranges)
 
 
 def _clips_in(source: str) -> list[Path]:

@@ -17,10 +17,20 @@ from gpvision.data.frames import Clip, Frame
 from gpvision.data.pictures import PIXEL_LIMIT, resized
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Method
-from gpvision.plugins.anomaly.calibration import Calibration
-from gpvision.plugins.anomaly.footage import Part, folds_of, require_length, require_proportions, runs
-from gpvision.plugins.anomaly.sampling import Camera, Sampler, Shape
-from gpvision.vision.outages import OutageTracker, PictureCheck
+from gpvision.plugins.anomaly.preprocessing.folds import (
+    Part,
+    folds_of,
+    require_length,
+    require_proportions,
+    runs,
+)
+from gpvision.plugins.anomaly.preprocessing.sampling import Camera, Sampler, Shape
+from gpvision.plugins.anomaly.threshold import NormalScores
+from gpvision.vision.blobs import find_blobs
+from gpvision.vision.detections import Detections
+from gpvision.vision.footage import Video, as_clip
+from gpvision.vision.outages import PictureCheck
+from gpvision.vision.streams import ANYTHING, PIXELS_ONLY, Search, Stream, VideoDetector
 
 log = logging.getLogger(__name__)
 
@@ -31,25 +41,15 @@ Maps = Iterable[np.ndarray | None]
 
 # What `partial_fit` has been shown may come back this many times as odd.
 _MARGIN = 1.25
+# The mask of a frame that raises no alarm.
+_CALM = np.zeros((1, 1), np.uint8)
 
 
-class Verdict(NamedTuple):
-    """`heat` is a coarse map of the frame whose highest value is `score`. A frame with a `fault` scores 0."""
-
-    frame: Frame
-    score: float
-    heat: np.ndarray
-    # Why the frame has no usable picture, such as "dark".
-    fault: str | None = None
-
-    def full_heat(self) -> np.ndarray:
-        return cv2.resize(self.heat, self.frame.pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-
-
-class Detector(Method):
+class AnomalyDetector(Method, VideoDetector):
     """Learns from normal clips, and scores each frame of another clip by how abnormal it is."""
 
     adjustable = ("false_alarm_rate",)
+    least_duration = 0.2
     # A frame's score is the mean of the peaks of so many maps before and after its own.
     window: ClassVar[tuple[int, int]] = (3, 5)
     # By how many cells the heat is blurred, to fill the gaps between those that were measured.
@@ -86,7 +86,7 @@ class Detector(Method):
         scores = [score for maps in self.learn(folds_of(self.parts(clips))) for score in self._smoothed(maps)]
         if not scores:
             raise InputError(f"{clips[0].name}: has hardly a usable picture; give other normal video")
-        self.calibration_ = Calibration.of(np.array(scores))
+        self.calibration_ = NormalScores.of(np.array(scores))
         return self
 
     def partial_fit(self, clips: Sequence[Clip]) -> Self:
@@ -123,19 +123,19 @@ class Detector(Method):
                 math.ceil(10 * shortfall) / 10 if shortfall < 10 else math.ceil(shortfall),
             )
 
-    def stream(self, ignored: np.ndarray | None = None) -> "Stream":
-        """`ignored` is a boolean mask of where nothing raises an alarm."""
-        return Stream(self, ignored)
+    def stream(self, fps: float | None = None) -> "ScoreStream":
+        """It goes by the frames' own times."""
+        return ScoreStream(self)
 
-    def watch(self, frames: Iterable[Frame], ignored: np.ndarray | None = None) -> Iterator[Verdict]:
-        stream = self.stream(ignored)
-        for frame in self.adapted(frames) if isinstance(frames, Clip) else frames:
-            yield from stream.feed(frame)
-        yield from stream.finish()
+    def predict(self, video: Video, /) -> np.ndarray:
+        """Each frame's score. Those above `threshold` are alarms.
 
-    def predict(self, clip: Clip, /) -> np.ndarray:
-        """Each frame's score. Those above `threshold` are alarms."""
-        return np.array([verdict.score for verdict in reporting_outages(self.watch(clip), clip)])
+        Parameters
+        ----------
+        video : path, Clip or iterable of arrays
+            As for `track`.
+        """
+        return np.array([found.score for found in self.watch(as_clip(video), PIXELS_ONLY)])
 
     def state(self) -> dict[str, Any]:
         return {
@@ -148,7 +148,7 @@ class Detector(Method):
 
     def restore(self, state: dict[str, Any]) -> Self:
         self.shape_, self.allowance_ = tuple(state["shape"]), state.get("allowance")
-        self.calibration_ = Calibration(state["normal_scores"], state.get("stretches"))
+        self.calibration_ = NormalScores(state["normal_scores"], state.get("stretches"))
         camera = state.get("camera", {})
         self.camera_ = Camera(**camera | {"check": PictureCheck(**camera.get("check", {}))})
         return self
@@ -182,15 +182,6 @@ class Detector(Method):
                 self.allowance_ = np.maximum(excess, 0 if self.allowance_ is None else self.allowance_)
 
 
-def reporting_outages(verdicts: Iterable[Verdict], clip: Clip) -> Iterator[Verdict]:
-    """The same verdicts, with a warning for each time without a usable picture."""
-    outages = OutageTracker(clip.name, clip.fps)
-    for verdict in verdicts:
-        outages.update(verdict.frame, verdict.fault)
-        yield verdict
-    outages.finish()
-
-
 class _Seen(NamedTuple):
     position: int
     peak: float
@@ -203,12 +194,11 @@ class _Waiting(NamedTuple):
     fault: str | None
 
 
-class Stream:
+class ScoreStream(Stream):
     """Is fed one frame at a time, and answers for each once it has seen the few that follow."""
 
-    def __init__(self, detector: Detector, ignored: np.ndarray | None) -> None:
-        self._detector = detector
-        self._ignored = None if ignored is None else ignored.astype(np.float32)
+    def __init__(self, detector: AnomalyDetector) -> None:
+        self._detector, self._threshold = detector, detector.threshold
         self._watched: np.ndarray | None = None
         self._sampler = Sampler(detector.camera_, detector.working_shape)
         self._mapper: Mapper | None = None
@@ -217,43 +207,47 @@ class Stream:
         # Positions count frames at the model's rate.
         self._position = 0
 
-    def feed(self, frame: Frame) -> list[Verdict]:
+    def feed(self, frame: Frame, search: Search = ANYTHING) -> list[Detections]:
         greys, continues, fault = self._sampler(frame)
         if greys and not continues:
             self._mapper = self._detector.mapper()
         for grey in greys:
             self._position += 1
             if self._mapper and (oddness := self._mapper(grey)) is not None:
-                oddness = self._discounted(oddness)
+                oddness = self._discounted(oddness, search.ignored)
                 self._seen.append(_Seen(self._position, float(oddness.max()), oddness))
         self._position += bool(fault)
-        waiting, ahead, verdicts = self._waiting, self._detector.window[1], []
+        waiting, ahead, answers = self._waiting, self._detector.window[1], []
         waiting.append(_Waiting(self._position, frame, fault))
         while len(waiting) > ahead or waiting[0].position + ahead <= self._position:
-            verdicts.append(self._verdict(min(waiting[0].position, self._position - ahead)))
-        return verdicts
+            answers.append(self._answer(min(waiting[0].position, self._position - ahead), search))
+        return answers
 
-    def finish(self) -> list[Verdict]:
-        """The answers that are still owed."""
-        return [self._verdict(each.position) for each in list(self._waiting)]
+    def finish(self, search: Search = ANYTHING) -> list[Detections]:
+        return [self._answer(each.position, search) for each in list(self._waiting)]
 
-    def _discounted(self, oddness: np.ndarray) -> np.ndarray:
+    def _discounted(self, oddness: np.ndarray, ignored: np.ndarray | None) -> np.ndarray:
         if self._detector.allowance_ is not None:
             oddness = np.maximum(oddness - self._detector.allowance_, 0)
-        if self._ignored is None:
+        if ignored is None:
             return oddness
         if self._watched is None:
-            self._watched = resized(self._ignored, oddness.shape) < 0.5
+            self._watched = resized(ignored.astype(np.float32), oddness.shape) < 0.5
         return oddness * self._watched
 
-    def _verdict(self, position: int) -> Verdict:
+    def _answer(self, position: int, search: Search) -> Detections:
         """For the frame that has waited longest, from the maps around `position`."""
         while self._seen and self._seen[0].position < position - self._detector.window[0]:
             self._seen.popleft()
         _, frame, fault = self._waiting.popleft()
         if fault or not any(seen.peak for seen in self._seen):
-            return Verdict(frame, 0.0, np.zeros((1, 1), np.float32), fault)
+            return Detections(frame, _CALM, heat=np.zeros((1, 1), np.float32), fault=fault)
         score = np.float32(sum(seen.peak for seen in self._seen) / len(self._seen))
         heat = np.add.reduce([seen.map for seen in self._seen])
         heat = cv2.GaussianBlur(heat, (2 * self._detector.spread + 1,) * 2, 0)
-        return Verdict(frame, float(score), heat / heat.max() * score)
+        found = Detections(frame, _CALM, score=float(score), heat=(heat := heat / heat.max() * score))
+        if found.score > self._threshold:
+            found.flagged = (heat > self._threshold) * np.uint8(255)
+            if search.objects:
+                found.blobs = find_blobs(found.foreground, found.full_heat(), search.least_area)
+        return found

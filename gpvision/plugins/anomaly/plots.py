@@ -12,9 +12,9 @@ from gpvision.data.drawing import contact_sheet
 from gpvision.harness.contracts import Section
 from gpvision.harness.report.figures import literal, new_figure
 from gpvision.metrics import ratio
-from gpvision.plugins.anomaly.datasets import LabelledClip
-from gpvision.plugins.anomaly.detector import Detector
-from gpvision.plugins.anomaly.marking import marked
+from gpvision.plugins.anomaly.applying import heated
+from gpvision.plugins.anomaly.detector import AnomalyDetector
+from gpvision.vision.footage import Footage
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -41,14 +41,14 @@ def sections(frames: pd.DataFrame) -> Iterator[Section]:
         )
 
 
-def peak_frames(model: Detector, clips: Sequence[LabelledClip], frames: pd.DataFrame) -> np.ndarray:
+def peak_frames(model: AnomalyDetector, clips: Sequence[Footage], frames: pd.DataFrame) -> np.ndarray:
     """The frame of each clip that scores highest, with its heat map."""
     peaks = frames.loc[frames.groupby("clip").score.idxmax()].set_index("clip").frame
     pictures, captions = [], []
     for labelled in clips[:MOST_PICTURES]:
         name = Path(labelled.clip.name).name
-        verdict = next(each for each in model.watch(labelled.clip) if each.frame.number == peaks[name])
-        pictures.append(marked(verdict, model.threshold))
+        found = next(each for each in model.watch(labelled.clip) if each.frame.number == peaks[name])
+        pictures.append(heated(found, model.threshold))
         captions.append(f"{name}, frame {peaks[name]}")
     return contact_sheet(pictures, captions, _COLUMNS)
 

@@ -16,8 +16,11 @@ from gpvision.data.labels import MOVING, STATIC
 from gpvision.harness.contracts import Scores
 from gpvision.harness.progress import track
 from gpvision.metrics import Confusion, ratio
-from gpvision.plugins.anomaly.datasets import LabelledClip
-from gpvision.plugins.anomaly.detector import Detector, Verdict, reporting_outages
+from gpvision.plugins.anomaly.detector import AnomalyDetector
+from gpvision.vision.detections import Detections
+from gpvision.vision.footage import Footage
+from gpvision.vision.outages import reporting_outages
+from gpvision.vision.streams import PIXELS_ONLY
 
 log = logging.getLogger(__name__)
 
@@ -26,31 +29,39 @@ FOUND_SHARE = 0.4
 COLUMNS = ("clip", "frame", "abnormal", "score", "threshold", "pixel_score", "hits", "false_pixels")
 
 
-def score_clips(model: Detector, clips: Sequence[LabelledClip]) -> tuple[Scores, pd.DataFrame]:
+def score_clips(model: AnomalyDetector, clips: Sequence[Footage]) -> tuple[Scores, pd.DataFrame]:
     """The measures, and a table with one row for each frame whose truth is known."""
     rows, threshold, stopwatch = [], model.threshold, _Stopwatch()
     for labelled in track(clips, "scoring", len(clips)):
-        name, truth = Path(labelled.clip.name).name, labelled.truth()
-        masked = set(labelled.masks.numbers if labelled.masks else ())
-        for verdict in reporting_outages(stopwatch.watch(model, labelled.clip), labelled.clip):
-            number, pixels = verdict.frame.number, (np.nan,) * 3
+        name, truth = Path(labelled.clip.name).name, abnormal_frames(labelled)
+        masked = set(labelled.labels.numbers if labelled.labels else ())
+        for found in reporting_outages(stopwatch.watch(model, labelled.clip), labelled.clip):
+            number, pixels = found.frame.number, (np.nan,) * 3
             if number not in truth:
                 continue
-            if labelled.masks and number in masked:
-                pixels = pixel_measures(verdict, labelled.masks.mask(number), truth[number], threshold)
-            rows.append((name, number, truth[number], verdict.score, threshold, *pixels))
+            if labelled.labels and number in masked:
+                pixels = pixel_measures(found, labelled.labels.mask(number), truth[number], threshold)
+            rows.append((name, number, truth[number], found.score, threshold, *pixels))
     frames = pd.DataFrame(rows, columns=COLUMNS)
     return measures(frames) | {"fps": stopwatch.frames / stopwatch.seconds}, frames
 
 
+def abnormal_frames(footage: Footage) -> dict[int, bool]:
+    """Whether each frame is abnormal, by its number. Without `spans`, only frames with a mask are known."""
+    if footage.spans is None:
+        return dict.fromkeys(footage.labelled.numbers, False) | dict.fromkeys(footage.with_objects, True)
+    numbers = enumerate(footage.clip.numbers(), start=1)
+    return {number: any(position in span for span in footage.spans) for position, number in numbers}
+
+
 def pixel_measures(
-    verdict: Verdict, mask: np.ndarray, abnormal: bool, threshold: float
+    found: Detections, mask: np.ndarray, abnormal: bool, threshold: float
 ) -> tuple[float, float, float]:
     """The highest threshold at which the frame counts as flagged, and the pixels flagged rightly and wrongly."""
-    heat = verdict.full_heat()
+    heat = found.full_heat()
     inside = heat[mask == MOVING]
     if not abnormal:
-        score = verdict.score
+        score = found.score
     elif len(inside):
         score = float(np.sort(inside)[-math.ceil(FOUND_SHARE * len(inside))])
     else:  # Listed as abnormal, but with a blank mask.
@@ -90,12 +101,12 @@ class _Stopwatch:
     def __init__(self) -> None:
         self.frames, self.seconds = 0, 0.0
 
-    def watch(self, model: Detector, clip: Clip) -> Iterator[Verdict]:
+    def watch(self, model: AnomalyDetector, clip: Clip) -> Iterator[Detections]:
         stream = model.stream()
         for frame in model.adapted(clip):
             started = time.perf_counter()
-            verdicts = stream.feed(frame)
+            answers = stream.feed(frame, PIXELS_ONLY)
             self.seconds += time.perf_counter() - started
             self.frames += 1
-            yield from verdicts
-        yield from stream.finish()
+            yield from answers
+        yield from stream.finish(PIXELS_ONLY)

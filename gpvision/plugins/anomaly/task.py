@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from gpvision.errors import InputError
-from gpvision.harness.contracts import Job, Method, Outcome, Scores, Section, Specimens, Task, Toy
+from gpvision.harness.contracts import Job, Outcome, Scores, Section, Specimens, Task, Toy
 from gpvision.harness.requests import ApplyRequest, TrainRequest
 
 if TYPE_CHECKING:
     from gpvision.harness.store.reading import Run
-    from gpvision.plugins.anomaly.datasets import Footage
+    from gpvision.plugins.anomaly.datasets import Recordings
+    from gpvision.plugins.anomaly.detector import AnomalyDetector
 
 log = logging.getLogger(__name__)
 
@@ -35,15 +36,15 @@ seeds: 1
 """
 
 
-class AnomalyTask(Task):
+class AnomalyTask(Task["Recordings", "AnomalyDetector"]):
     """Find abnormal events in the video of a fixed camera."""
 
     datasets: ClassVar = {"ucsd": "gpvision.plugins.anomaly.datasets:Ucsd"}
     methods: ClassVar = {
-        "paper": "gpvision.plugins.anomaly.paper:SparseCombinations",
-        "gp": "gpvision.plugins.anomaly.evolved:EvolvedWithCombinations",
-        "best": "gpvision.plugins.anomaly.evolved:EvolvedScore",
-        "energy": "gpvision.plugins.anomaly.energy:MotionEnergy",
+        "paper": "gpvision.plugins.anomaly.methods.paper:SparseCombinations",
+        "gp": "gpvision.plugins.anomaly.methods.evolved:EvolvedWithCombinations",
+        "best": "gpvision.plugins.anomaly.methods.evolved:EvolvedScore",
+        "energy": "gpvision.plugins.anomaly.methods.energy:MotionEnergy",
     }
     options = ("csv", "events", "masks", "video", "clips", "ignore", "min_size", "min_duration", "lead")
     starter = STARTER
@@ -52,11 +53,24 @@ class AnomalyTask(Task):
         from gpvision.plugins.anomaly.plots import peak_frames
         from gpvision.plugins.anomaly.scoring import score_clips
 
-        model = job.new_method().fit(job.data.normal)
+        if not job.data.test:
+            raise InputError(
+                f"{job.dataset.path}: must hold the folders Train and Test, as UCSDped2 does; "
+                "or name the labelled clips with `test: PATH`"
+            )
+        model = self.fit(job.new_method, job.data, job.dataset)
         scores, frames = score_clips(model, job.data.test)
         caption = "each clip's highest score"
         figures = {caption: peak_frames(model, job.data.test, frames)} if job.illustrate else {}
         return Outcome({"test": scores}, model, figures, {"frames": frames})
+
+    def fit(
+        self, new_method: Callable[[], "AnomalyDetector"], data: "Recordings", dataset: Any
+    ) -> "AnomalyDetector":
+        return new_method().fit(data.normal)
+
+    def score(self, model: "AnomalyDetector", data: "Recordings", dataset: Any) -> Scores:
+        return self.evaluate(model, str(dataset.path), None, ())
 
     def toy(self) -> Toy:
         from gpvision.plugins.anomaly.walkway import Walkway
@@ -70,7 +84,7 @@ class AnomalyTask(Task):
 
         return sections(run.table("frames"))
 
-    def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple[Method, Scores]:
+    def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple["AnomalyDetector", Scores]:
         from gpvision.plugins.anomaly.datasets import open_clips
 
         model = new_method().fit(open_clips(request.inputs))
@@ -93,14 +107,21 @@ class AnomalyTask(Task):
 
         return score_clips(model, labelled_clips(source, labels, classes))[0]
 
-    def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> "Footage | None":
-        from gpvision.plugins.anomaly.datasets import Footage, open_clips
+    def export_note(self, model: Any) -> str:
+        return (
+            "This is only the team, and its output is not the anomaly score. A moving cell scores\n"
+            f"    {model.score_formula()}\n"
+            "where team is that output. The features and the threshold need the model: see docs/anomaly.md."
+        )
+
+    def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> "Recordings | None":
+        from gpvision.plugins.anomaly.datasets import Recordings, open_clips
 
         if labels is not None:
             raise InputError("the explorer makes its own anomalies from normal video; leave out --labels")
-        return None if source is None else Footage(open_clips([source]), [])
+        return None if source is None else Recordings(open_clips([source]), [])
 
-    def specimens(self, model: Any, data: "Footage", team: str) -> Specimens:
+    def specimens(self, model: Any, data: "Recordings", team: str) -> Specimens:
         """Cells of the normal video and of anomalies made from it, in equal numbers as far as they go."""
         from gpvision.gp import Cases
 

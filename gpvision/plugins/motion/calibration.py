@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from gpvision.data.levels import Levels
-from gpvision.plugins.motion.footage import Footage
+from gpvision.vision.footage import Footage
 from gpvision.vision.outages import PictureCheck, Quality
 
 # Specks below this share of the frame start no event, unless the labelled objects are about as small.

@@ -3,18 +3,19 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from itertools import product
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple, NoReturn, Self
 
 import cv2
 import numpy as np
 
+from gpvision.errors import InputError
 from gpvision.harness.progress import track
 from gpvision.metrics import Confusion
-from gpvision.plugins.motion.detector import Detector, Stream
-from gpvision.plugins.motion.footage import Footage
-from gpvision.plugins.motion.scoring import pixel_counts
-from gpvision.plugins.motion.views import View
+from gpvision.plugins.motion.detector import ForegroundDetector, MaskStream
+from gpvision.plugins.motion.evaluation.scoring import pixel_counts
 from gpvision.settings import Count, Positive
+from gpvision.vision.footage import Footage
+from gpvision.vision.views import View
 
 _SHADOW = 127
 
@@ -34,16 +35,22 @@ class Cleaning(NamedTuple):
         return cv2.threshold(votes, self.median**2 // 2, 255, cv2.THRESH_BINARY)[1]
 
 
-class SubtractorStream(Stream):
+class SubtractorStream(MaskStream):
     def __init__(self, subtractor: cv2.BackgroundSubtractor, cleaning: Cleaning) -> None:
         super().__init__()
         self._subtractor, self._cleaning = subtractor, cleaning
+
+    def __reduce__(self) -> NoReturn:
+        raise InputError(
+            "a stream of mog2 or knn cannot be pickled or copied, as OpenCV does not give out its background; "
+            "copy the detector before it is applied, or after start_afresh(), and begin a new stream"
+        )
 
     def mask_of(self, frame: np.ndarray) -> np.ndarray:
         return self._cleaning(self._subtractor.apply(frame))
 
 
-class Subtractor(Detector):
+class Subtractor(ForegroundDetector):
     saved = False
     default_threshold: ClassVar[float]
 
@@ -60,7 +67,7 @@ class Subtractor(Detector):
         cv2.setRNGSeed(1)
         return self.create(history, factor * self.default_threshold)
 
-    def fit(self, footage: Sequence[Footage]) -> Self:
+    def fit_footage(self, footage: Sequence[Footage]) -> Self:
         """Choose the threshold, the history, the handling of shadows and a median filter, by F on the labels."""
         totals: dict[tuple[tuple[int, float], Cleaning], Confusion] = {}
         trials = list(product(self.histories, self.threshold_factors))

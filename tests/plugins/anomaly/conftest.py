@@ -1,7 +1,7 @@
 import pytest
 
 from gpvision.harness import registry
-from gpvision.plugins.anomaly.evolved import EvolvedScore
+from gpvision.plugins.anomaly.methods.evolved import EvolvedScore
 from gpvision.plugins.anomaly.walkway import Walkway
 
 

@@ -6,8 +6,8 @@ from scipy.stats import norm
 import gpvision
 from gpvision.data.frames import ArrayClip
 from gpvision.data.outputs.writers import VideoWriter
-from gpvision.plugins.anomaly.calibration import Calibration
-from gpvision.plugins.anomaly.energy import MotionEnergy
+from gpvision.plugins.anomaly.methods.energy import MotionEnergy
+from gpvision.plugins.anomaly.threshold import NormalScores
 from gpvision.plugins.anomaly.walkway import Walkway
 
 
@@ -19,19 +19,19 @@ def drifting_scores(seed, length, memory=0.97):
 
 @pytest.mark.parametrize(("length", "least"), [(100, 0.002), (600, 0.002), (3000, 0.002), (50_000, 0.007)])
 def test_new_scores_meet_the_rate_and_long_video_wastes_little_of_it(length, least):
-    thresholds = [Calibration.of(drifting_scores(seed, length)).threshold(0.01) for seed in range(60)]
+    thresholds = [NormalScores.of(drifting_scores(seed, length)).threshold(0.01) for seed in range(60)]
     assert least < norm.sf(np.log(thresholds)).mean() < 0.015
 
 
 def test_slower_changes_make_fewer_stretches():
-    quick, slow = (Calibration.of(drifting_scores(0, 50_000, memory)) for memory in (0.5, 0.995))
+    quick, slow = (NormalScores.of(drifting_scores(0, 50_000, memory)) for memory in (0.5, 0.995))
     assert quick.stretches == 2000
     assert 100 < slow.stretches < 400
     assert quick.shortfall(0.001) < 1 < slow.shortfall(0.001)
 
 
 def test_a_lower_rate_never_lowers_the_threshold():
-    calibration = Calibration.of(drifting_scores(0, 3000))
+    calibration = NormalScores.of(drifting_scores(0, 3000))
     thresholds = [calibration.threshold(rate) for rate in np.geomspace(0.999, 1e-6, 200)]
     assert thresholds == sorted(thresholds)
 

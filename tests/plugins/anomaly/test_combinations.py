@@ -5,9 +5,9 @@ from scipy.linalg import subspace_angles
 from gpvision.data.frames import ArrayClip
 from gpvision.errors import InputError
 from gpvision.plugins.anomaly.bench import plain_scores
-from gpvision.plugins.anomaly.combinations import learn_combinations, reconstruction_errors
-from gpvision.plugins.anomaly.cubes import THREE_SCALES, Cutter, sample
-from gpvision.plugins.anomaly.paper import SparseCombinations
+from gpvision.plugins.anomaly.methods.paper import SparseCombinations
+from gpvision.plugins.anomaly.sparse_coding.combinations import learn_combinations, reconstruction_errors
+from gpvision.plugins.anomaly.sparse_coding.cubes import THREE_SCALES, Cutter, sample
 
 
 def unit(rows):

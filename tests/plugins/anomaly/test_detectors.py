@@ -8,13 +8,13 @@ import pytest
 
 from gpvision.data.frames import ArrayClip
 from gpvision.errors import InputError
-from gpvision.plugins.anomaly.datasets import LabelledClip
-from gpvision.plugins.anomaly.energy import MotionEnergy
-from gpvision.plugins.anomaly.evolved import EvolvedScore, EvolvedWithCombinations
-from gpvision.plugins.anomaly.footage import folds_of
+from gpvision.plugins.anomaly.features.optical_flow import PointTracker
+from gpvision.plugins.anomaly.methods.energy import MotionEnergy
+from gpvision.plugins.anomaly.methods.evolved import EvolvedScore, EvolvedWithCombinations
+from gpvision.plugins.anomaly.preprocessing.folds import folds_of
 from gpvision.plugins.anomaly.scoring import score_clips
-from gpvision.plugins.anomaly.tracks import Tracker
 from gpvision.plugins.anomaly.walkway import Walkway
+from gpvision.vision.footage import Footage
 
 QUICK = {"population": 60, "generations": 5, "team_size": 3}
 
@@ -26,7 +26,7 @@ def copy_of(model, **changes):
 @pytest.mark.parametrize("velocity", [(0.5, 0), (-3, 1), (0, 6)])
 def test_the_tracker_measures_a_patchs_velocity(velocity):
     patch = cv2.resize(np.random.default_rng(0).integers(0, 256, (8, 8), np.uint8), (40, 40))
-    tracker = Tracker()
+    tracker = PointTracker()
     for time in range(12):
         placing = np.column_stack((np.eye(2), (60, 10) + time * np.array(velocity)))
         motion = tracker(cv2.warpAffine(patch, placing, (160, 128), borderValue=128))
@@ -36,7 +36,7 @@ def test_the_tracker_measures_a_patchs_velocity(velocity):
 
 
 def test_a_runner_among_walkers_is_found_and_located(best, running):
-    scores, _ = score_clips(best, [LabelledClip(running, None, running.labels)])
+    scores, _ = score_clips(best, [Footage(running, running.labels)])
     assert scores["frame_auc"] > 0.95
     assert scores["pixel_auc"] > 0.9
     labels = running.labels
@@ -48,7 +48,7 @@ def test_a_runner_among_walkers_is_found_and_located(best, running):
 
 def test_the_team_alone_finds_the_runner(normal, running):
     model = EvolvedWithCombinations(**QUICK, most_combinations=4).fit(normal[:8])
-    assert score_clips(model, [LabelledClip(running, None, running.labels)])[0]["frame_auc"] > 0.9
+    assert score_clips(model, [Footage(running, running.labels)])[0]["frame_auc"] > 0.9
 
 
 def test_a_new_normal_behaviour_stops_raising_alarms(best, running):
@@ -123,7 +123,7 @@ def test_the_model_learns_from_every_clip():
 def test_missing_frames_raise_no_alarm(best):
     clip = Walkway(70)
     whole_scores = best.predict(clip)
-    gapped = [verdict.score for verdict in best.watch(clip.read([*range(1, 30), *range(36, 61)]))]
+    gapped = [verdict.score for verdict in best.stream().run(clip.read([*range(1, 30), *range(36, 61)]))]
     assert len(gapped) == 54
     assert max(gapped) <= max(whole_scores.max(), best.threshold)
 

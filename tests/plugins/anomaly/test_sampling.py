@@ -9,8 +9,8 @@ import gpvision
 from gpvision.data.frames import ArrayClip, Frame
 from gpvision.data.outputs.writers import VideoWriter
 from gpvision.errors import InputError
-from gpvision.plugins.anomaly.energy import MotionEnergy
-from gpvision.plugins.anomaly.sampling import Camera, Sampler
+from gpvision.plugins.anomaly.methods.energy import MotionEnergy
+from gpvision.plugins.anomaly.preprocessing.sampling import Camera, Sampler
 from gpvision.plugins.anomaly.walkway import Walkway
 
 
@@ -63,14 +63,14 @@ def test_a_runner_is_found_at_half_and_twice_the_rate(best, normal, running):
 def test_a_camera_that_slows_down_is_followed_by_its_times(best):
     frames = list(Walkway(70, 100))
     slowing = [replace(frame, number=number) for number, frame in enumerate(frames[:30] + frames[30::2], 1)]
-    assert max(verdict.score for verdict in best.watch(slowing)) <= best.threshold
+    assert max(verdict.score for verdict in best.stream().run(slowing)) <= best.threshold
 
 
 def test_too_low_a_rate_is_refused_or_reported(best):
     clip = ArrayClip(pixels_of(Walkway(70))[::10], 2.5)
     with pytest.raises(InputError, match=r"2\.5 frames a second, too few for a model of 25"):
         best.predict(clip)
-    assert [verdict.fault for verdict in best.watch(iter(clip))] == [None] * 2 + ["too slow"] * 4
+    assert [verdict.fault for verdict in best.stream().run(clip)] == [None] * 2 + ["too slow"] * 4
 
 
 @pytest.mark.parametrize("kind", ["black", "grey", "fade", "sensor noise", "heavy noise"])

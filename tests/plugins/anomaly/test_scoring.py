@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from gpvision.data.frames import Frame
-from gpvision.plugins.anomaly.detector import Verdict
 from gpvision.plugins.anomaly.scoring import COLUMNS, equal_error_rate, measures, pixel_measures
+from gpvision.vision.detections import Detections
 
 
 def test_equal_error_rate():
@@ -15,7 +15,7 @@ def test_equal_error_rate():
 
 def test_a_frame_is_found_when_two_fifths_of_its_abnormal_pixels_are():
     heat = np.array([[1, 2, 3, 4, 5, 9]], np.float32)
-    verdict = Verdict(Frame(1, None, np.zeros((1, 6, 3), np.uint8)), 9.0, heat)
+    verdict = Detections(Frame(1, None, np.zeros((1, 6, 3), np.uint8)), score=9.0, heat=heat)
     mask = np.array([[255] * 5 + [0]], np.uint8)
     assert pixel_measures(verdict, mask, abnormal=True, threshold=2.5) == (4, 3, 1)
     assert pixel_measures(verdict, 0 * mask, abnormal=False, threshold=2.5) == (9, 0, 4)

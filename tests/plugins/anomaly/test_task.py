@@ -12,6 +12,7 @@ from gpvision.errors import InputError
 from gpvision.harness import registry
 from gpvision.harness.models import load_model
 from gpvision.plugins.anomaly.datasets import Ucsd, read_ranges
+from gpvision.plugins.anomaly.scoring import abnormal_frames
 
 
 def save_frames(clip, folder):
@@ -134,5 +135,5 @@ def test_truth_that_is_missing_or_does_not_match_is_refused(ucsd, tmp_path):
 
 def test_ped2_is_read_whole(real_data):
     footage = Ucsd(path=real_data("anomaly/ped2")).load()
-    truth = [abnormal for clip in footage.test for abnormal in clip.truth().values()]
+    truth = [abnormal for clip in footage.test for abnormal in abnormal_frames(clip).values()]
     assert (len(footage.normal), len(footage.test), len(truth), sum(truth)) == (16, 12, 2010, 1648)

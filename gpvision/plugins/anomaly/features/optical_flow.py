@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 
 from gpvision.jit import kernel
-from gpvision.plugins.anomaly.footage import cell_means
-from gpvision.plugins.anomaly.sampling import Shape
+from gpvision.plugins.anomaly.preprocessing.folds import cell_means
+from gpvision.plugins.anomaly.preprocessing.sampling import Shape
 
 CELL = 8
 MOST_CELLS = 1350
@@ -55,7 +55,7 @@ def tracking_shape(shape: Shape) -> Shape:
     return CELL * max(2, round(shape[0] * zoom)), CELL * max(2, round(shape[1] * zoom))
 
 
-class Tracker:
+class PointTracker:
     """Call it with each grey frame in turn."""
 
     def __init__(self) -> None:

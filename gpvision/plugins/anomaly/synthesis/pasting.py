@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from gpvision.plugins.anomaly.tracks import CELL, Motion
-from gpvision.plugins.anomaly.usual import FEATURES, Usual
+from gpvision.plugins.anomaly.features.histograms import FEATURES, Usual
+from gpvision.plugins.anomaly.features.optical_flow import CELL, Motion
 
 # An `unchanged` object is normal. It keeps the seams of pasting from passing for a sign of anomaly.
 KINDS = ("hurried", "gliding", "enlarged", "reversed", "misplaced", "unchanged")
@@ -30,7 +30,7 @@ _LEAST_DESERTED = 0.9
 
 
 @dataclass(frozen=True)
-class Actor:
+class Sprite:
     """An object's look in consecutive frames, and the straight path on which it passes `centre` at time 0."""
 
     # Each is a grey patch, its opacity, and the object's centre within it.
@@ -42,7 +42,7 @@ class Actor:
     zoom: float = 1.0
 
     def drawn(self, grey: np.ndarray, time: float) -> tuple[np.ndarray, np.ndarray]:
-        """The frame with the actor on it, and the actor's mask. The poses play back and forth."""
+        """The frame with the sprite on it, and the sprite's mask. The poses play back and forth."""
         last = len(self.poses) - 1
         patch, opacity, anchor = self.poses[abs((round(self.pace * time) + last) % (2 * last) - last)]
         placing = np.column_stack(
@@ -60,8 +60,8 @@ class Actor:
         return frame, mask
 
 
-class Stage:
-    """Consecutive grey frames of normal video, from which actors are cut."""
+class Compositor:
+    """Consecutive grey frames of normal video, from which sprites are cut."""
 
     def __init__(self, greys: list[np.ndarray], usual: Usual, rng: np.random.Generator) -> None:
         self._greys = greys
@@ -69,54 +69,56 @@ class Stage:
         self._rng = rng
         self._background = np.median(greys[:: 1 + len(greys) // 16], axis=0).astype(np.uint8)
         starts = rng.integers(len(greys) - _POSES, size=_TRIES) if len(greys) > _POSES else ()
-        self._actors = [actor for start in starts if (actor := self._cut_out(greys[start : start + _POSES]))]
+        self._sprites = [
+            sprite for start in starts if (sprite := self._cut_out(greys[start : start + _POSES]))
+        ]
 
-    def cast(self, kind: str) -> Actor | None:
-        """An actor of one of KINDS, or None if this video offers none, as with `reversed` on a two-way path."""
-        actors = self._actors or ([self._stand_in()] if kind in ("gliding", "misplaced") else [])
-        picks = self._rng.integers(len(actors), size=_TRIES) if actors else ()
-        return next(filter(None, (self._altered(actors[pick], kind) for pick in picks)), None)
+    def sprite(self, kind: str) -> Sprite | None:
+        """A sprite of one of KINDS, or None if this video offers none, as with `reversed` on a two-way path."""
+        sprites = self._sprites or ([self._random_sprite()] if kind in ("gliding", "misplaced") else [])
+        picks = self._rng.integers(len(sprites), size=_TRIES) if sprites else ()
+        return next(filter(None, (self._altered(sprites[pick], kind) for pick in picks)), None)
 
-    def perform(self, actor: Actor, length: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """At most `length` frames with the actor in them, each with its mask."""
+    def paste(self, sprite: Sprite, length: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """At most `length` frames with the sprite in them, each with its mask."""
         start = self._rng.integers(max(1, len(self._greys) - length))
         for index, grey in enumerate(self._greys[start : start + length]):
-            yield actor.drawn(grey, index - length / 2)
+            yield sprite.drawn(grey, index - length / 2)
 
-    def _altered(self, actor: Actor, kind: str) -> Actor | None:
+    def _altered(self, sprite: Sprite, kind: str) -> Sprite | None:
         speed_up, zoom = (float(np.exp(self._rng.uniform(*np.log(span)))) for span in (_SPEED_UPS, _ZOOMS))
-        speed_up *= max(1, 2 ** -self._feature(actor, "speed"))
+        speed_up *= max(1, 2 ** -self._feature(sprite, "speed"))
         match kind:
             case "hurried":
-                return replace(actor, velocity=speed_up * actor.velocity, pace=speed_up)
+                return replace(sprite, velocity=speed_up * sprite.velocity, pace=speed_up)
             case "gliding":
-                return replace(actor, velocity=speed_up * actor.velocity, pace=0)
+                return replace(sprite, velocity=speed_up * sprite.velocity, pace=0)
             case "enlarged":
-                return replace(actor, zoom=zoom)
+                return replace(sprite, zoom=zoom)
             case "reversed":
-                actor = replace(actor, velocity=-actor.velocity, pace=-1)
-                return actor if self._feature(actor, "wrong_way") > _LEAST_WRONG_WAY else None
+                sprite = replace(sprite, velocity=-sprite.velocity, pace=-1)
+                return sprite if self._feature(sprite, "wrong_way") > _LEAST_WRONG_WAY else None
             case "misplaced":
-                actor = replace(actor, centre=self._rng.uniform((0, 0), self._background.shape[::-1]))
-                return actor if self._feature(actor, "deserted") > _LEAST_DESERTED else None
-        return actor
+                sprite = replace(sprite, centre=self._rng.uniform((0, 0), self._background.shape[::-1]))
+                return sprite if self._feature(sprite, "deserted") > _LEAST_DESERTED else None
+        return sprite
 
-    def _feature(self, actor: Actor, name: str) -> float:
-        """One of the FEATURES that follow from the actor's place and velocity."""
-        (column, row), (vx, vy) = actor.centre.astype(int) // CELL, actor.velocity[:, np.newaxis]
+    def _feature(self, sprite: Sprite, name: str) -> float:
+        """One of the FEATURES that follow from the sprite's place and velocity."""
+        (column, row), (vx, vy) = sprite.centre.astype(int) // CELL, sprite.velocity[:, np.newaxis]
         cell = np.array([row * (self._background.shape[1] // CELL) + column])
         motion = Motion(cell, np.hypot(vx, vy), np.arctan2(vy, vx) / (2 * np.pi), *np.ones((4, 1)))
         return float(self._usual.features(motion)[FEATURES.index(name), 0])
 
-    def _stand_in(self) -> Actor:
+    def _random_sprite(self) -> Sprite:
         """A patch of blotches on a random path, for video in which no object can be followed."""
         height, width = self._background.shape
         side = max(2 * CELL, height // 8)
         patch = cv2.resize(self._rng.integers(0, 256, (6, 4), np.uint8), (side // 2, side))
         pose = patch, np.ones(patch.shape, np.float32), np.array([side / 4, side / 2])
-        return Actor([pose] * 2, self._rng.uniform((0, 0), (width, height)), self._rng.normal(0, 1.5, 2))
+        return Sprite([pose] * 2, self._rng.uniform((0, 0), (width, height)), self._rng.normal(0, 1.5, 2))
 
-    def _cut_out(self, greys: list[np.ndarray]) -> Actor | None:
+    def _cut_out(self, greys: list[np.ndarray]) -> Sprite | None:
         """Follow a random region of the foreground by its overlap from frame to frame."""
         masks: list[np.ndarray] = []
         areas = []
@@ -133,10 +135,10 @@ class Stage:
             areas.append(sizes[claims.argmax()])
             if max(areas) > _MOST_SWELLING * min(areas):
                 return None
-        return _actor(greys, masks)
+        return _sprite(greys, masks)
 
 
-def _actor(greys: list[np.ndarray], masks: list[np.ndarray]) -> Actor | None:
+def _sprite(greys: list[np.ndarray], masks: list[np.ndarray]) -> Sprite | None:
     moments = [cv2.moments(mask.view(np.uint8)) for mask in masks]
     centres = [(each["m10"] / each["m00"], each["m01"] / each["m00"]) for each in moments]
     times = np.arange(len(masks)) - (len(masks) - 1) / 2
@@ -154,4 +156,4 @@ def _actor(greys: list[np.ndarray], masks: list[np.ndarray]) -> Actor | None:
         poses.append(
             (grey[box], opacity[box].copy(), centre + time * velocity - (box[1].start, box[0].start))
         )
-    return Actor(poses, centre, velocity)
+    return Sprite(poses, centre, velocity)

@@ -13,18 +13,16 @@ from scipy.special import expit
 from gpvision.errors import InputError
 from gpvision.gp import Cases, Team, TeamSettings, evolve_team
 from gpvision.gp.ensemble.boosting import TeamSize
-from gpvision.gp.evaluation.evaluator import Evaluator
 from gpvision.gp.evolution.settings import Size
-from gpvision.gp.language.population import Population
 from gpvision.harness.progress import stage, track
-from gpvision.plugins.anomaly.detector import Detector, Mapper, Maps
-from gpvision.plugins.anomaly.dictionary import Dictionary, DictionarySettings
-from gpvision.plugins.anomaly.examples import Cells, Examples, excerpts_of, staged_cells
-from gpvision.plugins.anomaly.footage import Part, runs
-from gpvision.plugins.anomaly.observing import Observation, Observer, Recording
-from gpvision.plugins.anomaly.sampling import Shape
-from gpvision.plugins.anomaly.tracks import CELL, LEAST_AGE, tracking_shape
-from gpvision.plugins.anomaly.usual import FEATURES, Census, Usual
+from gpvision.plugins.anomaly.detector import AnomalyDetector, Mapper, Maps
+from gpvision.plugins.anomaly.features.extraction import FeatureExtractor, Observation, Recording
+from gpvision.plugins.anomaly.features.histograms import FEATURES, MotionHistograms, Usual
+from gpvision.plugins.anomaly.features.optical_flow import CELL, LEAST_AGE, tracking_shape
+from gpvision.plugins.anomaly.preprocessing.folds import Part, runs
+from gpvision.plugins.anomaly.preprocessing.sampling import Shape
+from gpvision.plugins.anomaly.sparse_coding.dictionary import Dictionary, DictionarySettings
+from gpvision.plugins.anomaly.synthesis.cases import CellCases, Cells, excerpts_of, synthetic_cells
 from gpvision.settings import Count, Natural, NonNegative
 
 T = TypeVar("T")
@@ -34,7 +32,7 @@ Link = Callable[[np.ndarray], np.ndarray]
 _SPEED, _SUPPORT, _AGE = map(FEATURES.index, ("speed", "support", "age"))
 
 
-class EvolvedScore(Detector, TeamSettings):
+class EvolvedScore(AnomalyDetector, TeamSettings):
     """A cell scores support × age × (the team's probability + speed_weight × max(speed, 0)).
 
     As the probability is bounded, a walker who strays from the usual paths cannot outrank a runner.
@@ -79,20 +77,22 @@ class EvolvedScore(Detector, TeamSettings):
         """Each fold is measured against the others, so that it is as new as later video will be."""
         rng = np.random.default_rng(self.random_state)
         dictionaries = self._learn_dictionaries(folds, rng)
-        censuses = [Census(self.grid) for _ in folds]
+        histograms = [MotionHistograms(self.grid) for _ in folds]
         recordings: list[list[Recording]] = [[] for _ in folds]
         with TemporaryFile() as file:
             for k, fold in enumerate(folds):
                 for greys in runs(fold, self.working_shape):
                     recordings[k].append(recording := Recording(file))
-                    for observation in recording.record(map(Observer(dictionaries[k]), greys)):
-                        censuses[k].count(observation.motion)
-            self.usual_ = Census.total(self.grid, censuses).usual()
-            usuals = [Census.total(self.grid, _without(censuses, k)).usual() for k in range(len(folds))]
+                    for observation in recording.record(map(FeatureExtractor(dictionaries[k]), greys)):
+                        histograms[k].count(observation.motion)
+            self.usual_ = MotionHistograms.total(self.grid, histograms).usual()
+            usuals = [
+                MotionHistograms.total(self.grid, _without(histograms, k)).usual() for k in range(len(folds))
+            ]
             chosen = excerpts_of([(part, k) for k, fold in enumerate(folds) for part in fold], self.excerpts)
             cells: list[list[Cells]] = [[] for _ in folds]
             for part, k in track(chosen, "making anomalies", len(chosen)):
-                cells[k] += self._staged(part, usuals[k], dictionaries[k], rng)
+                cells[k] += self._synthetic(part, usuals[k], dictionaries[k], rng)
             if (team := self._evolved(cells, rng)) is None:
                 raise InputError(
                     f"{folds[0][0].clip.name}: no anomaly made from this video could be followed; "
@@ -106,20 +106,31 @@ class EvolvedScore(Detector, TeamSettings):
 
     def learn_more(self, parts: list[Part]) -> None:
         """Whatever raises an alarm in these parts, or comes near it, becomes usual where it happens."""
-        census, judge, limit = Census(self.grid), self._judge(self.team_, self.usual_), self.threshold / 2
+        counted, judge, limit = (
+            MotionHistograms(self.grid),
+            self._judge(self.team_, self.usual_),
+            self.threshold / 2,
+        )
         for greys in runs(parts, self.working_shape):
-            for observation in map(Observer(self.dictionary), greys):
+            for observation in map(FeatureExtractor(self.dictionary), greys):
                 motion = observation.motion
-                census.count(motion.at(judge(observation).flat[motion.cells] > limit))
-        self.usual_ = self.usual_.widened(census.usual())
+                counted.count(motion.at(judge(observation).flat[motion.cells] > limit))
+        self.usual_ = self.usual_.widened(counted.usual())
 
-    def examples(self, parts: list[Part], excerpts: int, rng: np.random.Generator) -> Examples:
+    def examples(self, parts: list[Part], excerpts: int, rng: np.random.Generator) -> CellCases:
         """Normal and made abnormal cells, as the model sees them."""
         chosen = excerpts_of([(part, self.usual_) for part in parts], excerpts)
-        return Examples.of([cells for each in chosen for cells in self._staged(*each, self.dictionary, rng)])
+        return CellCases.of(
+            [cells for each in chosen for cells in self._synthetic(*each, self.dictionary, rng)]
+        )
 
     def mapper(self) -> Mapper:
-        return _Oddness(Observer(self.dictionary), self._judge(self.team_, self.usual_))
+        return _Oddness(FeatureExtractor(self.dictionary), self._judge(self.team_, self.usual_))
+
+    def score_formula(self) -> str:
+        """A cell's score in terms of its features and the team's output, `team`."""
+        vote = "1 / (1 + exp(-team))" if self._link() is expit else "log(1 + exp(team))"
+        return f"support * age * ({vote} + {self.speed_weight:g} * max(speed, 0))"
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"usual": asdict(self.usual_), "team": self.team_}
@@ -139,19 +150,23 @@ class EvolvedScore(Detector, TeamSettings):
         """For each fold, one that has not seen it."""
         return [None] * len(folds)
 
-    def _staged(
+    def _synthetic(
         self, excerpt: Part, usual: Usual, dictionary: Dictionary | None, rng: np.random.Generator
     ) -> list[Cells]:
         """From the excerpt's longest run, if it has one."""
         greys = max(map(list, excerpt.runs(self.working_shape)), key=len, default=[])
-        return [staged_cells(greys, usual, partial(Observer, dictionary), self.takes, rng)] if greys else []
+        return (
+            [synthetic_cells(greys, usual, partial(FeatureExtractor, dictionary), self.takes, rng)]
+            if greys
+            else []
+        )
 
     def _evolved(self, folds: list[list[Cells]], rng: np.random.Generator) -> Team | None:
         """None if there is no abnormal cell to learn from."""
         excerpts = [cells for fold in folds for cells in fold]
         if not any(len(take) for cells in excerpts for take in cells.abnormal):
             return None
-        features, abnormal, weights = Examples.of(excerpts)
+        features, abnormal, weights = CellCases.of(excerpts)
         with stage("evolving", self.team_size * (self.generations + 1)) as advance:
             return evolve_team(
                 Cases.of(features),
@@ -218,32 +233,25 @@ class EvolvedWithCombinations(EvolvedScore):
 
 
 class _Judge:
-    """Turns an observation into a map of scores, with the team scheduled only once."""
+    """Turns an observation into a map of scores."""
 
     def __init__(self, team: Team, usual: Usual, link: Link, speed_weight: float, grid: Shape) -> None:
-        self._arguments = team, usual, link, speed_weight, grid
-        program = team.as_program()
-        self._table = np.zeros((*program.language.shape, grid[0] * grid[1]), np.float32)
-        evaluator = Evaluator(program.language, Cases.of(self._table.T), threads=1)
-        self._run = evaluator.prepare(Population.of([program.genes]))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """The schedule holds addresses, so a copy makes its own."""
-        return type(self), self._arguments
+        self._team, self._usual, self._link = team.compile(), usual, link
+        self._speed_weight, self._grid = speed_weight, grid
+        self._table = np.zeros((*team.language.shape, grid[0] * grid[1]), np.float32)
 
     def __call__(self, observation: Observation) -> np.ndarray:
-        _, usual, link, speed_weight, grid = self._arguments
-        features = observation.features(usual)
+        features = observation.features(self._usual)
         self._table[:, : features.shape[1]] = features
-        vote = link(self._run(features.shape[1])[0])
-        haste = speed_weight * np.maximum(features[_SPEED], 0)
-        scores = np.zeros(grid, np.float32)
+        vote = self._link(self._team.on_columns(self._table, features.shape[1]))
+        haste = self._speed_weight * np.maximum(features[_SPEED], 0)
+        scores = np.zeros(self._grid, np.float32)
         scores.flat[observation.motion.cells] = features[_SUPPORT] * features[_AGE] * (vote + haste)
         return scores
 
 
 class _Oddness:
-    def __init__(self, observer: Observer, judge: _Judge) -> None:
+    def __init__(self, observer: FeatureExtractor, judge: _Judge) -> None:
         self._observer, self._judge, self._frames = observer, judge, 0
 
     def __call__(self, grey: np.ndarray) -> np.ndarray | None:

@@ -1,4 +1,4 @@
-"""Training cases for an evolved score: moving cells of normal video, and of anomalies staged in it."""
+"""Training cases for an evolved score: moving cells of normal video, and of anomalies pasted into it."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -7,22 +7,22 @@ from typing import NamedTuple, Self, TypeVar
 import numpy as np
 
 from gpvision.data.levels import spread
-from gpvision.plugins.anomaly.footage import Part, cell_means
-from gpvision.plugins.anomaly.observing import Observer
-from gpvision.plugins.anomaly.staging import KINDS, Stage
-from gpvision.plugins.anomaly.tracks import CELL
-from gpvision.plugins.anomaly.usual import Usual
+from gpvision.plugins.anomaly.features.extraction import FeatureExtractor
+from gpvision.plugins.anomaly.features.histograms import Usual
+from gpvision.plugins.anomaly.features.optical_flow import CELL
+from gpvision.plugins.anomaly.preprocessing.folds import Part, cell_means
+from gpvision.plugins.anomaly.synthesis.pasting import KINDS, Compositor
 
 Tag = TypeVar("Tag")
 
 _EXCERPT_FRAMES = 180
 _TAKE_FRAMES = 24
 _MOST_NORMAL_CELLS = 6000
-# A cell belongs to an actor that covers this share of it.
+# A cell belongs to a sprite that covers this share of it.
 _LEAST_COVER = 0.3
 # All abnormal cells together weigh this share of the normal ones, as one false cell is a false alarm.
 _ABNORMAL_WEIGHT = 0.03
-# Each take weighs the same, however large its actor, unless it gives fewer cells than this.
+# Each take weighs the same, however large its sprite, unless it gives fewer cells than this.
 _FULL_TAKE = 20
 
 
@@ -33,7 +33,7 @@ class Cells(NamedTuple):
     abnormal: list[np.ndarray]
 
 
-class Examples(NamedTuple):
+class CellCases(NamedTuple):
     """One row a cell."""
 
     features: np.ndarray
@@ -60,28 +60,28 @@ def excerpts_of(parts: list[tuple[Part, Tag]], most: int) -> list[tuple[Part, Ta
     return spread(pieces, most)
 
 
-def staged_cells(
+def synthetic_cells(
     greys: list[np.ndarray],
     usual: Usual,
-    new_observer: Callable[[], Observer],
+    new_extractor: Callable[[], FeatureExtractor],
     takes: int,
     rng: np.random.Generator,
 ) -> Cells:
-    features = np.hstack([each.features(usual) for each in map(new_observer(), greys)]).T
+    features = np.hstack([each.features(usual) for each in map(new_extractor(), greys)]).T
     cells = Cells([features[rng.permutation(len(features))[:_MOST_NORMAL_CELLS]]], [])
-    stage = Stage(greys, usual, rng)
+    compositor = Compositor(greys, usual, rng)
     for kind in KINDS * takes:
-        if actor := stage.cast(kind):
-            take = _cells_of_actor(stage.perform(actor, _TAKE_FRAMES), new_observer(), usual)
+        if sprite := compositor.sprite(kind):
+            take = _cells_of_sprite(compositor.paste(sprite, _TAKE_FRAMES), new_extractor(), usual)
             (cells.normal if kind == "unchanged" else cells.abnormal).append(take)
     return cells
 
 
-def _cells_of_actor(
-    performance: Iterable[tuple[np.ndarray, np.ndarray]], observe: Observer, usual: Usual
+def _cells_of_sprite(
+    frames: Iterable[tuple[np.ndarray, np.ndarray]], extract: FeatureExtractor, usual: Usual
 ) -> np.ndarray:
     cells = []
-    for grey, mask in performance:
-        seen = observe(grey)
+    for grey, mask in frames:
+        seen = extract(grey)
         cells.append(seen.features(usual)[:, cell_means(mask, CELL).flat[seen.motion.cells] > _LEAST_COVER])
     return np.hstack(cells).T

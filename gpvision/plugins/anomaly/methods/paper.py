@@ -7,15 +7,15 @@ from typing import Any, Self
 import cv2
 import numpy as np
 
-from gpvision.plugins.anomaly.cubes import FRAME_SHAPE
-from gpvision.plugins.anomaly.detector import Detector, Mapper, Maps
-from gpvision.plugins.anomaly.dictionary import Dictionary, DictionarySettings
-from gpvision.plugins.anomaly.footage import Part, runs
-from gpvision.plugins.anomaly.sampling import Shape
+from gpvision.plugins.anomaly.detector import AnomalyDetector, Mapper, Maps
+from gpvision.plugins.anomaly.preprocessing.folds import Part, runs
+from gpvision.plugins.anomaly.preprocessing.sampling import Shape
+from gpvision.plugins.anomaly.sparse_coding.cubes import FRAME_SHAPE
+from gpvision.plugins.anomaly.sparse_coding.dictionary import Dictionary, DictionarySettings
 from gpvision.settings import Count
 
 
-class SparseCombinations(Detector, DictionarySettings):
+class SparseCombinations(AnomalyDetector, DictionarySettings):
     """A cube is as abnormal as its error under the combination that reconstructs it best."""
 
     # A map is of the cubes that end at its frame, so these five are centred on the frame that is scored.

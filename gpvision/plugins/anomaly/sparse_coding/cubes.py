@@ -7,8 +7,8 @@ import numpy as np
 
 from gpvision.data.pictures import resized
 from gpvision.jit import kernel
-from gpvision.plugins.anomaly.combinations import sum_of_squares
-from gpvision.plugins.anomaly.sampling import Shape
+from gpvision.plugins.anomaly.preprocessing.sampling import Shape
+from gpvision.plugins.anomaly.sparse_coding.combinations import sum_of_squares
 from gpvision.simd import lane_sums
 
 SIDE, DEPTH = 10, 5

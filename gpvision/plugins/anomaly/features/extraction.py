@@ -7,9 +7,9 @@ from typing import IO, NamedTuple
 import cv2
 import numpy as np
 
-from gpvision.plugins.anomaly.dictionary import Dictionary
-from gpvision.plugins.anomaly.tracks import CELL, Motion, Tracker
-from gpvision.plugins.anomaly.usual import Usual
+from gpvision.plugins.anomaly.features.histograms import Usual
+from gpvision.plugins.anomaly.features.optical_flow import CELL, Motion, PointTracker
+from gpvision.plugins.anomaly.sparse_coding.dictionary import Dictionary
 
 
 class Observation(NamedTuple):
@@ -23,11 +23,11 @@ class Observation(NamedTuple):
         return features if self.errors is None else np.vstack((features, self.errors))
 
 
-class Observer:
+class FeatureExtractor:
     """Call it with each grey frame of one run."""
 
     def __init__(self, dictionary: Dictionary | None) -> None:
-        self._tracker = Tracker()
+        self._tracker = PointTracker()
         self._errors = (dictionary.mapper(), dictionary.settings.tolerance) if dictionary else None
 
     def __call__(self, grey: np.ndarray) -> Observation:

@@ -17,7 +17,7 @@ _TAIL = 0.1
 _SHORTEST_STRETCH = 25
 
 
-class Calibration(NamedTuple):
+class NormalScores(NamedTuple):
     """`scores` ascend. `stretches` is None in a model that takes each frame for independent."""
 
     scores: np.ndarray

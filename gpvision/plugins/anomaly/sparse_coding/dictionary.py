@@ -11,10 +11,14 @@ import numpy as np
 from pydantic import Field
 
 from gpvision.arrays import require_array
-from gpvision.plugins.anomaly.combinations import learn_combinations, principal_axes, reconstruction_errors
-from gpvision.plugins.anomaly.cubes import FRAME_SHAPE, THREE_SCALES, Cutter, sample
 from gpvision.plugins.anomaly.detector import Mapper
-from gpvision.plugins.anomaly.footage import Runs
+from gpvision.plugins.anomaly.preprocessing.folds import Runs
+from gpvision.plugins.anomaly.sparse_coding.combinations import (
+    learn_combinations,
+    principal_axes,
+    reconstruction_errors,
+)
+from gpvision.plugins.anomaly.sparse_coding.cubes import FRAME_SHAPE, THREE_SCALES, Cutter, sample
 from gpvision.settings import Count, NonNegative, Positive, Settings
 from gpvision.threads import repeatable_sums
 

@@ -11,7 +11,7 @@ from gpvision.data.frames import Clip
 from gpvision.data.pictures import resized
 from gpvision.errors import InputError
 from gpvision.harness.progress import track
-from gpvision.plugins.anomaly.sampling import Camera, Sample, Sampler, Shape
+from gpvision.plugins.anomaly.preprocessing.sampling import Camera, Sample, Sampler, Shape
 
 # Each run is grey frames that follow one another without a break.
 Runs = Iterable[Iterable[np.ndarray]]

@@ -3,13 +3,13 @@
 import cv2
 import numpy as np
 
-from gpvision.plugins.anomaly.detector import Detector, Mapper
-from gpvision.plugins.anomaly.footage import cell_means
-from gpvision.plugins.anomaly.sampling import Shape
-from gpvision.plugins.anomaly.tracks import CELL, tracking_shape
+from gpvision.plugins.anomaly.detector import AnomalyDetector, Mapper
+from gpvision.plugins.anomaly.features.optical_flow import CELL, tracking_shape
+from gpvision.plugins.anomaly.preprocessing.folds import cell_means
+from gpvision.plugins.anomaly.preprocessing.sampling import Shape
 
 
-class MotionEnergy(Detector):
+class MotionEnergy(AnomalyDetector):
     """The mean absolute difference from the frame before, over squares of 3×3 cells."""
 
     @property

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter, gaussian_filter1d
 
 from gpvision.arrays import require_array
-from gpvision.plugins.anomaly.sampling import Shape
-from gpvision.plugins.anomaly.tracks import Motion
+from gpvision.plugins.anomaly.features.optical_flow import Motion
+from gpvision.plugins.anomaly.preprocessing.sampling import Shape
 
 FEATURES = ("speed", "size", "energy", "wrong_way", "deserted", "support", "misfit", "age")
 
@@ -67,7 +67,7 @@ class Usual:
         require_array(self.visits, cells)
 
 
-class Census:
+class MotionHistograms:
     """Histograms of the motion in each cell. They take the same memory however long the video."""
 
     def __init__(self, grid: Shape) -> None:
@@ -83,12 +83,12 @@ class Census:
         self._frames += 1
 
     @classmethod
-    def total(cls, grid: Shape, censuses: Iterable["Census"]) -> "Census":
+    def total(cls, grid: Shape, histograms: Iterable["MotionHistograms"]) -> "MotionHistograms":
         total = cls(grid)
-        for census in censuses:
-            total._measures += census._measures
-            total._headings += census._headings
-            total._frames += census._frames
+        for counted in histograms:
+            total._measures += counted._measures
+            total._headings += counted._headings
+            total._frames += counted._frames
         return total
 
     def usual(self) -> Usual:

@@ -1,0 +1,1 @@
+"""The detectors: evolved, as published, and the baseline."""

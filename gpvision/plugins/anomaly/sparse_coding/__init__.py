@@ -1,0 +1,1 @@
+"""The published model of normal video: its cubes, and the sparse combinations that reconstruct them."""

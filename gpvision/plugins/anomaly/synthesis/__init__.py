@@ -1,0 +1,1 @@
+"""Anomalies made from normal video, and the training cases that they give."""
