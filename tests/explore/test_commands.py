@@ -181,5 +181,5 @@ def test_a_smaller_model_is_picked_from_the_front(tmp_path):
     assert gpvision.front(tmp_path / "small.gpv")[-1].size <= sizes[-2]
     assert (gpvision.load(tmp_path / "small.gpv").predict(rows) == front[-2].model.predict(rows)).all()
     assert "def scores" in gpvision.export(model, to="python", max_nodes=sizes[0])
-    with pytest.raises(InputError, match=f"has {sizes[0]} nodes"):
+    with pytest.raises(gpvision.InputError, match=f"has {sizes[0]} nodes"):
         gpvision.export(model, to="c", max_nodes=sizes[0] - 1)

@@ -4,6 +4,7 @@ Of gpvision, that is all that lies below the plugins, and those plugins that rea
 anywhere or in a string. Any other package counts whole. A class of a script or a notebook counts as it is defined.
 """
 
+import dis
 import hashlib
 import re
 import sys
@@ -135,9 +136,6 @@ class Definitions:
             case Mapping():
                 return self._described(list(value.items()))
             case CodeType():
-                # An import within a function is among its names.
-                for name in value.co_names:
-                    self._lean_on(name)
                 return self._described([value.co_code, value.co_consts, value.co_names])
             case type() | FunctionType():
                 return self._defined(value)
@@ -162,7 +160,10 @@ class Definitions:
         if isinstance(value, type):
             own = {name: each for name, each in vars(value).items() if not _BOOKKEEPING.fullmatch(name)}
             return self._described([value.__bases__, own])
-        used = {name: value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__}
+        for module in _arguments(value.__code__, "IMPORT_NAME"):
+            self._lean_on(module)
+        names = _arguments(value.__code__, "LOAD_GLOBAL")
+        used = {name: value.__globals__[name] for name in names if name in value.__globals__}
         cells = [cell.cell_contents for cell in value.__closure__ or ()]
         return self._described([value.__code__, value.__defaults__, value.__kwdefaults__, cells, used])
 
@@ -183,8 +184,10 @@ def _is_unimportable(value: type | FunctionType) -> bool:
     return value.__module__ == "__main__" or "<locals>" in value.__qualname__
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)
+def _arguments(code: CodeType, operation: str) -> Iterator[str]:
+    """Of each instruction of that kind, in inner functions too."""
+    for instruction in dis.get_instructions(code):
+        if instruction.opname == operation:
+            yield instruction.argval
+        elif isinstance(instruction.argval, CodeType):
+            yield from _arguments(instruction.argval, operation)

@@ -111,4 +111,6 @@ def _reach_of(classes: tuple[type, ...], any_plugin: bool) -> tuple[list[str], s
     bases = {
         base.__module__ for kind in classes for base in kind.__mro__ if issubclass(base, Task | Settings)
     }
+    # The top level has names from several plugins.
+    any_plugin |= "gpvision" in definitions.modules
     return units_of((bases | definitions.modules) - {"__main__"}, any_plugin), definitions.digest
