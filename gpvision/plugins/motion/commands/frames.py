@@ -4,10 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from gpvision.data.frames import Clip
+from gpvision.data.frames import Clip, open_clip
 from gpvision.data.labels import frame_file_name
 from gpvision.data.outputs.writers import make_folder
 from gpvision.data.pictures import resized, write_picture
+from gpvision.harness.outputs import OutputGuard
 from gpvision.harness.progress import track
 from gpvision.vision.footage import evenly
 
@@ -17,6 +18,24 @@ THUMBNAIL, CELL = (48, 64), 8
 STRETCH = 150
 # The first frames have no history to show motion with.
 SKIPPED = 5
+
+
+def frames(source: str | Path, out: str | Path, count: int = 25, *, overwrite: bool = False) -> list[Path]:
+    """Write the frames most worth labelling as numbered PNGs, and return their paths.
+
+    Parameters
+    ----------
+    source : a video or a folder of frames.
+    out : the folder to write to. Frames of other numbers are never removed from it.
+    count : how many frames to choose.
+    overwrite : whether frames that are already there may be replaced.
+    """
+    folder = OutputGuard([source], overwrite).claim_folder(Path(out), r"[0-9]{6,}\.png")
+    clip = open_clip(str(source))
+    paths = {number: make_folder(folder) / frame_file_name(number) for number in choose_frames(clip, count)}
+    for frame in clip.read(paths):
+        write_picture(paths[frame.number], frame.pixels)
+    return list(paths.values())
 
 
 def choose_frames(clip: Clip, count: int) -> list[int]:
@@ -60,10 +79,3 @@ def _activity(frames: np.ndarray) -> np.ndarray:
     return np.sqrt(
         unusual.reshape(len(frames), THUMBNAIL[0] // CELL, CELL, -1, CELL).mean(axis=(2, 4))
     ).reshape(len(frames), -1)
-
-
-def write_frames(clip: Clip, count: int, folder: Path) -> list[Path]:
-    paths = {number: make_folder(folder) / frame_file_name(number) for number in choose_frames(clip, count)}
-    for frame in clip.read(paths):
-        write_picture(paths[frame.number], frame.pixels)
-    return list(paths.values())
