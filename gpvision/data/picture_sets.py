@@ -42,7 +42,10 @@ def class_files(inputs: Sequence[str | Path]) -> list[Filed]:
     if not files:
         raise InputError(f"{inputs[0]}: has no folder with pictures; put each class's in a folder within it")
     if {file.folder.casefold() for file in files} <= _SPLITS:
-        raise InputError(f"{folders[0]}: is a split and not a class; give that folder alone")
+        raise InputError(
+            f"{folders[0]}: is a split and not a class; give the training folder alone, "
+            "and the test folder to `evaluate` or under a dataset's `test`"
+        )
     return files
 
 

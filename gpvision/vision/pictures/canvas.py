@@ -45,7 +45,9 @@ def compact(image: Image) -> np.ndarray:
         )
     if pixels.dtype not in (np.uint8, np.uint16):
         pixels = pixels.astype(np.float32)  # OpenCV does not resize wide integers.
-    pixels = resized(pixels, within(pixels.shape[:2], KEPT_PIXELS))
+    height, width = pixels.shape[:2]
+    if (height - 0.5) * (width - 0.5) > KEPT_PIXELS:  # Rounding may have left a shrunk one slightly larger.
+        pixels = resized(pixels, within((height, width), KEPT_PIXELS))
     if pixels.ndim == 2:
         return pixels
     grey, *others = np.moveaxis(pixels[..., :3], 2, 0)

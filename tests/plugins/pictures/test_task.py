@@ -77,6 +77,15 @@ def test_a_run_keeps_copies_in_one_fold_and_tabulates_iterations(folder, tmp_pat
     assert "<td>35</td>" in (tmp_path / "report.html").read_text("utf-8")
 
 
+def test_a_dataset_may_name_its_own_test_folder(folder, tmp_path):
+    for name in CLASSES[:2]:
+        write_picture(tmp_path / "test" / name / "1.png", drawn(CLASSES[0], np.random.default_rng(9)))
+    dataset = {"path": folder, "test": tmp_path / "test", "positive": CLASSES[0]}
+    config = {"task": "pictures", "datasets": {"toy": dataset}, "methods": {"best": None}}
+    scores = gpvision.run(config, tmp_path / "run", jobs=1).metrics.set_index("metric").value
+    assert scores[["accuracy", "sensitivity", "specificity"]].tolist() == [0.5, 1, 0]
+
+
 def test_apply_labels_new_pictures_of_any_size_and_goes_on_past_a_damaged_one(model, tmp_path):
     for index, name in enumerate(CLASSES, 1):
         picture = cv2.resize(drawn(name, np.random.default_rng(index)), None, fx=15, fy=15)
