@@ -14,6 +14,7 @@ datasets:
   campus: {path: motion/campus}
 methods:
   best: {}
+  small: {method: best, max_nodes: 60}
   paper: {}
   mog2: {}
   knn: {}

@@ -20,7 +20,7 @@ from gpvision.plugins.motion.learning.training_clip import TrainingClip
 from gpvision.settings import Positive
 from gpvision.vision.blobs import Blob
 from gpvision.vision.footage import Footage, evenly
-from gpvision.vision.pixels.learner import PixelLearner, PixelTeams
+from gpvision.vision.pixels.learner import Effort, PixelLearner, PixelTeams
 from gpvision.vision.planes.export.pipeline import Pipeline
 from gpvision.vision.planes.graph import VERDICT, Graph
 from gpvision.vision.planes.resampling import mask_above_zero
@@ -35,8 +35,9 @@ MOST_EXAMPLES, CLIP_BYTES = 100, 350 * 2**20
 PATIENCE_FACTOR, LEAST_PATIENCE = 4, 30.0
 # F is highest where pixels are flagged at odds a little below even.
 LENIENCY = 0.3
-# Of `team_size`, for each stage. The draft only has to keep objects out of the backgrounds.
-DRAFT, FINAL = {"scout": 0.15, "coarse": 0.2}, {"scout": 0.4, "coarse": 1.0, "fine": 0.8}
+# The draft only has to keep objects out of the backgrounds.
+DRAFT = {"scout": Effort(0.15, nodes=0), "coarse": Effort(0.2, nodes=0)}
+FINAL = {"scout": Effort(0.4), "coarse": Effort(1.0, nodes=3), "fine": Effort(0.8)}
 
 
 def best_start(graph: Graph, shape: tuple[int, int], starts: Sequence[States], frame: np.ndarray) -> States:
@@ -129,7 +130,11 @@ class PixelDetector(ForegroundDetector, PixelLearner):
                 examples += met
                 if not draft:
                     examples += [augment(example, met[rng.integers(len(met))], rng) for example in met]
-            efforts = DRAFT if draft else {name: FINAL.get(name, 1) for name in self.graph.names_of("decide")}
+            efforts = (
+                DRAFT
+                if draft
+                else {name: FINAL.get(name, Effort()) for name in self.graph.names_of("decide")}
+            )
             self.learn_stages(examples, efforts, rng)
         self.starts: list[States] = starts
         self.limit_noise(footage)

@@ -7,6 +7,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from gpvision.plugins.motion.best import PixelDetector
 from gpvision.settings import Count
+from gpvision.vision.pixels.learner import Effort
 from gpvision.vision.pixels.sampling import PixelSample
 
 BINS = 63
@@ -45,10 +46,12 @@ class Boosted(PixelDetector):
     trees: Count = 40
     """In the main stage; the others have fewer, as in `best`."""
 
-    def learn(self, stage: str, pixels: PixelSample, effort: float, rng: np.random.Generator) -> _Forest:
+    def learn(
+        self, stage: str, pixels: PixelSample, efforts: list[Effort], rng: np.random.Generator
+    ) -> _Forest:
         model = HistGradientBoostingClassifier(
             learning_rate=0.25,
-            max_iter=max(1, round(effort * self.trees)),
+            max_iter=max(1, round(efforts[0].trees * self.trees)),
             max_features=0.3,
             max_bins=BINS,
             l2_regularization=10,

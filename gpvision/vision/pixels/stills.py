@@ -11,7 +11,7 @@ from gpvision.errors import InputError
 from gpvision.harness.contracts import Exhibit, Specimens, Task
 from gpvision.vision.pixels import exploring
 from gpvision.vision.pixels.labelled import LabelledFrame, Truth
-from gpvision.vision.pixels.learner import OWN_SIZE, PixelTeams
+from gpvision.vision.pixels.learner import OWN_SIZE, Effort, PixelTeams
 from gpvision.vision.planes.export import source_code
 from gpvision.vision.planes.export.pipeline import Pipeline
 from gpvision.vision.planes.graph import VERDICT, Graph
@@ -53,7 +53,7 @@ class PixelClassifier(PixelTeams):
             LabelledFrame(as_bgr(picture), {}, Truth.of(_as_labels(mask), mask.shape))
             for picture, mask in zip(pictures, masks, strict=True)
         ]
-        efforts = dict.fromkeys(self.graph.names_of("decide"), 1.0)
+        efforts = dict.fromkeys(self.graph.names_of("decide"), Effort())
         self.learn_stages(examples, efforts, np.random.default_rng(self.random_state))
         return self
 

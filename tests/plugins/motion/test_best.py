@@ -12,6 +12,7 @@ from gpvision.data.frames import ArrayClip
 from gpvision.data.labels import MOVING, Labels
 from gpvision.data.scenes import Scene
 from gpvision.errors import InputError
+from gpvision.harness.models import with_teams
 from gpvision.metrics import Confusion
 from gpvision.plugins.motion.best import Best
 from gpvision.plugins.motion.boosted import BINS, binned
@@ -189,3 +190,16 @@ def test_a_forest_that_learnt_from_binned_values_needs_no_binning_later():
     forest = HistGradientBoostingClassifier(max_iter=5, max_bins=BINS).fit(coarse, truth, weights)
     np.testing.assert_array_equal(forest.decision_function(table), forest.decision_function(coarse))
     assert forest.score(table, truth) > 0.8
+
+
+def test_max_nodes_limits_all_the_teams_together_and_a_smaller_team_can_take_a_place():
+    scene = Scene("ball", length=40, shape=(72, 96))
+    footage = [Footage(scene, scene.labels.subset(range(10, 40, 5)))]
+    model = Best(max_nodes=15, team_size=4, generations=4).fit(footage)
+    assert len(model.teams) == 3
+    assert sum(team.size for team in model.teams.values()) <= 15
+    smaller = with_teams(model, {"teams.coarse": model.teams["coarse"].front()[0][0]})
+    for each in (model, smaller):
+        assert f_measure(each, scene, range(10, 40)) > 0.6
+    with pytest.raises(InputError, match="at least 3"):
+        Best(max_nodes=2).fit(footage)
