@@ -32,11 +32,19 @@ def as_labels(masks: Marks, clip: Clip, classes: tuple[str, ...] = ()) -> Labels
     labels = _ArrayLabels(clip.shape)
     for index, (number, entry) in enumerate(zip(numbers, entries, strict=True)):
         if entry is not None:
-            pixels = read_picture(Path(entry), grey=True) if isinstance(entry, str | PathLike) else entry
-            labels.add(number, np.asarray(pixels), f"masks[{index}]")
+            labels.add(number, _as_array(entry), f"masks[{index}]")
     if not labels.numbers:
         raise InputError("all masks are None; label a few frames that show an object")
     return labels
+
+
+def _as_array(entry: Any) -> np.ndarray:
+    if isinstance(entry, str | PathLike):
+        return read_picture(Path(entry))
+    try:
+        return np.asarray(entry)
+    except ValueError:  # Its rows differ in length.
+        return np.empty(len(entry), object)
 
 
 class _ArrayLabels(Labels):

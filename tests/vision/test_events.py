@@ -105,3 +105,14 @@ def test_a_storm_of_specks_neither_grows_the_tracker_nor_hides_an_object():
         tracker.update(n + 1, n / 10, [*specks, square(n, 0)])
     assert len(tracker._tracks) <= 256
     assert spans(tracker.finish()) == [(1, 40)]
+
+
+def test_an_object_keeps_its_number_when_it_falls_apart():
+    tracker, other = EventTracker(0.1), Blob(200, 0, 20, 20, 400)
+    halves = [Blob(2, 0, 9, 20, 180), Blob(13, 0, 9, 20, 180)]
+    tracker.update(1, None, [Blob(0, 0, 20, 20, 400)])
+    tracker.update(2, None, [other, *halves])
+    assert tracker.in_view() == {1: halves, 2: [other]}
+    assert Blob.joined(halves).box == (2, 0, 20, 20)
+    tracker.update(3, None, [])
+    assert tracker.in_view() == {}

@@ -52,6 +52,25 @@ def test_a_run_reads_the_original_layout_and_reports_a_damaged_frame(ucsd, tmp_p
     assert "ROC curves" in (tmp_path / "run/report.html").read_text("utf-8")
 
 
+def test_a_dataset_may_name_its_test_clips(ucsd, tmp_path):
+    datasets = {
+        "whole": {"path": str(ucsd)},
+        "parts": {"path": str(ucsd / "Train"), "test": str(ucsd / "Test")},
+    }
+    config = {"task": "anomaly", "datasets": datasets, "methods": {"energy": {}}, "seeds": 1}
+    aucs = gpvision.run(config, tmp_path / "run", jobs=1).metrics.query("metric == 'frame_auc'").value
+    assert (len(aucs), aucs.nunique()) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("target", "suffix"), [("python", "py"), ("c", "c"), ("latex", "tex"), ("dot", "dot")]
+)
+def test_an_export_says_what_the_score_adds_to_the_team(best, target, suffix, tmp_path):
+    gpvision.export(best, tmp_path / f"team.{suffix}", to=target)
+    formula = "support * age * (1 / (1 + exp(-team)) + 3 * max(speed, 0))"
+    assert formula in (tmp_path / f"team.{suffix}").read_text("utf-8")
+
+
 def test_train_needs_no_labels_and_never_reads_test_clips(ucsd, tmp_path):
     trained = gpvision.train(ucsd / "Train", tmp_path / "m.gpv", task="anomaly", method="energy")
     assert load_model(tmp_path / "m.gpv").threshold == trained.model.threshold > 0
