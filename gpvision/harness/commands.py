@@ -179,7 +179,7 @@ def apply(
     with _exiting_on_signals():
         hooks.apply(fitted, replace(request, **checked))
     named_paths = (path.resolve() for path in checked.values() if path.exists())
-    tables = {name: checked[name] for name in ("csv", "events") if name in checked}
+    tables: dict[str, Path] = {name: checked[name] for name in ("csv", "events") if name in checked}
     return Applied(list(dict.fromkeys([*named_paths, *guard.written()])), tables)
 
 

@@ -39,6 +39,9 @@ Model = TypeVar("Model", bound="Method")
 class Dataset(Settings, ABC):
     """Turns files into typed samples. Declare each file or folder as a `DataPath` field."""
 
+    # Path fields that hold no samples or labels, and so also serve a `test` part.
+    shared_paths: ClassVar[tuple[str, ...]] = ()
+
     transfer: tuple[str, ...] = ()
     """Other datasets of the config on which this one's models are scored too, if the task does that."""
     train: bool = True

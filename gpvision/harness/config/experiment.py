@@ -170,7 +170,7 @@ def parse_dataset(task: str, name: str, values: Mapping[str, Any], where: str, b
     changes = test if isinstance(test, dict) else {"path": test}
     # Other footage with the training part's labels would be scored wrongly, and without a sign.
     files = {key for key in values if with_paths(own[key], dict.fromkeys(entry.paths, "")) != own[key]}
-    if files & changes.keys() and (unsaid := sorted(files - changes.keys())):
+    if files & changes.keys() and (unsaid := sorted(files - {*changes, *dataset.shared_paths})):
         example = ", ".join(f"{key}: ..." for key in sorted(files))
         raise InputError(f"{where}: name its {' and '.join(unsaid)} too, as in test: {{{example}}}")
     part = dataset.parse(values | changes, where, search)

@@ -73,7 +73,7 @@ def _plugins() -> set[str]:
 @cache
 def _places(unit: str) -> list[Path]:
     spec = find_spec(unit)
-    names = (spec.submodule_search_locations or [spec.origin]) if spec else []
+    names = (spec.submodule_search_locations or [spec.origin or ""]) if spec else []
     return [Path(name) for name in dict.fromkeys(names) if name]
 
 
