@@ -149,6 +149,8 @@ class GPClassifier(ClassifierMixin, _GPEstimator):
     then written into the trees.
     """
 
+    tuning_steps: Natural | None = None  # type: ignore[assignment]
+    """By default 3 on a table, and 0 on cutouts, whose regions are costly to compute for each tree apart."""
     least_class_weight: Fraction = 0.5
     """A class with less than this share of the largest one's weight is weighted up to it: 1 balances the classes,
     and 0 leaves them as they are. It does not apply to a `fitness` that counts right answers itself."""
@@ -175,7 +177,8 @@ class GPClassifier(ClassifierMixin, _GPEstimator):
         return self
 
     def _evolved(self, cases: Cases, codes: np.ndarray, options: dict[str, Any]) -> Team:
-        settings = TeamSettings.taken_from(self)
+        steps = 3 * (len(cases.shape) == 1) if self.tuning_steps is None else self.tuning_steps
+        settings = TeamSettings.taken_from(self, tuning_steps=steps)
         fitness = settings.fitness or "accuracy"
         if len(self.classes_) > 2:
             count = len(self.classes_)

@@ -154,7 +154,7 @@ def _eliminate(
     sizes: np.ndarray,
     goal: int,
 ) -> np.ndarray:
-    """Take steps until the size is `goal` or less, or until none is left. Nodes saved beyond that count for nothing."""
+    """Take steps until the size is `goal` or less, or none is left. Nodes saved beyond it count for nothing."""
     while sizes[chosen].sum() > goal:
         before, best, least = _explained(gram, moment, chosen), chosen, np.inf
         for place, own in enumerate(chosen):

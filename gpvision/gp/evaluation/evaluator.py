@@ -15,7 +15,7 @@ from gpvision.gp.kernels import blocks, machine
 from gpvision.gp.kernels import genes as g
 from gpvision.gp.kernels.scheduling import Schedule, SubtreeCache, Wiring, schedule
 from gpvision.gp.kernels.sharing import Graph, share_subtrees
-from gpvision.gp.kernels.tallies import TALLY_WIDTH
+from gpvision.gp.kernels.tallies import TALLY_WIDTH, block_totals
 from gpvision.gp.language.language import Language
 from gpvision.gp.language.population import Population
 from gpvision.gp.language.primitives import NumpyPrimitive
@@ -119,6 +119,7 @@ class Evaluator:
     ) -> Callable[[Graph, np.ndarray], np.ndarray]:
         """A function from distinct roots to their sums, which never stores the outputs."""
         columns = [floats(column) for column in (targets, weights)]
+        columns.append(block_totals(columns[0], columns[1], self.wiring.block))
         sink = _instruction(tally, machine.TALLY, *columns)
 
         def run(graph: Graph, roots: np.ndarray, _keep_alive: object = columns) -> np.ndarray:

@@ -69,8 +69,7 @@ class Scorer:
         resources = {"threads": threads, "cache_mb": cache_mb, "kept_columns": kept_columns}
         self.evaluator = evaluator_for(self.language, self.cases, **resources)
         self._options: dict[str, Any] = resources | {"fitness": fitness, "precise": precise}
-        self._known: dict[int, int] = {}
-        self._values = np.empty((0, 1))
+        self._known: dict[int, float | list[float]] = {}
         in_kernels = self.fitness.tally and isinstance(self.evaluator, Evaluator)
         self._tally = self._tallier(self.evaluator) if in_kernels else None
         squares = precise and self.fitness.tally is not None and not self.fitness.classifies
@@ -109,13 +108,17 @@ class Scorer:
         if fresh:
             rows = np.fromiter(fresh.values(), np.int64, len(fresh))
             with np.errstate(all="ignore"):
-                values = np.fmin(self._losses(population, rows, graph, roots), np.inf).reshape(len(rows), -1)
-            known.update(zip(fresh, range(len(self._values), len(self._values) + len(rows)), strict=True))
-            self._values = np.concatenate((self._values, values)) if len(self._values) else values
-        values = self._values[[known[key] for key in listed]]
+                known.update(
+                    zip(
+                        fresh,
+                        np.fmin(self._losses(population, rows, graph, roots), np.inf).tolist(),
+                        strict=True,
+                    )
+                )
+        values = [known[key] for key in listed]
         if forget:
-            self._known, self._values = dict(zip(listed, range(len(listed)), strict=True)), values
-        return values, keys
+            self._known = dict(zip(listed, values, strict=True))
+        return np.array(values).reshape(len(values), -1 if values else 1), keys
 
     def _losses(
         self, population: Population, rows: np.ndarray, graph: Graph, roots: np.ndarray

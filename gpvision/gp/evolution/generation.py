@@ -23,7 +23,7 @@ class Generation:
     keys: np.ndarray
     scorer: Scorer
 
-    @property
+    @cached_property
     def losses(self) -> np.ndarray:
         return self.values[:, 0]
 

@@ -19,20 +19,21 @@ def grammar_of(language: Language, settings: EvolutionSettings, state: np.ndarra
         with global_generators(state):
             leaves = language.leaves()
     least_under, least_of = _smallest_trees(language)
-    if (least := least_of[language.root, g.SIZE]) > settings.max_size and (leaves or least == _IMPOSSIBLE):
+    if (least := least_of[language.root, g.LEAST_SIZE]) > settings.max_size and (
+        leaves or least == _IMPOSSIBLE
+    ):
         raise InputError(
             "the primitive set cannot make a whole tree; give a terminal for each type that needs one"
             if least == _IMPOSSIBLE
             else f"the primitive set's smallest tree has {least} nodes; raise max_size"
         )
+    signatures, counts = language.signatures.copy(), list(map(len, leaves)) or [0] * len(least_of)
+    signatures[:, [g.LEAST_SIZE, g.LEAST_HEIGHT]] = least_under
     return g.Grammar(
-        language.signatures,
-        language.subtypes,
-        language.root,
-        least_under,
-        least_of,
+        signatures,
+        np.column_stack((least_of, np.cumsum(counts) - counts, np.cumsum(counts), language.subtypes)),
         np.array([gene for genes in leaves for gene in genes], np.int64),
-        np.cumsum([0, *map(len, leaves)] if leaves else [], dtype=np.int64),
+        language.root,
         language.input_count,
         max(language.shape[-2:]),
         *language.constants,
@@ -59,7 +60,7 @@ def _smallest_trees(language: Language) -> tuple[np.ndarray, np.ndarray]:
     while True:
         before = under.copy()
         for code, kind, needed in calls:
-            least = 1 + of[needed, g.SIZE].sum(), 1 + of[needed, g.HEIGHT].max(initial=-1)
+            least = 1 + of[needed, g.LEAST_SIZE].sum(), 1 + of[needed, g.LEAST_HEIGHT].max(initial=-1)
             under[code] = np.minimum(least, _IMPOSSIBLE)
             of[subtypes[kind]] = np.minimum(of[subtypes[kind]], under[code])
         if (under == before).all():

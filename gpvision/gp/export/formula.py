@@ -1,7 +1,7 @@
 """Programs as equations for people to read. Long and repeated parts get names, and numbers have four digits."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -118,22 +118,44 @@ def team_equations(team: Team, notation: Notation | None = None) -> list[Equatio
     notation = notation or Notation()
     roots = [nest(program.genes, team.language) for program in team.programs]
     writer = _Writer(team.language, roots, notation)
-    trees = [writer.phrase(root).text for root in roots]
+    phrases = list(map(writer.phrase, roots))
+    trees = [each.text for each in phrases]
     if team.is_one_tree:
         return [("f", _vote(trees[0], team.limits[0], notation)), *writer.named.values()]
+    if len(team.bias) == 1:
+        # A sum needs brackets unless it stands within `clip`.
+        bare = (
+            np.isfinite(limits).any() or each.precedence >= _ATOM
+            for each, limits in zip(phrases, team.limits, strict=True)
+        )
+        terms = [
+            text if is_bare else notation.bracketed(text) for text, is_bare in zip(trees, bare, strict=True)
+        ]
+        return [*sums(team, notation, terms), *writer.named.values()]
     members = [(notation.variable("f", k), text) for k, text in enumerate(trees, 1)]
     return [*sums(team, notation), *members, *writer.named.values()]
+
+
+def program_lines(teams: Mapping[str, Team]) -> list[str]:
+    """The whole of a model's evolved program as plain text, a line for each tree."""
+    lines = []
+    for name, team in teams.items():
+        (first, start), *rest = team_equations(team)
+        lines.append(f"{name if len(teams) > 1 else first} = {start}")
+        lines += [f"    {f'{left} = ' * bool(left)}{right}" for left, right in rest]
+    return lines
 
 
 def _vote(tree: str, limits: np.ndarray, notation: Notation) -> str:
     return notation.call("clip", [tree, *map(notation.number, limits)]) if np.isfinite(limits).any() else tree
 
 
-def sums(team: Team, notation: Notation) -> Iterator[Equation]:
+def sums(team: Team, notation: Notation, terms: Sequence[str] = ()) -> Iterator[Equation]:
+    """Without `terms`, the trees are called f₁, f₂ and so on."""
     for score, (bias, weights) in enumerate(zip(team.bias, team.weights.T, strict=True), 1):
         left = notation.variable("s", score) if len(team.bias) > 1 else "s"
         yield left, notation.number(bias)
         for k, (weight, limits) in enumerate(zip(weights, team.limits, strict=True), 1):
-            vote = _vote(notation.variable("f", k), limits, notation)
+            vote = _vote(terms[k - 1] if terms else notation.variable("f", k), limits, notation)
             sign = notation.minus if weight < 0 else "+"
             yield "", f"{sign} {notation.number(abs(weight))}{notation.times}{vote}"

@@ -18,7 +18,7 @@ def crossover(children: Trees, donors: Trees, grammar: g.Grammar, state: np.ndar
         donor = donors[0][row, : donors[1][row]]
         g.measure(donor, grammar.signatures, sizes, heights)
         for other in range(len(donor)):
-            same_kind = grammar.subtypes[grammar.signatures[g.opcode_of(donor[other]), g.RETURNS], kind]
+            same_kind = grammar.types[grammar.signatures[g.opcode_of(donor[other]), g.RETURNS], g.FITS + kind]
             allowed[other] = same_kind & (sizes[other] <= room) & (heights[other] <= height)
         start = pick(sizes, allowed[: len(donor)], state)
         if start >= 0:

@@ -13,25 +13,22 @@ REAL_TYPE, BOOLEAN_TYPE, COORDINATE_TYPE = range(3)
 # Of a primitive that the kernels run.
 MAX_ARITY = 4
 
-# The columns of a table of signatures, which has a row for each opcode. Arguments' types take up the rest.
-ARITY, RETURNS, ARGUMENTS = range(3)
-# The columns of a table of the smallest trees.
-SIZE, HEIGHT = range(2)
+# The columns of a table of signatures, which has a row for each opcode. Arguments' types take up the rest. In a
+# grammar's, the smallest tree under the opcode has LEAST_SIZE and LEAST_HEIGHT.
+LEAST_SIZE, LEAST_HEIGHT, ARITY, RETURNS, ARGUMENTS = range(5)
+# After the same two, the columns of a table of types. New leaves come from `leaves[FIRST_LEAF:END_LEAF]`,
+# unless that array is empty. Column FITS + k says whether it may stand where type k is asked for.
+FIRST_LEAF, END_LEAF, FITS = range(2, 5)
 
 
 class Grammar(NamedTuple):
     """What breeding needs to know of a language and its limits."""
 
     signatures: np.ndarray
-    # Whether the row's type may stand where the column's is asked for, and the type of a whole tree.
-    subtypes: np.ndarray
-    root: int
-    # The smallest tree under each opcode, and of each type.
-    least_under: np.ndarray
-    least_of: np.ndarray
-    # Type k's leaves are drawn from `leaves[leaf_starts[k] : leaf_starts[k + 1]]`, unless there are no starts.
+    # A row for each type, with the columns above. The kernels count references to each array at every call.
+    types: np.ndarray
     leaves: np.ndarray
-    leaf_starts: np.ndarray
+    root: int
     inputs: int
     side: int
     constant_low: float

@@ -12,13 +12,13 @@ EARLY_LEAF_SHARE = 0.3
 
 @kernel
 def has_leaves(kind: int, grammar: g.Grammar) -> bool:
-    return not len(grammar.leaf_starts) or grammar.leaf_starts[kind] < grammar.leaf_starts[kind + 1]
+    return not len(grammar.leaves) or grammar.types[kind, g.FIRST_LEAF] < grammar.types[kind, g.END_LEAF]
 
 
 @kernel
 def random_terminal(kind: int, grammar: g.Grammar, state: np.ndarray) -> int:
-    if len(grammar.leaf_starts):
-        first, end = grammar.leaf_starts[kind], grammar.leaf_starts[kind + 1]
+    if len(grammar.leaves):
+        first, end = grammar.types[kind, g.FIRST_LEAF], grammar.types[kind, g.END_LEAF]
         return grammar.leaves[first + below(state, end - first)]
     if kind == g.COORDINATE_TYPE:
         return g.constant_gene(g.COORDINATE, below(state, grammar.side))
@@ -36,9 +36,9 @@ def _random_primitive(kind: int, room: int, height: int, grammar: g.Grammar, sta
     chosen, fitting = -1, 0
     for opcode in range(g.FIRST_PRIMITIVE, len(grammar.signatures)):
         if (
-            grammar.subtypes[grammar.signatures[opcode, g.RETURNS], kind]
-            and grammar.least_under[opcode, g.SIZE] <= room
-            and grammar.least_under[opcode, g.HEIGHT] <= height
+            grammar.types[grammar.signatures[opcode, g.RETURNS], g.FITS + kind]
+            and grammar.signatures[opcode, g.LEAST_SIZE] <= room
+            and grammar.signatures[opcode, g.LEAST_HEIGHT] <= height
         ):
             fitting += 1
             if below(state, fitting) == 0:
@@ -62,15 +62,15 @@ def grow(tree: np.ndarray, kind: int, height: int, full: bool, grammar: g.Gramma
         ends = not full and size > 0 and kind != g.BOOLEAN_TYPE and uniform(state) < EARLY_LEAF_SHARE
         opcode = -1 if ends else _random_primitive(kind, room, height, grammar, state)
         if opcode < 0 and not has_leaves(kind, grammar):
-            opcode = _random_primitive(kind, grammar.least_of[kind, g.SIZE], len(tree), grammar, state)
+            opcode = _random_primitive(kind, grammar.types[kind, g.LEAST_SIZE], len(tree), grammar, state)
         tree[size] = random_terminal(kind, grammar, state) if opcode < 0 else opcode
         size += 1
         if opcode >= 0:
             arity = signatures[opcode, g.ARITY]
-            spare = (room - grammar.least_under[opcode, g.SIZE]) // max(arity, 1)
+            spare = (room - grammar.signatures[opcode, g.LEAST_SIZE]) // max(arity, 1)
             for argument in range(arity - 1, -1, -1):
                 needed = signatures[opcode, g.ARGUMENTS + argument]
-                holes.append((needed, grammar.least_of[needed, g.SIZE] + spare, height - 1))
+                holes.append((needed, grammar.types[needed, g.LEAST_SIZE] + spare, height - 1))
     return size
 
 

@@ -24,7 +24,7 @@ def subtree_mutation(children: Trees, _donors: Trees, grammar: g.Grammar, state:
     for row in range(len(genes)):
         node, size, kind, room, height = choose_site(genes[row, : lengths[row]], grammar, state, work)
         height = min(height, max(below(state, MUTATION_HEIGHT + 1), int(kind == g.BOOLEAN_TYPE)))
-        if has_leaves(kind, grammar) or room >= grammar.least_of[kind, g.SIZE]:
+        if has_leaves(kind, grammar) or room >= grammar.types[kind, g.LEAST_SIZE]:
             grown = grow(branch[:room], kind, height, False, grammar, state)
             lengths[row] = splice(genes[row], lengths[row], node, size, branch[:grown])
 
@@ -46,14 +46,14 @@ def insert_mutation(children: Trees, _donors: Trees, grammar: g.Grammar, state: 
         )
         if (
             g.depth_of(node, sizes) + heights[node] >= grammar.max_depth
-            or room < grammar.least_of[kind, g.SIZE]
+            or room < grammar.types[kind, g.LEAST_SIZE]
         ):
             continue
         grown = grow(branch[:room], kind, 1, True, grammar, state)
         g.measure(branch[:grown], signatures, sizes, heights)
         slot = 1 + below(state, grown - 1)
         own_kind = signatures[g.opcode_of(tree[node]), g.RETURNS]
-        if grown > 1 and grammar.subtypes[own_kind, slot_type(branch, slot, sizes, grammar)]:
+        if grown > 1 and grammar.types[own_kind, g.FITS + slot_type(branch, slot, sizes, grammar)]:
             grown = splice(branch, grown, slot, sizes[slot], tree[node : node + size])
             lengths[row] = splice(genes[row], len(tree), node, size, branch[:grown])
 
@@ -70,7 +70,7 @@ def hoist_mutation(children: Trees, _donors: Trees, grammar: g.Grammar, state: n
             inner = node + 1
             for _ in range(below(state, signatures[g.opcode_of(genes[row, node]), g.ARITY])):
                 inner += work[0, inner]
-        if size > 1 and grammar.subtypes[signatures[g.opcode_of(genes[row, inner]), g.RETURNS], kind]:
+        if size > 1 and grammar.types[signatures[g.opcode_of(genes[row, inner]), g.RETURNS], g.FITS + kind]:
             kept = work[0, inner]
             branch[:kept] = genes[row, inner : inner + kept]
             lengths[row] = splice(genes[row], lengths[row], node, size, branch[:kept])

@@ -53,7 +53,7 @@ def errors(instruction: Words, context: Words) -> None:
 def _moments_about(outputs: Any, targets: Any, weights: Any, origin: Any) -> Any:
     """Summing distances from one output keeps the variance when it is tiny beside the mean."""
     weighted = weights * (outputs - origin)
-    return weights, weights * targets, weighted, weighted * (outputs - origin), weighted * targets
+    return weighted, weighted * (outputs - origin), weighted * targets
 
 
 def _clipped(outputs: Any) -> Any:
@@ -64,12 +64,27 @@ def _clipped(outputs: Any) -> Any:
 
 _moments = lane_sums(_moments_about)
 _clipped_moments = lane_sums(lambda outputs, *others: _moments_about(_clipped(outputs), *others))
+_precise_moments = lane_sums(lambda *arrays: _moments_about(*(each.astype("f8") for each in arrays)), "f8")
+
+
+def block_totals(targets: np.ndarray, weights: np.ndarray, block: int) -> np.ndarray:
+    """A tally's fourth operand: at the start of each block of float32, its Σ w and Σ w·t as float64."""
+    starts, weights = np.arange(0, len(weights), block), weights.astype(np.float64)
+    totals = np.zeros((len(starts), block // 2))
+    totals[:, 0], totals[:, 1] = np.add.reduceat((weights, weights * targets), starts, axis=1)
+    return totals
 
 
 @register_jitable
-def _add_moments(sums: np.ndarray, about_origin: tuple[np.float32, ...], origin: np.float32) -> None:
-    weight, target, first, second, cross = about_origin
-    shift = np.float64(origin)
+def _add_moments(
+    instruction: Words, context: Words, about_origin: tuple[float, ...], origin: np.float32
+) -> None:
+    sums, totals = (
+        _operands(instruction, context)[0],
+        block_of(instruction, ARGUMENT + 3, context, np.float64),
+    )
+    weight, target, shift = totals[0], totals[1], np.float64(origin)
+    first, second, cross = about_origin
     sums[0] += weight
     sums[1] += target
     sums[2] += first + shift * weight
@@ -79,21 +94,16 @@ def _add_moments(sums: np.ndarray, about_origin: tuple[np.float32, ...], origin:
 
 def moments(instruction: Words, context: Words) -> None:
     """Σ w, Σ w·t, Σ w·o, Σ w·o² and Σ w·o·t."""
-    sums, outputs, targets, weights = _operands(instruction, context)
-    _add_moments(sums, _moments(outputs, targets, weights, outputs[0]), outputs[0])
-
-
-_precise_moments = lane_sums(
-    lambda *arrays: _moments_about(*(each.astype(np.float64) for each in arrays)), np.float64
-)
+    _, outputs, targets, weights = _operands(instruction, context)
+    _add_moments(instruction, context, _moments(outputs, targets, weights, outputs[0]), outputs[0])
 
 
 def precise_moments(instruction: Words, context: Words) -> None:
-    sums, outputs, targets, weights = _operands(instruction, context)
-    _add_moments(sums, _precise_moments(outputs, targets, weights, outputs[0]), outputs[0])
+    _, outputs, targets, weights = _operands(instruction, context)
+    _add_moments(instruction, context, _precise_moments(outputs, targets, weights, outputs[0]), outputs[0])
 
 
 def clipped_moments(instruction: Words, context: Words) -> None:
-    sums, outputs, targets, weights = _operands(instruction, context)
+    _, outputs, targets, weights = _operands(instruction, context)
     origin = min(outputs[0], ONE) if outputs[0] > -ONE else -ONE
-    _add_moments(sums, _clipped_moments(outputs, targets, weights, origin), origin)
+    _add_moments(instruction, context, _clipped_moments(outputs, targets, weights, origin), origin)

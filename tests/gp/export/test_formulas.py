@@ -10,7 +10,7 @@ import sympy
 
 from gpvision.gp import Language, Program, Team
 from gpvision.gp.export import dot, latex, symbolic
-from gpvision.gp.export.formula import equations
+from gpvision.gp.export.formula import equations, program_lines
 from tests.gp.random_trees import LANGUAGES, SCALAR, random_program, random_team
 
 PLAIN = Language(SCALAR, 3, ["a", "b", "c"])
@@ -105,3 +105,15 @@ def test_sympy_gives_the_engines_outputs_but_for_rounding():
 def test_sympy_does_algebra():
     a, b = sympy.symbols("a b", real=True)
     assert sympy.expand(symbolic.expressions(alone("mul(add(a, b), sub(a, b))"))[0]) == a**2 - b**2
+
+
+def test_a_team_with_one_score_takes_a_line_a_tree():
+    language = Language(["add", "mul"], 2, ["a", "b"])
+    programs = [Program.parse(text, language) for text in ("add(a, b)", "add(a, 1)", "b")]
+    team = Team(programs, [[-1, 1], [-np.inf, np.inf], [-np.inf, np.inf]], [[2], [-3], [4]], [0.5])
+    assert program_lines({"team": team}) == [
+        "s = 0.5",
+        "    + 2 × clip(a + b, −1, 1)",
+        "    − 3 × (a + 1)",
+        "    + 4 × b",
+    ]
