@@ -15,7 +15,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException, ElementTree
 from pydantic import ValidationError
 
-from gpvision.data.frames import Clip
+from gpvision.data.clip import Clip
 from gpvision.data.pictures import PICTURE_SUFFIXES
 from gpvision.errors import InputError
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gpvision.data.frames import Clip
+from gpvision.data.clip import Clip
 from gpvision.data.labels import mask_values
 from gpvision.data.labels.core import MOVING, Labels, box_pixels
 from gpvision.data.labels.drawn import Drawn, DrawnLabels, Export, merged, painted

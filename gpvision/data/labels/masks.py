@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from gpvision.data.frames import Clip
+from gpvision.data.clip import Clip
 from gpvision.data.labels.core import MOVING, STATIC, Labels
 from gpvision.data.labels.drawn import Annotation, DrawnLabels, Export, Region
 from gpvision.data.labels.files import and_above, find, located, read_text

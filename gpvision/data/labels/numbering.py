@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
-from gpvision.data.frames import Clip
+from gpvision.data.clip import Clip
 from gpvision.data.labels.drawn import Drawings, shows_object
 from gpvision.data.labels.files import stem_of
 from gpvision.errors import InputError

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from gpvision.data.frames import Clip
+from gpvision.data.clip import Clip
 from gpvision.data.labels.shapes import warp_pixels
 from gpvision.data.pictures import resized
 

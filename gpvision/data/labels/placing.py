@@ -13,7 +13,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from gpvision.data.frames import Clip
+from gpvision.data.clip import Clip
 from gpvision.data.labels.drawn import (
     FRACTIONS,
     Annotation,

@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from gpvision.data.frames import Clip, Frame
+from gpvision.data.clip import Clip, Frame
 from gpvision.data.labels import MOVING, STATIC, Labels
 from gpvision.data.scenes.canvas import Canvas
 from gpvision.data.scenes.harbour import Harbour

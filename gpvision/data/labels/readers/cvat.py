@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from gpvision.data.frames import Clip
+from gpvision.data.clip import Clip
 from gpvision.data.labels.drawn import Annotation, Drawings, Drawn, Export, Region
 from gpvision.data.labels.files import located, require_size
 from gpvision.data.labels.numbering import Numbering

@@ -11,7 +11,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 import numpy as np
 from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, PositiveInt
 
-from gpvision.data.frames import Clip
+from gpvision.data.clip import Clip
 from gpvision.data.labels.drawn import FRACTIONS, Annotation, Drawings, Drawn, Export, Region
 from gpvision.data.labels.files import located, read_rows
 from gpvision.data.labels.numbering import Numbering

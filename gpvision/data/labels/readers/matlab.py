@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gpvision.data.frames import Clip
+from gpvision.data.clip import Clip
 from gpvision.data.labels.core import Labels
 from gpvision.data.labels.files import require_size
 from gpvision.data.labels.numbering import Numbering

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
 
-from gpvision.data.frames import Clip
+from gpvision.data.clip import Clip
 from gpvision.data.labels.drawn import Drawings, Drawn, Region
 from gpvision.data.labels.files import and_above, find, located, read_lines
 from gpvision.data.labels.numbering import Numbering

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gpvision.data.frames import Clip
+from gpvision.data.clip import Clip
 from gpvision.data.labels.drawn import Drawn, Region
 from gpvision.data.labels.files import located, read_lines
 from gpvision.data.labels.numbering import Numbering
