@@ -26,8 +26,9 @@ class Counting(gpvision.Dataset):
         return np.arange(self.count)
 
 class Mean(gpvision.Method):
+    scale: float = 1
     def fit(self, values):
-        return self.restore(dict(mean=values.mean() + offset()))
+        return self.restore(dict(mean=self.taken_from(self).scale * values.mean() + offset()))
     def predict(self, count):
         return self.values["mean"]
     def state(self):

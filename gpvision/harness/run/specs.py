@@ -1,9 +1,11 @@
 """What a job is to do, and the key under which its result is kept."""
 
+import copyreg
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass
 from functools import cache
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from gpvision.errors import InputError
@@ -14,6 +16,9 @@ from gpvision.harness.paths import with_paths
 from gpvision.harness.run.code import Definitions, require_unchanged_source, source_digest, units_of
 from gpvision.harness.store.digests import checksum, digest, versions
 from gpvision.settings import Settings
+
+# A notebook's class travels to a worker with its fields, where "no default" must still be this very object.
+copyreg.pickle(type(MISSING), lambda _: (resolve_name, ("dataclasses:MISSING",)))
 
 
 @dataclass(frozen=True, eq=False)
