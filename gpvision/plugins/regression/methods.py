@@ -14,8 +14,9 @@ from gpvision.errors import InputError, unknown
 from gpvision.gp import Cases, Program, Team, TeamSettings
 from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.gp.ensemble.linear import fit_linear
-from gpvision.gp.evolution.settings import Size
+from gpvision.gp.evolution.settings import Generations, Size
 from gpvision.gp.language.language import Language
+from gpvision.gp.language.operations import ARITHMETIC
 from gpvision.harness.contracts import Method
 from gpvision.plugins.regression.encoding import Column
 from gpvision.plugins.regression.rows import Layout
@@ -100,11 +101,12 @@ class Linear(TableRegressor):
         (bias, *slopes), _ = fit_linear(matrix.T, targets, np.ones(len(targets)))
         language = Language(shape=(len(slopes),), names=self.variables, primitives=("add", "mul"))
         terms = [f"mul({float(slope)!r}, {language.input_text(k)})" for k, slope in enumerate(slopes)]
+        terms.append(repr(float(bias)))
         sums = [terms[start : start + _TERMS_A_TREE] for start in range(0, len(terms), _TERMS_A_TREE)]
         texts = ["add(" * len(rest) + first + "".join(f", {term})" for term in rest) for first, *rest in sums]
         programs = [Program.parse(text, language) for text in texts]
         limits = np.tile((-np.inf, np.inf), (len(programs), 1))
-        return Team(programs, limits, np.ones((len(programs), 1)), np.array([bias])), None
+        return Team(programs, limits, np.ones((len(programs), 1)), np.zeros(1)), None
 
 
 class Formula(TableRegressor, TeamSettings):
@@ -127,17 +129,25 @@ class Formula(TableRegressor, TeamSettings):
         return regressor.team_, regressor.intercept_
 
     def _defaults_for(self, rows: int) -> dict[str, Any]:
-        """The settings that depend on the number of rows."""
+        """Values for settings that were left open."""
         return {}
 
 
 class BoostedFormulas(Formula):
     """A sum of evolved formulas, each fitted to what the earlier ones leave. Those that earn too little go."""
 
-    team_size: TeamSize = 5
+    primitives: tuple[str, ...] | None = (*ARITHMETIC, "square", "sqrt", "log", "tanh", "min", "max")
+    """By default + − × ÷ square sqrt log tanh min max."""
+    generations: Generations | None = None
+    """For each tree. By default 30, or as many as `max_seconds` allows."""
+    max_size: Size = 25
+    team_size: TeamSize = 8
     team_parsimony: NonNegative | None = None  # type: ignore[assignment]
     """The share by which each node must lower the team's error. By default it falls with the number of rows."""
 
     def _defaults_for(self, rows: int) -> dict[str, Any]:
-        share = math.log(rows) / (2 * rows) if self.team_parsimony is None else self.team_parsimony
-        return {"team_parsimony": share}
+        defaults = {
+            "team_parsimony": math.log(rows) / (2 * rows),
+            "generations": None if self.max_seconds else 30,
+        }
+        return {name: value for name, value in defaults.items() if getattr(self, name) is None}
