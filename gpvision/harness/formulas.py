@@ -8,25 +8,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 
 from gpvision.arrays import require_array
-from gpvision.data.tables import Table, TableFormat, folded, read_table
+from gpvision.data.tables import Table, TableFormat, read_table
 from gpvision.errors import InputError
 from gpvision.files import write_whole
 from gpvision.gp import Cases, Team, TeamSettings, evolve_team
-from gpvision.harness.contracts import Job, Method, Outcome, Scores, Section, Specimens, Task
+from gpvision.harness.contracts import Job, Method, Outcome, Scores, Section, Specimens
 from gpvision.harness.documents import read_settings
 from gpvision.harness.report.figures import png_bytes
 from gpvision.harness.requests import ApplyRequest, TrainRequest
 from gpvision.harness.store.reading import Run
+from gpvision.harness.table_task import MOST_SPECIMENS, TableTask
 from gpvision.settings import Count, Settings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FOLDS = 5
-MOST_SPECIMENS = 2000
 FROM_RULES = "examples_from_rules"
 _FROM_RULES_MEANS = (
     "were scored by the rules themselves. The rules are then right by construction, and the figures show "
@@ -55,16 +54,17 @@ class RowScorer(Method, TableFormat):
         return self
 
     def state(self) -> dict[str, Any]:
-        return {"rules": self.rules_.settings()}
+        return super().state() | {"rules": self.rules_.settings()}
 
     def restore(self, state: dict[str, Any]) -> Self:
         self.rules_ = self.rules_class.parse(state["rules"])
-        return self
+        return super().restore(state)
 
 
 class EvolvedScorer(RowScorer, TeamSettings):
     """Evolves a formula of `features`, and takes from the rules only which columns it reads and how."""
 
+    learnt = ("team",)
     needs_examples: ClassVar = True
 
     round_cases: Count | None = 5000
@@ -87,20 +87,11 @@ class EvolvedScorer(RowScorer, TeamSettings):
     def predict(self, inputs: np.ndarray, /) -> np.ndarray:
         return self.team_(self.cases(inputs), self.threads)[:, 0].astype(np.float64)
 
-    def state(self) -> dict[str, Any]:
-        return super().state() | {"team": self.team_}
-
-    def restore(self, state: dict[str, Any]) -> Self:
-        self.team_ = state["team"]
-        return super().restore(state)
-
     def verify(self) -> None:
         require_array(self.team_.bias, 1)
 
 
-class FormulaTask(Task):
-    """Its datasets load as `Examples`, and its methods are `RowScorer`s."""
-
+class FormulaTask(TableTask[Examples, RowScorer]):
     recommended = "paper"
     options = ("csv", "pictures")
 
@@ -115,6 +106,13 @@ class FormulaTask(Task):
     @abstractmethod
     def measures(self, targets: np.ndarray, answers: np.ndarray) -> Scores: ...
 
+    def fit(self, new_method: Callable[[], RowScorer], data: Examples, dataset: Any) -> RowScorer:
+        return new_method().fit(data.rules, data.inputs, data.targets)
+
+    def score(self, model: RowScorer, data: Examples, dataset: Any) -> Scores:
+        marked = {} if dataset is None else {FROM_RULES: float(data.from_rules)}
+        return self.measures(data.targets, model.predict(data.inputs)) | marked
+
     def run(self, job: Job) -> Outcome:
         model, scores = self._cross_validated(job.new_method, job.data)
         return Outcome({"test": scores}, model)
@@ -125,7 +123,7 @@ class FormulaTask(Task):
             datasets = ", ".join(marked.dataset.unique())
             yield Section("Where the examples come from", f"The examples of {datasets} {_FROM_RULES_MEANS}")
 
-    def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple[Method, Scores]:
+    def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple[RowScorer, Scores]:
         documents = [name for name in request.inputs if Path(name).suffix.lower() in (".yaml", ".yml")]
         tables = [name for name in request.inputs if name not in documents]
         if len(documents) != 1 or len(tables) > 1:
@@ -144,21 +142,19 @@ class FormulaTask(Task):
             log.warning(f"no column {target!r} was given, so the examples {_FROM_RULES_MEANS}")
         return self._cross_validated(new_method, examples)
 
-    def evaluate(self, model: Any, source: str, labels: Path | None, classes: tuple[str, ...]) -> Scores:
+    def target_of(self, model: RowScorer) -> str:
+        return self.columns(model.rules_)[1]
+
+    def read(self, model: RowScorer, source: str, *, labelled: bool) -> Examples:
         inputs, target = self.columns(model.rules_)
-        refuse_labels(target, source, labels, classes)
-        examples = self.examples(model.rules_, read_table(source, [*inputs, target], model))
-        return self.measures(examples.targets, model.predict(examples.inputs))
+        return self.examples(
+            model.rules_, read_table(source, [*inputs, target] if labelled else inputs, model)
+        )
 
     def specimens(self, model: Any, data: Examples, team: str) -> Specimens:
         return Specimens(model.cases(data.inputs[:MOST_SPECIMENS]), data.targets[:MOST_SPECIMENS])
 
-    def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> Any:
-        if source is None or labels is not None:
-            return super().data_to_explore(model, source, labels)
-        return self.examples(model.rules_, read_table(source, self.columns(model.rules_)[0], model))
-
-    def _cross_validated(self, new_method: Callable[[], Any], examples: Examples) -> tuple[Method, Scores]:
+    def _cross_validated(self, new_method: Callable[[], Any], examples: Examples) -> tuple[RowScorer, Scores]:
         """A fit on all the examples, and the scores of fits that each lacked one fold's."""
         rules, inputs, targets, from_rules = examples
         if len(targets) < FOLDS:
@@ -171,25 +167,6 @@ class FormulaTask(Task):
             fitted = new_method().fit(rules, inputs[~held_out], targets[~held_out])
             answers[held_out] = fitted.predict(inputs)[held_out]
         return model, self.measures(targets, answers) | {FROM_RULES: float(from_rules)}
-
-
-def refuse_labels(column: str, source: str, labels: Path | None, classes: tuple[str, ...] = ()) -> None:
-    if classes or labels not in (None, Path(source)):
-        raise InputError(f"the labels are the table's column {column!r}; leave out --labels and --classes")
-
-
-def stacked(results: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """One table for all the inputs. If there are several, a last column says which each row is from."""
-    (first, first_rows), *others = results.items()
-    if not others:
-        return first_rows
-    spellings = {folded(name): name for name in first_rows}
-    parts = []
-    for source, rows in results.items():
-        if {*map(folded, rows)} != {*spellings}:
-            raise InputError(f"{source} has other columns than {first}; apply the model to each on its own")
-        parts.append(rows.rename(columns=lambda name: spellings[folded(name)]).assign(source_table=source))
-    return pd.concat(parts, ignore_index=True)
 
 
 def write_figures(request: ApplyRequest, figures: Mapping[str, "Figure"]) -> None:

@@ -21,6 +21,8 @@ class Corpus(NamedTuple):
 
 
 class Sentences(Dataset):
+    shared_paths = ("dictionary",)
+
     dictionary: DataPath
     """The .index file of a FreeDict dictionary in dictd form, with its .dict.dz beside it."""
     training_share: Annotated[float, Field(ge=0, lt=1)] = 0.5

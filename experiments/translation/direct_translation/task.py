@@ -6,13 +6,14 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
-from direct_translation.corpus import Pairs, read_lines, read_pairs
+from direct_translation.corpus import Corpus, Pairs, read_lines, read_pairs
 from direct_translation.dictionary import Dictionary, read_dictionary
 from gpvision.data.tables import write_table
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Job, Method, Outcome, Scores, Task, Toy
 from gpvision.harness.requests import ApplyRequest, TrainRequest
 
+TRAINING_SHARE = 0.8
 STARTER = """\
 task: translation
 datasets:
@@ -26,7 +27,7 @@ methods:
 """
 
 
-class TranslationTask(Task):
+class TranslationTask(Task[Corpus, Method]):
     """Translate English sentences to Indonesian, scored by chrF."""
 
     datasets: ClassVar = {"parallel": "direct_translation.corpus:ParallelFiles"}
@@ -34,6 +35,12 @@ class TranslationTask(Task):
     recommended = "paper"
     options = ("csv",)
     starter = STARTER
+
+    def fit(self, new_method: Callable[[], Method], data: Corpus, dataset: Any) -> Method:
+        return new_method().fit(*data)
+
+    def score(self, model: Method, data: Corpus, dataset: Any) -> Scores:
+        return _scores(_answers(model, data.pairs))
 
     def run(self, job: Job) -> Outcome:
         dictionary, pairs = job.data
@@ -54,7 +61,10 @@ class TranslationTask(Task):
                 "give the dictionary's .index, then perhaps an English and an Indonesian text file"
             )
         index, *texts = map(Path, request.inputs)
-        return new_method().fit(read_dictionary(index), read_pairs(*texts) if texts else ()), {}
+        dictionary, pairs = read_dictionary(index), read_pairs(*texts) if texts else []
+        cut = int(TRAINING_SHARE * len(pairs))
+        held_out = _scores(_answers(new_method().fit(dictionary, pairs[:cut]), pairs[cut:])) if pairs else {}
+        return new_method().fit(dictionary, pairs), held_out
 
     def apply(self, model: Any, request: ApplyRequest) -> None:
         assert request.csv, "the harness refuses a request without an output"

@@ -33,6 +33,7 @@ def test_train_apply_and_evaluate(tmp_path, index, texts):
     gpvision.apply(tmp_path / "model.gpv", texts[0], csv=tmp_path / "out.csv")
     assert list(pd.read_csv(tmp_path / "out.csv").translation) == INDONESIAN
     assert gpvision.evaluate(tmp_path / "model.gpv", *texts) == {"chrf": 1}
+    assert gpvision.train([index, *texts], tmp_path / "model.gpv", task="translation").held_out == {"chrf": 1}
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,8 @@ DRAWN_ROWS = 2000
 class FuzzyExamples(Dataset, TableFormat):
     """A table of inputs and measured outputs, and the rules to score against it."""
 
+    shared_paths = ("rules",)
+
     rules: DataPath | None = None
     """A YAML file of variables, sets and rules; by default the grain model."""
     path: DataPath | None = None

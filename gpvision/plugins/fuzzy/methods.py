@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from gpvision.arrays import require_array
 from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.harness.formulas import EvolvedScorer, RowScorer
 from gpvision.learn.fuzzy import Mamdani
@@ -43,6 +44,7 @@ class Formula(EvolvedScorer):
 class Mean(RowScorer):
     """The mean output of the examples."""
 
+    learnt = ("mean",)
     rules_class: ClassVar = Mamdani
     needs_examples: ClassVar = True
 
@@ -53,9 +55,5 @@ class Mean(RowScorer):
     def predict(self, inputs: np.ndarray, /) -> np.ndarray:
         return np.where(self.rules_.in_range(inputs).all(axis=1), self.mean_, np.nan)
 
-    def state(self) -> dict[str, Any]:
-        return super().state() | {"mean": self.mean_}
-
-    def restore(self, state: dict[str, Any]) -> Self:
-        self.mean_ = float(state["mean"])
-        return super().restore(state)
+    def verify(self) -> None:
+        require_array(np.array(self.mean_))

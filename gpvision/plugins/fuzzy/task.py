@@ -10,8 +10,9 @@ import pandas as pd
 from gpvision.data.tables import Table, read_table, write_table
 from gpvision.harness.contracts import Job, Outcome, Scores, Toy
 from gpvision.harness.documents import read_settings
-from gpvision.harness.formulas import Examples, FormulaTask, stacked, write_figures
+from gpvision.harness.formulas import Examples, FormulaTask, write_figures
 from gpvision.harness.requests import ApplyRequest
+from gpvision.harness.table_task import stacked
 from gpvision.learn.fuzzy import Mamdani
 from gpvision.plugins.fuzzy.examples import GRAIN, drawn_rows, examples_of, why_unanswered
 from gpvision.plugins.fuzzy.methods import Inference

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gpvision.arrays import require_array, require_indices, sample_weights
 from gpvision.harness.contracts import Method
-from gpvision.plugins.prototypes.sample import Sample, Scaling
+from gpvision.plugins.prototypes.geometry.sample import Sample, Scaling
 
 
 class Classifier(ClassifierMixin, BaseEstimator, Method):
@@ -30,17 +30,23 @@ class Classifier(ClassifierMixin, BaseEstimator, Method):
 
     def state(self) -> dict[str, Any]:
         names = list(getattr(self, "feature_names_in_", ()))
-        return {"classes": self.classes_.tolist(), "columns": self.n_features_in_, "names": names}
+        return super().state() | {
+            "classes": self.classes_.tolist(),
+            "columns": self.n_features_in_,
+            "names": names,
+        }
 
     def restore(self, state: dict[str, Any]) -> Self:
         self.classes_, self.n_features_in_ = np.array(state["classes"]), state["columns"]
         if state["names"]:
             self.feature_names_in_ = np.array(state["names"], object)
-        return self
+        return super().restore(state)
 
 
 class BatchClassifier(Classifier):
     """Learns from a whole sample at once. `kept_` is the number of objects that it then relies on."""
+
+    learnt = ("kept",)
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """A weight counts as that many repeats of its row."""
@@ -68,10 +74,10 @@ class BatchClassifier(Classifier):
         """Indices into `classes_`."""
 
     def state(self) -> dict[str, Any]:
-        return super().state() | self.scaling_._asdict() | {"kept": self.kept_}
+        return super().state() | self.scaling_._asdict()
 
     def restore(self, state: dict[str, Any]) -> Self:
-        self.scaling_, self.kept_ = Scaling(state["centre"], state["spread"]), state["kept"]
+        self.scaling_ = Scaling(state["centre"], state["spread"])
         return super().restore(state)
 
     def verify(self) -> None:

@@ -8,12 +8,11 @@ import pandas as pd
 
 from gpvision.harness.contracts import Section
 from gpvision.harness.report.figures import literal, new_figure
+from gpvision.harness.store.reading import Run
 from gpvision.plugins.prototypes.rows import Rows
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from gpvision.harness.store.reading import Run
 
 GRID = 200
 MOST_DOTS = 10_000
@@ -52,7 +51,7 @@ def boundary_figure(model: Any, rows: Rows) -> "Figure":
     return figure
 
 
-def sections(run: "Run") -> Iterator[Section]:
+def sections(run: Run) -> Iterator[Section]:
     means = run.metrics.pivot_table("value", ["dataset", "method"], "metric", sort=False).reset_index()
     if "fit_seconds" in means:
         table = means.groupby("method", sort=False)[["accuracy", "kept", "fit_seconds"]].mean().reset_index()

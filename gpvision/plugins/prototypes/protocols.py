@@ -42,16 +42,21 @@ def score_folds(new_method: Callable[[], Any], rows: Rows, tests: list[np.ndarra
 
 def follow_stream(model: Any, rows: Rows, warm_up: float) -> pd.Series:
     """Whether each row after the warm-up was answered correctly before it was learnt, by its number from 1."""
-    if not hasattr(model, "learn_one"):
-        raise InputError(
-            f"{type(model).__name__} cannot learn row by row; use `only_on` to keep it from a stream"
-        )
     start, total = max(int(warm_up * len(rows.labels)), 1), len(rows.labels)
     if start == total:
         raise InputError("a stream needs at least two rows")
     model.fit(*rows.take(slice(start)))
+    return pd.Series(prequential(model, rows.take(slice(start, None))), range(start + 1, total + 1))
+
+
+def prequential(model: Any, rows: Rows) -> list[bool]:
+    """Test, then train: whether the model answered each row correctly before it learnt it."""
+    if not hasattr(model, "learn_one"):
+        raise InputError(
+            f"{type(model).__name__} cannot learn row by row; use `only_on` to keep it from a stream"
+        )
     right = []
-    for row, label in zip(rows.values.to_numpy()[start:], rows.labels[start:], strict=True):
+    for row, label in zip(rows.values.to_numpy(), rows.labels, strict=True):
         right.append(model.predict_one(row) == label)
         model.learn_one(row, label)
-    return pd.Series(right, range(start + 1, total + 1))
+    return right

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from gpvision.plugins.prototypes.base import ObjectClassifier
-from gpvision.plugins.prototypes.sample import Sample
-from gpvision.plugins.prototypes.search import nearest
+from gpvision.plugins.prototypes.geometry.sample import Sample
+from gpvision.plugins.prototypes.geometry.search import nearest
 
 Share = Annotated[float, Field(gt=0, le=1)]
 

@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -12,19 +13,17 @@ from gpvision.data.tables import Table, folded, read_table, write_table
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Job, Method, Outcome, Scores, Section, Specimens, Task, Toy
 from gpvision.harness.requests import ApplyRequest, TrainRequest
+from gpvision.harness.store.reading import Run
+from gpvision.harness.table_task import MOST_SPECIMENS, columns_named
 from gpvision.plugins.prototypes import plots
 from gpvision.plugins.prototypes.datasets import Stream
-from gpvision.plugins.prototypes.protocols import deal_folds, follow_stream, score_folds
+from gpvision.plugins.prototypes.protocols import deal_folds, follow_stream, prequential, score_folds
 from gpvision.plugins.prototypes.rows import Rows, class_codes, labelled_rows, named_like, values_of
-
-if TYPE_CHECKING:
-    from gpvision.harness.store.reading import Run
 
 log = logging.getLogger(__name__)
 
 HELD_OUT_FOLDS = 5
 STREAM_STRETCHES = 40
-MOST_SPECIMENS = 2000
 STARTER = """\
 task: prototypes
 seeds: 3
@@ -40,7 +39,7 @@ methods:
 """
 
 
-class PrototypesTask(Task):
+class PrototypesTask(Task[Rows, Any]):
     """Classify the rows of a table from a few weighted objects in place of the whole sample."""
 
     datasets: ClassVar = {
@@ -48,25 +47,42 @@ class PrototypesTask(Task):
         "stream": f"{__package__}.datasets:Stream",
     }
     methods: ClassVar = {
-        "best": f"{__package__}.refined:RefinedPrototypes",
+        "best": f"{__package__}.methods.refined:RefinedPrototypes",
         "w-objects": f"{__package__}.w_objects:WObjects",
-        "stolp": f"{__package__}.stolp:Stolp",
-        "fris-stolp": f"{__package__}.stolp:FrisStolp",
+        "stolp": f"{__package__}.methods.stolp:Stolp",
+        "fris-stolp": f"{__package__}.methods.stolp:FrisStolp",
         "random": f"{__package__}.reducer:RandomSubset",
-        "gp": f"{__package__}.evolved:Evolved",
-        "gmdh": f"{__package__}.gmdh:Gmdh",
-        "all-1nn": f"{__package__}.neighbours:NearestNeighbour",
-        "knn": f"{__package__}.neighbours:KNeighbours",
-        "exponential": f"{__package__}.neighbours:ExponentialNeighbours",
-        "parzen": f"{__package__}.neighbours:Parzen",
-        "variable-parzen": f"{__package__}.neighbours:VariableParzen",
-        "potentials": f"{__package__}.neighbours:Potentials",
-        "temporal-w-objects": f"{__package__}.temporal:TemporalWObjects",
-        "window-knn": f"{__package__}.streams:WindowNeighbours",
-        "last-label": f"{__package__}.streams:LastLabel",
+        "gp": f"{__package__}.methods.evolved:Evolved",
+        "gmdh": f"{__package__}.methods.gmdh:Gmdh",
+        "all-1nn": f"{__package__}.methods.neighbours:NearestNeighbour",
+        "knn": f"{__package__}.methods.neighbours:KNeighbours",
+        "exponential": f"{__package__}.methods.neighbours:ExponentialNeighbours",
+        "parzen": f"{__package__}.methods.neighbours:Parzen",
+        "variable-parzen": f"{__package__}.methods.neighbours:VariableParzen",
+        "potentials": f"{__package__}.methods.neighbours:Potentials",
+        "temporal-w-objects": f"{__package__}.methods.temporal:TemporalWObjects",
+        "window-knn": f"{__package__}.methods.streams:WindowNeighbours",
+        "last-label": f"{__package__}.methods.streams:LastLabel",
     }
     options = ("labels", "csv")
     starter = STARTER
+
+    def fit(self, new_method: Callable[[], Any], data: Rows, dataset: Any) -> Any:
+        return new_method().fit(*data)
+
+    def score(self, model: Any, data: Rows, dataset: Any) -> Scores:
+        """On a stream, a copy of the model goes on learning each row after it has answered."""
+        values, truth = (
+            columns_named(data.values, _columns_of(model)),
+            class_codes(data.labels, model.classes_),
+        )
+        if isinstance(dataset, Stream):
+            rows = Rows(values, np.where(truth < 0, data.labels, model.classes_[truth]))
+            return {"accuracy": float(np.mean(prequential(deepcopy(model), rows)))}
+        if unseen := sorted(set(data.labels[truth < 0])):
+            log.warning(f"the model knows no class {', '.join(unseen[:10])}; such rows count as errors")
+        answers = pd.Index(model.classes_).get_indexer(_predict(model, values))
+        return {"accuracy": float((truth == answers).mean())}
 
     def run(self, job: Job) -> Outcome:
         return self._run_stream(job) if isinstance(job.dataset, Stream) else self._run_folds(job)
@@ -100,7 +116,7 @@ class PrototypesTask(Task):
             {"test": scores}, model, tables={"stream": stretches.agg({"row": "max", "accuracy": "mean"})}
         )
 
-    def report(self, run: "Run") -> Iterable[Section]:
+    def report(self, run: Run) -> Iterable[Section]:
         return plots.sections(run)
 
     def toy(self) -> Toy:
@@ -111,9 +127,7 @@ class PrototypesTask(Task):
         )
 
     def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> Rows | None:
-        if source is None:
-            return None
-        return labelled_rows(_table_for(model, source), str(labels) if labels else None, _columns_of(model))
+        return None if source is None else _rows_for(model, source, labels)
 
     def specimens(self, model: Any, data: Rows, team: str) -> Specimens:
         rows = data.take(slice(None, None, 1 + len(data.labels) // MOST_SPECIMENS))
@@ -154,14 +168,7 @@ class PrototypesTask(Task):
     def evaluate(self, model: Any, source: str, labels: Path | None, classes: tuple[str, ...]) -> Scores:
         if classes:
             raise InputError("--classes does not apply to the prototypes task; leave it out")
-        rows = labelled_rows(_table_for(model, source), str(labels) if labels else None, _columns_of(model))
-        truth = class_codes(rows.labels, model.classes_)
-        answers = pd.Index(model.classes_).get_indexer(_predict(model, rows.values))
-        if unseen := sorted(set(rows.labels[truth < 0])):
-            log.warning(
-                f"{source}: the model knows no class {', '.join(unseen[:10])}; such rows count as errors"
-            )
-        return {"accuracy": float((truth == answers).mean())}
+        return self.score(model, _rows_for(model, source, labels), None)
 
 
 def _columns_of(model: Any) -> Sequence[str]:
@@ -171,6 +178,10 @@ def _columns_of(model: Any) -> Sequence[str]:
 
 def _table_for(model: Any, source: str) -> Table:
     return named_like(read_table(source), _columns_of(model), model.classes_)
+
+
+def _rows_for(model: Any, source: str, label: Path | None) -> Rows:
+    return labelled_rows(_table_for(model, source), str(label) if label else None, _columns_of(model))
 
 
 def _predict(model: Any, values: pd.DataFrame) -> np.ndarray:

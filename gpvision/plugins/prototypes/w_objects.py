@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from gpvision.plugins.prototypes.kernels import group_around_starts
+from gpvision.plugins.prototypes.geometry.kernels import group_around_starts
+from gpvision.plugins.prototypes.geometry.sample import Sample
+from gpvision.plugins.prototypes.geometry.search import blocks
 from gpvision.plugins.prototypes.reducer import Reducer
-from gpvision.plugins.prototypes.sample import Sample
-from gpvision.plugins.prototypes.search import blocks
 from gpvision.settings import Fraction
 
 

@@ -1,7 +1,5 @@
 """An evolved forecast, and logistic regression on the same summaries of the past."""
 
-from typing import Any, Self
-
 import numpy as np
 import pandas as pd
 
@@ -20,6 +18,8 @@ _CLIMATE = ("wet_month", "year_sin", "year_cos", "half_year_sin", "half_year_cos
 
 class Logistic(Forecaster):
     """Logistic regression on summaries of the past, fitted for each number of days ahead."""
+
+    learnt = ("coefficients",)
 
     @property
     def threshold(self) -> float:
@@ -57,16 +57,11 @@ class Logistic(Forecaster):
         terms = zip(slopes, self.predictors(days), strict=True)
         return expit(sum((slope * predictor for slope, predictor in terms), bias))
 
-    def state(self) -> dict[str, Any]:
-        return super().state() | {"coefficients": self.coefficients_}
-
-    def restore(self, state: dict[str, Any]) -> Self:
-        self.coefficients_ = state["coefficients"]
-        return super().restore(state)
-
 
 class Evolved(Logistic, TeamSettings):
     """A team of trees gives tomorrow's log-odds. For later days, a regression weighs it against the season."""
+
+    learnt = ("team",)
 
     primitives: tuple[str, ...] | None = ("add", "sub", "mul", "min", "max")
     generations: Natural = 40
@@ -95,10 +90,3 @@ class Evolved(Logistic, TeamSettings):
 
     def _log_odds(self, days: Days) -> np.ndarray:
         return self.team_(self.cases(days), self.threads)[:, 0].astype(np.float64)
-
-    def state(self) -> dict[str, Any]:
-        return super().state() | {"team": self.team_}
-
-    def restore(self, state: dict[str, Any]) -> Self:
-        self.team_ = state["team"]
-        return super().restore(state)

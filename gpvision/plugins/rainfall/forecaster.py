@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import fields
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ LEAST_DAYS = 60
 class Forecaster(Method, Layout):
     """Gives the chance of a wet day. In a run, the fields of `Layout` are the dataset's."""
 
+    learnt = ("columns", "normals", "spreads", "wet_share")
     adjustable: ClassVar = ("days", "date", "trace", *(field.name for field in fields(TableFormat)))
     # Whether it reads the predicted day's own weather, and so is no forecast.
     sees_the_day: ClassVar[bool] = False
@@ -69,19 +70,6 @@ class Forecaster(Method, Layout):
     def standardised(self, days: Days) -> np.ndarray:
         """Their past without gaps, in standard deviations from the normals."""
         return (days.filled(self.normals_) - self.normals_[:, None]) / self.spreads_[:, None]
-
-    def state(self) -> dict[str, Any]:
-        return {
-            "columns": self.columns_,
-            "normals": self.normals_,
-            "spreads": self.spreads_,
-            "wet_share": self.wet_share_,
-        }
-
-    def restore(self, state: dict[str, Any]) -> Self:
-        self.columns_, self.wet_share_ = state["columns"], state["wet_share"]
-        self.normals_, self.spreads_ = state["normals"], state["spreads"]
-        return self
 
     def verify(self) -> None:
         for each in (self.normals_, self.spreads_):

@@ -18,6 +18,7 @@ from gpvision.settings import Count, NonNegative
 class FuzzyRules(Forecaster):
     """Fuzzy rules on the predicted day's observed weather. This is no forecast."""
 
+    learnt = ("correlations",)
     sees_the_day: ClassVar = True
 
     keep: Annotated[int, Field(ge=1, le=5)] = 3
@@ -58,10 +59,10 @@ class FuzzyRules(Forecaster):
         }
 
     def state(self) -> dict[str, Any]:
-        return super().state() | {"correlations": self.correlations_, "system": self.system_.settings()}
+        return super().state() | {"system": self.system_.settings()}
 
     def restore(self, state: dict[str, Any]) -> Self:
-        self.correlations_, self.system_ = state["correlations"], Mamdani.parse(state["system"])
+        self.system_ = Mamdani.parse(state["system"])
         return super().restore(state)
 
 

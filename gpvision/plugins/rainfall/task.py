@@ -2,8 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable
-from dataclasses import fields, replace
-from pathlib import Path
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,10 +10,11 @@ import pandas as pd
 
 from gpvision.data.tables import write_table
 from gpvision.errors import InputError
-from gpvision.harness.contracts import Job, Method, Outcome, Scores, Section, Specimens, Task, Toy
+from gpvision.harness.contracts import Job, Outcome, Scores, Section, Specimens, Toy
 from gpvision.harness.report.figures import literal, new_figure
 from gpvision.harness.requests import ApplyRequest, TrainRequest
 from gpvision.harness.store.reading import Run
+from gpvision.harness.table_task import TableTask, columns_named
 from gpvision.metrics import Confusion
 from gpvision.plugins.rainfall.days import Days
 from gpvision.plugins.rainfall.forecaster import Forecaster
@@ -46,7 +46,7 @@ seeds: 3
 log = logging.getLogger(__name__)
 
 
-class RainfallTask(Task):
+class RainfallTask(TableTask[pd.DataFrame, Forecaster]):
     """Forecast wet days from a weather station's daily reports."""
 
     datasets: ClassVar = {"station": "gpvision.plugins.rainfall.station:Station"}
@@ -59,14 +59,19 @@ class RainfallTask(Task):
         "majority": "gpvision.plugins.rainfall.forecaster:Majority",
     }
     recommended = "gp"
-    options = ("csv",)
     starter = _STARTER
+
+    def fit(self, new_method: Callable[[], Forecaster], data: pd.DataFrame, dataset: Any) -> Forecaster:
+        return replace(new_method(), **vars(Layout.taken_from(dataset))).fit(data)
+
+    def score(self, model: Forecaster, data: pd.DataFrame, dataset: Any) -> Scores:
+        """Every day but the first, which has no past."""
+        return _scores(model, columns_named(data, model.columns_), 1)
 
     def run(self, job: Job) -> Outcome:
         reports, test_from = job.data, job.dataset.test_from
         first = (reports.index < pd.Timestamp(test_from)).sum() if test_from else _first_held_out(reports)
-        layout = {field.name: getattr(job.dataset, field.name) for field in fields(Layout)}
-        model = replace(job.new_method(), **layout).fit(reports[:first])
+        model = self.fit(job.new_method, reports[:first], job.dataset)
         tables = model.tables() if job.illustrate else {}
         if not model.sees_the_day:
             leads = range(1, model.days + 1)
@@ -85,7 +90,7 @@ class RainfallTask(Task):
                 alike = table.groupby([*table.columns.drop("method")], sort=False, dropna=False).method
                 yield Section(title, table=alike.agg(", ".join).reset_index())
 
-    def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple[Method, Scores]:
+    def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple[Forecaster, Scores]:
         reports = read_reports(request.inputs, new_method())
         try:
             model = new_method().fit(reports)
@@ -114,21 +119,17 @@ class RainfallTask(Task):
             )
         write_table(request.csv, rows.reset_index(names=reports.index.name, allow_duplicates=True))
 
-    def evaluate(self, model: Any, source: str, labels: Path | None, classes: tuple[str, ...]) -> Scores:
-        if classes or labels not in (None, Path(source)):
-            raise InputError(f"the labels are the column {model.rain!r}; leave out --labels and --classes")
-        return _scores(model, _reports_for(model, [source]), 1)
+    def target_of(self, model: Forecaster) -> str:
+        return model.rain
+
+    def read(self, model: Forecaster, source: str, *, labelled: bool) -> pd.DataFrame:
+        return _reports_for(model, [source])
 
     def specimens(self, model: Any, data: pd.DataFrame, team: str) -> Specimens:
         wet = model.wet_days(data)
         rows = np.flatnonzero(np.isfinite(wet))[-MOST_SPECIMENS:]
         days = Days.of(data).take(rows)
         return Specimens(model.cases(days), wet[rows].astype(int), ("dry", "wet"))
-
-    def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> Any:
-        if source is None or labels is not None:
-            return super().data_to_explore(model, source, labels)
-        return _reports_for(model, [source])
 
     def toy(self) -> Toy:
         reports = made_up_reports(150)

@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 class Candidates(Dataset, TableFormat):
     """A table of candidates with their known scores, and the criteria to score against it."""
 
+    shared_paths = ("criteria",)
+
     path: DataPath
     """The table. If it has no column of scores, the criteria give them."""
     criteria: DataPath

@@ -39,6 +39,7 @@ class EqualWeights(WeightedSum):
 class Formula(EvolvedScorer):
     """An evolved formula of the ratios to the examples' best values. It does not see the weights."""
 
+    learnt = ("best",)
     rules_class: ClassVar = Criteria
 
     primitives: tuple[str, ...] | None = ("add", "sub", "mul", "min", "max")
@@ -53,13 +54,6 @@ class Formula(EvolvedScorer):
     def features(self, inputs: np.ndarray) -> dict[str, np.ndarray]:
         columns = ratios(inputs, self.best_, self.rules_.costs).T
         return {f"{name}_ratio": column for name, column in zip(self.rules_.names, columns, strict=True)}
-
-    def state(self) -> dict[str, Any]:
-        return super().state() | {"best": self.best_}
-
-    def restore(self, state: dict[str, Any]) -> Self:
-        self.best_ = state["best"]
-        return super().restore(state)
 
     def verify(self) -> None:
         super().verify()

@@ -13,9 +13,10 @@ from gpvision.data.tables import Table, read_table, write_table
 from gpvision.errors import InputError
 from gpvision.files import is_stream
 from gpvision.harness.contracts import Job, Outcome, Scores, Section, Toy
-from gpvision.harness.formulas import Examples, FormulaTask, stacked, write_figures
+from gpvision.harness.formulas import Examples, FormulaTask, write_figures
 from gpvision.harness.requests import ApplyRequest
 from gpvision.harness.store.reading import Run
+from gpvision.harness.table_task import stacked
 from gpvision.plugins.ranking.candidates import examples_of, methods_of
 from gpvision.plugins.ranking.criteria import Criteria
 from gpvision.plugins.ranking.methods import WeightedSum

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -13,9 +13,9 @@ import pandas as pd
 from gpvision.data.tables import Table, read_table, write_table
 from gpvision.errors import InputError
 from gpvision.gp.export.formula import team_equations
-from gpvision.harness.contracts import Job, Outcome, Scores, Specimens, Task, Toy
-from gpvision.harness.formulas import MOST_SPECIMENS, refuse_labels, stacked
+from gpvision.harness.contracts import Job, Outcome, Scores, Specimens, Toy
 from gpvision.harness.requests import ApplyRequest, TrainRequest
+from gpvision.harness.table_task import MOST_SPECIMENS, TableTask, stacked
 from gpvision.plugins.regression.encoding import Column
 from gpvision.plugins.regression.export import c_source, python_source
 from gpvision.plugins.regression.methods import TableRegressor
@@ -40,7 +40,7 @@ seeds: 3
 NewMethod = Callable[[], TableRegressor]
 
 
-class RegressionTask(Task[Table, TableRegressor]):
+class RegressionTask(TableTask[Table, TableRegressor]):
     """Find a formula that predicts one column of a table from the others."""
 
     datasets: ClassVar = {"table": "gpvision.plugins.regression.rows:NumberTable"}
@@ -49,7 +49,6 @@ class RegressionTask(Task[Table, TableRegressor]):
         "gp": "gpvision.plugins.regression.methods:Formula",
         "linear": "gpvision.plugins.regression.methods:Linear",
     }
-    options = ("csv",)
     starter = _STARTER
 
     def fit(self, new_method: NewMethod, data: Table, dataset: Any) -> TableRegressor:
@@ -78,16 +77,10 @@ class RegressionTask(Task[Table, TableRegressor]):
         assert request.csv, "the harness refuses a request without an output"
         write_table(request.csv, stacked({name: _answered(model, name) for name in request.inputs}))
 
-    def evaluate(
-        self, model: TableRegressor, source: str, labels: Path | None, classes: tuple[str, ...]
-    ) -> Scores:
-        refuse_labels(model.target_, source, labels, classes)
-        return self.score(model, _table_for(model, source), None)
+    def target_of(self, model: TableRegressor) -> str:
+        return model.target_
 
-    def data_to_explore(self, model: TableRegressor, source: str | None, labels: Path | None) -> Table | None:
-        if source is None:
-            return None
-        refuse_labels(model.target_, source, labels)
+    def read(self, model: TableRegressor, source: str, *, labelled: bool) -> Table:
         return _table_for(model, source)
 
     def specimens(self, model: TableRegressor, data: Table, team: str) -> Specimens:
@@ -116,7 +109,7 @@ def formula_of(model: TableRegressor) -> str:
 
 
 def _with_layout(method: TableRegressor, dataset: Layout) -> TableRegressor:
-    return replace(method, **{field.name: getattr(dataset, field.name) for field in fields(Layout)})
+    return replace(method, **vars(Layout.taken_from(dataset)))
 
 
 def _split(rows: Rows, seed: int, path: Path) -> tuple[Rows, Rows]:

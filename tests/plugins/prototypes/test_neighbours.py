@@ -3,8 +3,9 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier
 
-from gpvision.plugins.prototypes import neighbours, search
-from gpvision.plugins.prototypes.sample import Sample
+from gpvision.plugins.prototypes.geometry import search
+from gpvision.plugins.prototypes.geometry.sample import Sample
+from gpvision.plugins.prototypes.methods import neighbours
 
 RNG = np.random.default_rng(0)
 X, Y, QUERIES = RNG.normal(size=(900, 5)) / 2, RNG.integers(3, size=900), RNG.normal(size=(40, 5)) / 2

@@ -9,13 +9,13 @@ from sklearn.datasets import make_blobs, make_moons
 from sklearn.neighbors import KNeighborsClassifier
 
 from gpvision import GPClassifier
-from gpvision.plugins.prototypes.evolved import Evolved
-from gpvision.plugins.prototypes.gmdh import Gmdh, Layer
-from gpvision.plugins.prototypes.kernels import vote_gradient
-from gpvision.plugins.prototypes.neighbours import NearestNeighbour
+from gpvision.plugins.prototypes.geometry.kernels import vote_gradient
+from gpvision.plugins.prototypes.methods.evolved import Evolved
+from gpvision.plugins.prototypes.methods.gmdh import Gmdh, Layer
+from gpvision.plugins.prototypes.methods.neighbours import NearestNeighbour
+from gpvision.plugins.prototypes.methods.refined import RefinedPrototypes
+from gpvision.plugins.prototypes.methods.stolp import FrisStolp, Stolp
 from gpvision.plugins.prototypes.reducer import RandomSubset
-from gpvision.plugins.prototypes.refined import RefinedPrototypes
-from gpvision.plugins.prototypes.stolp import FrisStolp, Stolp
 from gpvision.plugins.prototypes.w_objects import WObjects
 
 X, Y = make_moons(800, noise=0.25, random_state=0)

@@ -4,10 +4,10 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 import gpvision
+from gpvision.plugins.prototypes.methods.streams import LastLabel, WindowNeighbours
+from gpvision.plugins.prototypes.methods.temporal import TemporalWObjects
 from gpvision.plugins.prototypes.protocols import follow_stream
 from gpvision.plugins.prototypes.rows import Rows
-from gpvision.plugins.prototypes.streams import LastLabel, WindowNeighbours
-from gpvision.plugins.prototypes.temporal import TemporalWObjects
 
 X = np.random.default_rng(0).normal(size=(1500, 2))
 ANGLES = np.arange(len(X)) / 150

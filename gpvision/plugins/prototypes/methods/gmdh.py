@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from gpvision.errors import InputError
-from gpvision.plugins.prototypes.cases import CaseLearner
-from gpvision.plugins.prototypes.sample import Sample
+from gpvision.plugins.prototypes.geometry.sample import Sample
+from gpvision.plugins.prototypes.methods.cases import CaseLearner
 from gpvision.settings import Count
 from gpvision.threads import repeatable_sums
 

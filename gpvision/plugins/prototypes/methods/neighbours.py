@@ -5,7 +5,7 @@ An object of weight w fills w ranks, so that it acts exactly as w repeats of it 
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Annotated, Any, Self
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,9 +13,9 @@ from pydantic import Field
 from scipy.special import softmax
 
 from gpvision.plugins.prototypes.base import ObjectClassifier
-from gpvision.plugins.prototypes.kernels import smallest
-from gpvision.plugins.prototypes.sample import Sample
-from gpvision.plugins.prototypes.search import blocks
+from gpvision.plugins.prototypes.geometry.kernels import smallest
+from gpvision.plugins.prototypes.geometry.sample import Sample
+from gpvision.plugins.prototypes.geometry.search import blocks
 from gpvision.settings import Count, Positive
 
 _NEGLIGIBLE = 1e-9
@@ -120,6 +120,8 @@ class VariableParzen(NeighbourRule):
 class Potentials(NeighbourRule):
     """Each training object has a Gaussian of its own width."""
 
+    learnt = ("widths",)
+
     width: Positive = 0.3
     """As a share of the distance from the object to the nearest one of another class."""
 
@@ -129,10 +131,3 @@ class Potentials(NeighbourRule):
 
     def _votes(self, block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self._gaussian_votes(block, self.widths_)
-
-    def state(self) -> dict[str, Any]:
-        return super().state() | {"widths": self.widths_}
-
-    def restore(self, state: dict[str, Any]) -> Self:
-        self.widths_ = state["widths"]
-        return super().restore(state)

@@ -11,8 +11,8 @@ from gpvision.gp import Cases, TeamSettings
 from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.gp.estimators import GPClassifier
 from gpvision.gp.evolution.settings import PopulationSize, Size
-from gpvision.plugins.prototypes.cases import CaseLearner
-from gpvision.plugins.prototypes.sample import Sample
+from gpvision.plugins.prototypes.geometry.sample import Sample
+from gpvision.plugins.prototypes.methods.cases import CaseLearner
 from gpvision.settings import Natural
 
 
@@ -28,9 +28,7 @@ class Evolved(CaseLearner, TeamSettings):
     def _learn_from(self, cases: Sample) -> None:
         if len(cases.classes) < 2:
             raise InputError("the rows are all of one class, and gp needs two")
-        self.classifier_ = GPClassifier(
-            **TeamSettings.taken_from(self).settings(), random_state=self.random_state
-        )
+        self.classifier_ = GPClassifier.taken_from(self)
         self.classifier_.fit(
             cases.points, cases.codes, cases.weights, getattr(self, "feature_names_in_", None)
         )
@@ -46,7 +44,7 @@ class Evolved(CaseLearner, TeamSettings):
         return super().state() | {"gp": self.classifier_.state()}
 
     def restore(self, state: dict[str, Any]) -> Self:
-        self.classifier_ = GPClassifier(threads=self.threads).restore(state["gp"])
+        self.classifier_ = GPClassifier.taken_from(self).restore(state["gp"])
         return super().restore(state)
 
     def verify(self) -> None:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpvision.plugins.prototypes.kernels import nearest_rivals
-from gpvision.plugins.prototypes.search import nearest
+from gpvision.plugins.prototypes.geometry.kernels import nearest_rivals
+from gpvision.plugins.prototypes.geometry.search import nearest
 
 # Squared distances between such points still fit a float32.
 _FARTHEST = 1e15

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gpvision.plugins.prototypes.kernels import smallest, squared_distances
+from gpvision.plugins.prototypes.geometry.kernels import smallest, squared_distances
 
 BLOCK_VALUES = 2**19
 LEAST_BLOCK_ROWS = 8

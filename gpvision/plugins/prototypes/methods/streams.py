@@ -9,14 +9,13 @@ from sklearn.utils import Tags
 
 from gpvision.arrays import require_array, require_indices
 from gpvision.plugins.prototypes.base import Classifier
-from gpvision.plugins.prototypes.kernels import smallest
+from gpvision.plugins.prototypes.geometry.kernels import smallest
 from gpvision.settings import Count
 
 
 class StreamClassifier(Classifier):
     """The first `kept_` rows of `values_` and `codes_` are its memory. Scaling follows the rows seen so far."""
 
-    # The attributes that hold what was learnt, without their underscores.
     learnt: ClassVar[tuple[str, ...]] = ("values", "codes", "kept", "seen", "mean", "scatter")
 
     memory: Count = 500
@@ -77,14 +76,6 @@ class StreamClassifier(Classifier):
 
     @abstractmethod
     def _classify(self, row: np.ndarray) -> int: ...
-
-    def state(self) -> dict[str, Any]:
-        return super().state() | {name: getattr(self, f"{name}_") for name in self.learnt}
-
-    def restore(self, state: dict[str, Any]) -> Self:
-        for name in self.learnt:
-            setattr(self, f"{name}_", state[name])
-        return super().restore(state)
 
     def verify(self) -> None:
         require_array(self.values_, self.memory, self.n_features_in_)

@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from gpvision.metrics import ratio
+from gpvision.plugins.prototypes.geometry.sample import Sample
+from gpvision.plugins.prototypes.geometry.search import blocks, k_nearest
 from gpvision.plugins.prototypes.reducer import Reducer
-from gpvision.plugins.prototypes.sample import Sample
-from gpvision.plugins.prototypes.search import blocks, k_nearest
 from gpvision.settings import Count, Fraction, Positive
 
 # A finite stand-in for the distance to a prototype that does not exist.

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from gpvision.plugins.prototypes.base import BatchClassifier
-from gpvision.plugins.prototypes.sample import Sample
+from gpvision.plugins.prototypes.geometry.sample import Sample
 from gpvision.plugins.prototypes.w_objects import w_objects
 
 # Well-separated classes shrink to a w-object or two each, from which no formula can be learnt.

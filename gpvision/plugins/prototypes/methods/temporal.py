@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from gpvision.arrays import require_array
-from gpvision.plugins.prototypes.kernels import faded_votes
-from gpvision.plugins.prototypes.streams import StreamClassifier
+from gpvision.plugins.prototypes.geometry.kernels import faded_votes
+from gpvision.plugins.prototypes.methods.streams import StreamClassifier
 from gpvision.settings import Count, Fraction, Positive
 
 # Keeps faded weights out of the subnormal range, where arithmetic is slow.
@@ -23,7 +23,7 @@ class TemporalWObjects(StreamClassifier):
     pair of a half-life and a power is tried on each row before it is learnt, and the best pair of late answers.
     """
 
-    learnt = (*StreamClassifier.learnt, "weights", "merits")
+    learnt = ("weights", "merits")
 
     half_lives: Annotated[tuple[Positive, ...], Field(min_length=1)] = (
         1.0,

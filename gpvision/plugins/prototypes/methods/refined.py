@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from gpvision.plugins.prototypes.kernels import vote_gradient
+from gpvision.plugins.prototypes.geometry.kernels import vote_gradient
+from gpvision.plugins.prototypes.geometry.sample import Sample
+from gpvision.plugins.prototypes.geometry.search import k_nearest
 from gpvision.plugins.prototypes.reducer import Reducer, Share
-from gpvision.plugins.prototypes.sample import Sample
-from gpvision.plugins.prototypes.search import k_nearest
 from gpvision.plugins.prototypes.w_objects import w_objects
 from gpvision.settings import Count, Natural, NonNegative, Positive
 

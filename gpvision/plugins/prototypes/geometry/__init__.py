@@ -1,0 +1,1 @@
+"""Weighted samples, and the distances between their points."""

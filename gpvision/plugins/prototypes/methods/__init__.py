@@ -1,0 +1,1 @@
+"""The reducers, neighbour rules, learners and stream classifiers that w-objects are compared with or serve."""
