@@ -49,11 +49,6 @@ def class_files(inputs: Sequence[str | Path]) -> list[Filed]:
     return files
 
 
-def folders_among(source: str | Path, classes: Sequence[str]) -> tuple[str, ...]:
-    """Those of a model's classes that have a folder in `source`; a test set may lack some."""
-    return tuple(name for name in classes if Path(source, name).is_dir())
-
-
 def input_files(inputs: Sequence[str | Path]) -> list[Path]:
     """Each input that is a file, and the pictures at any depth of each that is a folder."""
     files = []
@@ -65,13 +60,6 @@ def input_files(inputs: Sequence[str | Path]) -> list[Path]:
             raise InputError(f"{source}: holds no pictures; give pictures, or a folder of them")
         files += found
     return files
-
-
-def refuse_labels(labels: Path | None, source: str) -> None:
-    if labels is not None and labels.resolve() != Path(source).resolve():
-        raise InputError(
-            f"--labels {labels}: the names of the folders in {source} are the labels; leave it out"
-        )
 
 
 def warn_of(paths: Sequence[Path], note: str) -> None:

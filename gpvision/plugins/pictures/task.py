@@ -1,19 +1,19 @@
 """Scoring picture classifiers, and what the commands need of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from gpvision.data.drawing import draw_boxes
-from gpvision.data.picture_sets import folders_among, input_files, refuse_labels
+from gpvision.data.picture_sets import input_files
 from gpvision.data.pictures import as_bgr, read_picture
 from gpvision.errors import InputError, unknown
 from gpvision.harness.contracts import Job, Outcome, Scores, Section, Toy
-from gpvision.harness.requests import ApplyRequest, TrainRequest
+from gpvision.harness.requests import ApplyRequest
 from gpvision.metrics import Confusion
-from gpvision.plugins.pictures.datasets import Folders, read_classes
+from gpvision.plugins.pictures.datasets import read_classes
 from gpvision.vision.labelling import Labelled, label_files, legible
 from gpvision.vision.pictures.protocol import LabelledPictures, WholePictureTask, sheet_of_mistakes
 
@@ -66,8 +66,8 @@ class PicturesTask(WholePictureTask[LabelledPictures]):
         known = self.class_names(model)
         if strangers := set(data.labels.tolist()) - set(known):
             raise InputError(
-                f"{Path(getattr(dataset, 'path', ''), min(strangers))}: the model knows only {', '.join(known)}; "
-                "rename the folder, or name the others with --classes"
+                f"the folder {min(strangers)}: the model knows only {', '.join(known)}; "
+                "rename it, or name the others with --classes"
             )
         return super().score(model, data, dataset)
 
@@ -111,8 +111,10 @@ class PicturesTask(WholePictureTask[LabelledPictures]):
         quick = {"population": 20, "generations": 2, "team_size": 2, "epochs": 5}
         return Toy((pictures[:30], ["top", "middle", "bottom"] * 10), pictures[30:], quick)
 
-    def read(self, method: Any, request: TrainRequest) -> LabelledPictures:
-        return read_classes(request.inputs, request.classes)
+    def read(
+        self, method: Any, inputs: Sequence[str], classes: Sequence[str], background: Any
+    ) -> LabelledPictures:
+        return read_classes(inputs, classes)
 
     def apply(self, model: Any, request: ApplyRequest) -> None:
         def label(path: Path) -> Labelled:
@@ -123,11 +125,6 @@ class PicturesTask(WholePictureTask[LabelledPictures]):
             return Labelled([row], lambda: _marked(as_bgr(picture, model.levels_), f"{name} {score:.2f}"))
 
         label_files(input_files(request.inputs), request, ("label", "score"), label)
-
-    def evaluate(self, model: Any, source: str, labels: Path | None, classes: tuple[str, ...]) -> Scores:
-        refuse_labels(labels, source)
-        data = read_classes([source], classes or folders_among(source, model.classes))
-        return self.score(model, data, Folders(path=Path(source)))
 
 
 def _require_positive(dataset: Any, labels: np.ndarray) -> None:

@@ -1,15 +1,15 @@
 """Scoring silhouette classifiers, and what the commands need of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from gpvision.data.picture_sets import class_files, folders_among, refuse_labels
+from gpvision.data.picture_sets import class_files
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Job, Outcome, Scores, Section, Toy
-from gpvision.harness.requests import ApplyRequest, TrainRequest
+from gpvision.harness.requests import ApplyRequest
 from gpvision.metrics import Confusion
 from gpvision.plugins.silhouettes import puppets
 from gpvision.plugins.silhouettes.base import HUMAN, NOT_HUMAN, is_confident, is_human
@@ -104,26 +104,16 @@ class SilhouettesTask(WholePictureTask[Silhouettes]):
         }
         return Toy((shapes[:30], np.arange(30) % 2 == 0), shapes[30:], quick)
 
-    def read(self, method: Any, request: TrainRequest) -> Silhouettes:
-        reader = MaskReader(method.polarity, request.background)
-        return read_silhouettes(class_files(request.inputs), reader, request.classes)
+    def read(
+        self, method: Any, inputs: Sequence[str], classes: Sequence[str], background: Any
+    ) -> Silhouettes:
+        return read_silhouettes(class_files(inputs), MaskReader(method.polarity, background), classes)
 
     def apply(self, model: Any, request: ApplyRequest) -> None:
         label_silhouettes(model, request)
 
-    def evaluate(self, model: Any, source: str, labels: Path | None, classes: tuple[str, ...]) -> Scores:
-        return self.score(model, _labelled(model, source, labels, classes))
-
     def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> Silhouettes | None:
-        return None if source is None else _labelled(model, source, labels)
-
-
-def _labelled(model: Any, source: str, labels: Path | None, classes: tuple[str, ...] = ()) -> Silhouettes:
-    refuse_labels(labels, source)
-    files = class_files([source])
-    return read_silhouettes(
-        files, MaskReader(model.polarity), classes or folders_among(source, model.classes)
-    )
+        return None if source is None else self._labelled(model, source, labels)
 
 
 def _sources(data: Silhouettes) -> dict[str, np.ndarray]:

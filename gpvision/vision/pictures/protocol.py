@@ -3,11 +3,13 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
 from gpvision.data.drawing import contact_sheet
+from gpvision.errors import InputError
 from gpvision.harness.contracts import Job, Outcome, Scores, Specimens, Task
 from gpvision.harness.folds import grouped_folds, held_out
 from gpvision.harness.requests import TrainRequest
@@ -43,8 +45,10 @@ class WholePictureTask(Task[Data, Any]):
     most_specimens: ClassVar = 1000
 
     @abstractmethod
-    def read(self, method: Any, request: TrainRequest) -> Data:
-        """A user's files."""
+    def read(
+        self, method: Any, inputs: Sequence[str], classes: Sequence[str], background: Sequence[str]
+    ) -> Data:
+        """A user's files, as `train` names them."""
 
     @abstractmethod
     def measures(self, targets: np.ndarray, answers: np.ndarray, dataset: Any) -> Scores:
@@ -81,10 +85,13 @@ class WholePictureTask(Task[Data, Any]):
 
     def train(self, new_method: Callable[[], Any], request: TrainRequest) -> tuple[Any, Scores]:
         method = replace(new_method(), classes=request.classes)
-        data = self.read(method, request)
+        data = self.read(method, request.inputs, request.classes, request.background)
         model = self.fit(lambda: method, data)
         tested = held_out(data.labels, data.groups, model.random_state)
         return model, {} if tested is None else self.held_out_scores(new_method, data, tested)
+
+    def evaluate(self, model: Any, source: str, labels: Path | None, classes: tuple[str, ...]) -> Scores:
+        return self.score(model, self._labelled(model, source, labels, classes))
 
     def held_out_scores(self, new_method: Callable[[], Any], data: Data, tested: np.ndarray) -> Scores:
         return self.measures(data.targets[tested], self._unseen_answers(new_method, data, tested), None)
@@ -97,6 +104,15 @@ class WholePictureTask(Task[Data, Any]):
         if not np.isin(few.labels, names).all():
             return Specimens(cases)
         return Specimens(cases, np.array([names.index(label) for label in few.labels]), names)
+
+    def _labelled(self, model: Any, source: str, labels: Path | None, classes: Sequence[str] = ()) -> Data:
+        """By default the model's own classes, of which a test set may lack some."""
+        if labels is not None and labels.resolve() != Path(source).resolve():
+            raise InputError(
+                f"--labels {labels}: the names of the folders in {source} are the labels; leave it out"
+            )
+        present = [name for name in model.classes if Path(source, name).is_dir()]
+        return self.read(model, [source], classes or present, ())
 
     def _unseen_answers(self, new_method: Callable[[], Any], data: Data, tested: np.ndarray) -> np.ndarray:
         """For the tested pictures, from a model that saw nothing of their groups."""

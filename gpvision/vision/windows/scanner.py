@@ -63,15 +63,15 @@ class Scanner(NamedTuple):
         """The windows that `judge` scores above 0."""
         squares, scores = [np.empty((0, 3))], [np.empty(0, np.float32)]
         for level in range(first_level, len(pyramid.levels)):
-            zoom = pyramid.zoom(level)
+            across, down = pyramid.zoom(level).tolist()
             for left, top, tile in self._tiles(pyramid.levels[level]):
                 grid = judge(tile, self.stride)
                 places = np.flatnonzero(grid > 0)
                 rows, columns = np.divmod(places, grid.shape[1])
                 found = np.empty((len(places), 3))
-                found[:, 0] = (left + self.side / 2 + self.stride * columns) / zoom[0]
-                found[:, 1] = (top + self.side / 2 + self.stride * rows) / zoom[1]
-                found[:, 2] = self.side / zoom.mean()
+                found[:, 0] = (left + self.side / 2 + self.stride * columns) / across
+                found[:, 1] = (top + self.side / 2 + self.stride * rows) / down
+                found[:, 2] = self.side / ((across + down) / 2)
                 squares.append(found)
                 scores.append(grid.ravel()[places])
         return ScoredSquares(np.concatenate(squares), np.concatenate(scores))

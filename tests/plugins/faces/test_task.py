@@ -67,7 +67,9 @@ def test_a_large_photo_is_turned_upright_by_its_exif_tag(best, folders, tmp_path
     exif[0x0112] = 6
     sideways = Image.fromarray(np.rot90(photo.pixels())).resize((512, 512)).convert("RGB")
     sideways.save(tmp_path / "phone.jpg", exif=exif)
-    gpvision.apply(best, tmp_path / "phone.jpg", csv=tmp_path / "boxes.csv", min_size=80**2)
+    # Four small validation photos show no false positive, so they left the threshold at 0.
+    usual = {"threshold": VerifiedCascade.usual_threshold}
+    gpvision.apply(best, tmp_path / "phone.jpg", csv=tmp_path / "boxes.csv", min_size=80**2, overrides=usual)
     assert sorted(match(pd.read_csv(tmp_path / "boxes.csv")[BOX].to_numpy(), 4 * photo.faces)) == [0, 1]
 
 

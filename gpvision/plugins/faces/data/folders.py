@@ -15,6 +15,7 @@ from gpvision.harness.paths import DataPath
 from gpvision.plugins.faces.data.caltech import is_caltech, read_caltech
 from gpvision.plugins.faces.data.labels import Photo, labels_in, pictures_in, read_photos
 from gpvision.plugins.faces.geometry import TIGHT, squares_of
+from gpvision.vision.pictures.canvas import within
 from gpvision.vision.windows.cutouts import EXAMPLE_BOX, EXAMPLE_SIDE, WindowExamples, cut_examples
 from gpvision.vision.windows.pyramid import Pyramid
 
@@ -122,6 +123,4 @@ def _aligned(pixels: np.ndarray, faces: np.ndarray) -> np.ndarray:
 
 
 def _shrunk(pixels: np.ndarray) -> np.ndarray:
-    zoom = min(1.0, (SCENERY_PIXELS / pixels.size) ** 0.5)
-    height, width = (max(1, round(side * zoom)) for side in pixels.shape)
-    return resized(pixels, (height, width))
+    return resized(pixels, within(pixels.shape, SCENERY_PIXELS))
