@@ -193,3 +193,16 @@ def test_a_decision_may_be_offered_later_planes_but_none_that_depend_on_it():
     for message, arguments in {"not depend": ("coarse", "found"), "mine": ("fine", "mien")}.items():
         with pytest.raises(InputError, match=message):
             graph.offer(*arguments)
+
+
+def test_mistakes_in_declaring_a_plane_are_named():
+    graph = cue_graph()
+    for message, declare in {
+        "another plane named 'edges'": lambda: graph.map("edges", "lit * 2"),
+        "its operators are": lambda: graph.map("square", "lit ** 2"),
+        "blur": lambda: graph.apply("blur", "lit"),
+        "does not fit": lambda: graph.map("mixed", "lit + grey") and Graph.from_json(graph.as_json()),
+        "is given no value": lambda: Runtime(graph, ["pace"], (4, 4)),
+    }.items():
+        with pytest.raises(InputError, match=message):
+            declare()

@@ -47,8 +47,7 @@ def best_start(graph: Graph, shape: tuple[int, int], starts: Sequence[States], f
     probe = Runtime(graph, ["likeness", "gain"], shape, memory=False)
 
     def fit(start: States) -> float:
-        probe.set_states(start)
-        probe.feed(frame)
+        probe.feed(frame, start)
         # Day and dusk may show the same pattern, and then the light decides.
         return probe["likeness"].item() - 0.1 * abs(math.log(probe["gain"].item()))
 
@@ -120,7 +119,8 @@ class PixelDetector(ForegroundDetector, PixelLearner):
         starts = [
             clip.background(self.graph) | dict.fromkeys(HABITS.values(), np.full(1, 0.1)) for clip in clips
         ]
-        for draft in (True, False):
+        final = {name: FINAL.get(name, Effort()) for name in self.graph.names_of("decide")}
+        for efforts in (DRAFT, final):
             examples = []
             for clip, start, each in zip(clips, starts, footage, strict=True):
                 settings = self.scalars(each.clip.fps)
@@ -128,13 +128,8 @@ class PixelDetector(ForegroundDetector, PixelLearner):
                 start.update(habits)
                 met = outlined(met, self.graph, settings)
                 examples += met
-                if not draft:
+                if efforts is final:
                     examples += [augment(example, met[rng.integers(len(met))], rng) for example in met]
-            efforts = (
-                DRAFT
-                if draft
-                else {name: FINAL.get(name, Effort()) for name in self.graph.names_of("decide")}
-            )
             self.learn_stages(examples, efforts, rng)
         self.starts: list[States] = starts
         self.limit_noise(footage)
@@ -165,8 +160,7 @@ class PixelDetector(ForegroundDetector, PixelLearner):
         return {"pace": self.fps / (fps or self.fps), "patience": seconds * self.fps, "leniency": leniency}
 
     def stream(self, fps: float | None = None) -> PixelStream:
-        runtime = self.runtime([VERDICT], fps=fps)
-        return PixelStream(runtime, self.starts, self.calibration)
+        return PixelStream(self.runtime([VERDICT], fps=fps), self.starts, self.calibration)
 
 
 class MotionDetector(PixelDetector, PixelTeams):

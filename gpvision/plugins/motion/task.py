@@ -1,6 +1,7 @@
 """The motion task. Each hook imports what it needs, so that no command waits for another's libraries."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -60,11 +61,8 @@ methods:
     def fit(
         self, new_method: Callable[[], "ForegroundDetector"], data: "Footage", dataset: Any
     ) -> "ForegroundDetector":
-        from gpvision.vision.footage import Footage
-
-        return new_method().fit(
-            [Footage(data.clip, data.labelled.as_boxes()) if dataset.boxes_only else data]
-        )
+        labels = data.labelled.as_boxes() if dataset.boxes_only else data.labelled
+        return new_method().fit([replace(data, labels=labels)])
 
     def score(self, model: "ForegroundDetector", data: "Footage", dataset: Any) -> Scores:
         from gpvision.plugins.motion.evaluation.scoring import tally
@@ -110,9 +108,8 @@ methods:
     ) -> Scores:
         from gpvision.vision.footage import open_footage
 
-        return self.score(
-            model, open_footage(source, labels, classes or model.classes, strict=bool(classes)), None
-        )
+        footage = open_footage(source, labels, classes or model.classes, strict=bool(classes))
+        return self.score(model, footage, None)
 
     def specimens(self, model: Any, data: "Footage", team: str) -> Specimens:
         from gpvision.plugins.motion.commands.explore import frames_and_cases

@@ -67,8 +67,7 @@ class PixelCases:
 
     def visit(self, frame: AnsweredFrame) -> tuple[int, ...]:
         self.runtime = self.runtime_for(frame.mask.shape)
-        self.runtime.set_states(frame.states)
-        self.runtime.feed(frame.pixels)
+        self.runtime.feed(frame.pixels, frame.states)
         self.places = self.plane.shape(self.runtime.shape)
         self.pitch = np.divide(frame.mask.shape, self.places)
         return self.places

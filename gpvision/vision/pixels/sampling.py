@@ -44,8 +44,7 @@ def sample_pixels(
             shape = example.frame.shape[:2]
             runtime, grid = runtime_for(shape), plane.shape(shape)
             sample = Sampler(runtime.graph, plane, plane.inputs[2:], runtime.store, shape)
-        runtime.set_states(example.states)
-        runtime.feed(example.frame)
+        runtime.feed(example.frame, example.states)
         places = sample()
         objects = resized(example.truth.objects, grid)
         covered, known = objects.ravel()[places], resized(example.truth.known, grid).ravel()[places]

@@ -96,7 +96,8 @@ class Graph:
         return [plane.name for plane in self.planes.values() if plane.operation == operation]
 
     def _add(self, plane: Plane) -> str:
-        self.planes[plane.name] = plane
+        if self.planes.setdefault(plane.name, plane) != plane:
+            raise InputError(f"the graph has another plane named {plane.name!r}; choose a new name")
         return plane.name
 
     def channel(self, name: str, blue: int, green: int, red: int) -> str:
@@ -113,14 +114,15 @@ class Graph:
         """`expression` is in Python's notation, over the names of planes."""
         inputs: dict[str, None] = {}
         formula = _prefix(ast.parse(expression.strip(), mode="eval").body, inputs)
-        return self._add(
-            Plane(name, "map", max(self[each].level for each in inputs), tuple(inputs), formula, whole=whole)
-        )
+        level = max((self[each].level for each in inputs), default=SCALAR)
+        return self._add(Plane(name, "map", level, tuple(inputs), formula, whole=whole))
 
     def apply(self, operations: str, source: str, name: str | None = None) -> str:
         """One-plane operations in turn, such as "halve avg". Planes that exist already are shared."""
         *earlier, last = operations.split()
         source = self.apply(" ".join(earlier), source) if earlier else source
+        if last not in (known := (*_LEVEL_STEPS, "mean")):
+            raise unknown("operation", last, known)
         level = SCALAR if last == "mean" else self[source].level + _LEVEL_STEPS[last]
         return self._add(Plane(name or f"{source}_{last}", last, level, (source,)))
 
@@ -228,7 +230,9 @@ def _prefix(node: ast.expr, inputs: dict[str, None]) -> str:
             return repr(float(ast.literal_eval(node)))
         case ast.UnaryOp(op=ast.USub(), operand=operand):
             return call("neg", operand)
-        case ast.BinOp(left=left, op=op, right=right) | ast.Compare(left=left, ops=[op], comparators=[right]):
+        case (
+            ast.BinOp(left=left, op=op, right=right) | ast.Compare(left=left, ops=[op], comparators=[right])
+        ) if type(op) in _INFIX:
             return call(_INFIX[type(op)], left, right)
         case ast.IfExp(test=test, body=body, orelse=otherwise):
             return call("if_", test, body, otherwise)
@@ -236,4 +240,4 @@ def _prefix(node: ast.expr, inputs: dict[str, None]) -> str:
             return f"min({call('max', value, low)}, {_prefix(high, inputs)})"
         case ast.Call(func=ast.Name(id=primitive), args=arguments):
             return call(primitive, *arguments)
-    raise InputError(f"a plane cannot be {ast.unparse(node)}")
+    raise InputError(f"a plane cannot be {ast.unparse(node)}; its operators are + - * / < > and if")

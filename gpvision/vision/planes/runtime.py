@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from gpvision.errors import InputError
 from gpvision.vision.planes.deciding import Decider, decision
 from gpvision.vision.planes.fusing import can_fuse
 from gpvision.vision.planes.graph import Graph, Plane
@@ -55,7 +56,9 @@ class Runtime:
         plain: list[Plane] = []
         for plane in needed:
             if plane.operation == "setting":
-                self[plane.name][:] = (settings or {})[plane.name]
+                if not settings or plane.name not in settings:
+                    raise InputError(f"the graph's setting {plane.name!r} is given no value")
+                self[plane.name][:] = settings[plane.name]
             elif plane.operation == "decide" and plane.name not in programs:
                 decide = decision(graph, plane, teams[plane.name], self.store, shape)
                 self._stretches.append((encoded(plain, programs, graph, self.store), decide))
@@ -76,8 +79,10 @@ class Runtime:
     def __getitem__(self, name: str) -> np.ndarray:
         return self.store[name]
 
-    def feed(self, frame: np.ndarray) -> None:
-        """Compute the planes of a contiguous BGR frame of any size."""
+    def feed(self, frame: np.ndarray, states: States | None = None) -> None:
+        """Compute the planes of a contiguous BGR frame of any size, from those states or else the last ones."""
+        if states:
+            self.set_states(states)
         self._hand_over()
         bands = self._bands_of(frame)
         for steps, decide in self._stretches:

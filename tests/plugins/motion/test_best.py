@@ -198,8 +198,12 @@ def test_max_nodes_limits_all_the_teams_together_and_a_smaller_team_can_take_a_p
     model = Best(max_nodes=15, team_size=4, generations=4).fit(footage)
     assert len(model.teams) == 3
     assert sum(team.size for team in model.teams.values()) <= 15
-    smaller = with_teams(model, {"teams.coarse": model.teams["coarse"].front()[0][0]})
-    for each in (model, smaller):
-        assert f_measure(each, scene, range(10, 40)) > 0.6
+    assert f_measure(model, scene, range(10, 40)) > 0.8
+    smallest, frame = model.teams["coarse"].front()[0][0], next(iter(scene)).pixels
+    computed = {each.name for each in model.pipeline().planes}
+    unread = next(name for name in smallest.language.names if name not in computed)
+    stream = with_teams(model, {"teams.coarse": smallest.with_program(0, unread)}).stream()
+    stream.apply(frame)
+    assert stream.runtime[unread].size
     with pytest.raises(InputError, match="at least 3"):
         Best(max_nodes=2).fit(footage)

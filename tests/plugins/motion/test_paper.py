@@ -9,6 +9,7 @@ from gpvision.data.labels import IGNORED, MOVING, Labels
 from gpvision.errors import InputError
 from gpvision.gp import Language, Program
 from gpvision.plugins.motion.cutout_protocol import Sampling
+from gpvision.plugins.motion.evaluation.scoring import tally
 from gpvision.plugins.motion.footage import Footage, GeneratedScene
 from gpvision.plugins.motion.paper import Paper, Threshold
 from gpvision.plugins.motion.windows import cutouts
@@ -96,3 +97,13 @@ def test_on_the_real_highway(real_data, tmp_path):
         {"task": "motion", "datasets": config, "methods": {"paper": {"generations": 60}}}, tmp_path
     )
     assert run.metrics.query("split == 'evaluation' and metric == 'accuracy'").value.item() > 0.97
+
+
+def test_a_dataset_may_name_its_own_test_part(tmp_path):
+    dataset = {"kind": "scene", "scene": "ball", "length": 30, "test": {"seed": 1}}
+    config = {"task": "motion", "seeds": 1, "datasets": {"ball": dataset}, "methods": {"threshold": {}}}
+    run = gpvision.run(config, tmp_path)
+    other = GeneratedScene(scene="ball", length=30, seed=1).load()
+    expected = tally(gpvision.load(run.models()["ball/threshold/0"]), other, range(1, 31)).pixels.f_measure
+    assert run.metrics.query("metric == 'f_measure'").value.item() == pytest.approx(expected)
+    assert expected > 0

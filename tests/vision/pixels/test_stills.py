@@ -76,7 +76,7 @@ def test_a_graph_is_a_parameter_and_pictures_may_differ_in_size(listing):
     pictures, masks = zip(*map(listing.cracked_wall, range(2)), strict=True)
     model = PixelClassifier(planes=graph, team_size=2, generations=5)
     model.fit([pictures[0], pictures[1].T[:, :51]], [masks[0], masks[1].T[:, :51] > 0])
-    assert np.mean(model.predict(pictures[1]) == masks[1]) > 0.98
+    assert np.mean(model.predict(pictures[1]) == masks[1]) > 0.995
 
 
 def test_mistakes_are_named(listing):

@@ -45,8 +45,7 @@ class _CutoutCases:
         self.runtime = Runtime(motion_graph(model.history), [MOTION], shape, memory=False)
 
     def visit(self, frame: AnsweredFrame) -> tuple[int, ...]:
-        self.runtime.set_states(frame.states)
-        self.runtime.feed(frame.pixels)
+        self.runtime.feed(frame.pixels, frame.states)
         return tuple(side - self.window + 1 for side in self.runtime.shape)
 
     def by_class(self, frame: AnsweredFrame) -> list[np.ndarray]:

@@ -29,8 +29,7 @@ def outlined(
     def outline(example: LabelledFrame) -> LabelledFrame:
         truth = example.truth
         assert truth.boxes is not None, "a clip's labels are all boxes or all outlines"
-        runtime.set_states(example.states)
-        runtime.feed(example.frame)
+        runtime.feed(example.frame, example.states)
         evidence = cv2.GaussianBlur(runtime["full_odd"], (0, 0), 1)
         likeness = np.zeros(runtime.shape, np.float32)
         for box in truth.boxes:
