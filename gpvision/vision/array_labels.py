@@ -14,10 +14,10 @@ from gpvision.data.pictures import read_picture
 from gpvision.errors import InputError
 
 # What `as_labels` takes.
-Marks = str | PathLike[str] | Labels | Iterable[Any]
+LabelsLike = str | PathLike[str] | Labels | Iterable[Any]
 
 
-def as_labels(masks: Marks, clip: Clip, classes: tuple[str, ...] = ()) -> Labels:
+def as_labels(masks: LabelsLike, clip: Clip, classes: tuple[str, ...] = ()) -> Labels:
     """From a path in any format that `read_labels` knows, or from one entry for each of the clip's frames."""
     if isinstance(masks, Labels):
         return masks

@@ -22,7 +22,7 @@ SAMPLE_FRAMES = 25
 
 Value = TypeVar("Value")
 # What `as_clip` takes.
-Video = str | PathLike[str] | Clip | Iterable[np.ndarray | str | PathLike[str]]
+VideoLike = str | PathLike[str] | Clip | Iterable[np.ndarray | str | PathLike[str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,7 @@ def evenly(numbers: Any, count: int) -> list[int]:
     ]
 
 
-def as_clip(video: Video, fps: float | None = None) -> Clip:
+def as_clip(video: VideoLike, fps: float | None = None) -> Clip:
     """A clip from a path, or from arrays or pictures' paths that come at `fps`. An iterator can be read once."""
     if isinstance(video, Clip):
         return video
@@ -113,6 +113,8 @@ def as_clip(video: Video, fps: float | None = None) -> Clip:
 
 class _ArrivingClip(Clip):
     """Arrays that are taken one by one, since they may never end."""
+
+    live = True
 
     def __init__(self, frames: Iterator[np.ndarray], fps: float | None) -> None:
         first = list(islice(frames, 1))

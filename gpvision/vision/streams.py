@@ -10,7 +10,7 @@ from gpvision.data.frames import Clip, Frame
 from gpvision.vision.blobs import Blob
 from gpvision.vision.detections import Detections
 from gpvision.vision.events import EventTracker
-from gpvision.vision.footage import Video, as_clip
+from gpvision.vision.footage import VideoLike, as_clip
 from gpvision.vision.outages import reporting_outages
 
 
@@ -68,7 +68,7 @@ class VideoDetector(ABC):
         clip = self.adapted(clip)
         return reporting_outages(self.stream(clip.fps).run(clip, search), clip)
 
-    def track(self, video: Video, fps: float | None = None) -> Iterator[Detections]:
+    def track(self, video: VideoLike, fps: float | None = None) -> Iterator[Detections]:
         """Find the objects in each frame, and follow them from frame to frame.
 
         Parameters

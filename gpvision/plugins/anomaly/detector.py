@@ -28,7 +28,7 @@ from gpvision.plugins.anomaly.preprocessing.sampling import Camera, Sampler, Sha
 from gpvision.plugins.anomaly.threshold import NormalScores
 from gpvision.vision.blobs import find_blobs
 from gpvision.vision.detections import Detections
-from gpvision.vision.footage import Video, as_clip
+from gpvision.vision.footage import VideoLike, as_clip
 from gpvision.vision.outages import PictureCheck
 from gpvision.vision.streams import ANYTHING, PIXELS_ONLY, Search, Stream, VideoDetector
 
@@ -127,7 +127,7 @@ class AnomalyDetector(Method, VideoDetector):
         """It goes by the frames' own times."""
         return ScoreStream(self)
 
-    def predict(self, video: Video, /) -> np.ndarray:
+    def predict(self, video: VideoLike, /) -> np.ndarray:
         """Each frame's score. Those above `threshold` are alarms.
 
         Parameters

@@ -31,11 +31,11 @@ COLUMNS = ("clip", "frame", "abnormal", "score", "threshold", "pixel_score", "hi
 
 def score_clips(model: AnomalyDetector, clips: Sequence[Footage]) -> tuple[Scores, pd.DataFrame]:
     """The measures, and a table with one row for each frame whose truth is known."""
-    rows, threshold, stopwatch = [], model.threshold, _Stopwatch()
+    rows, threshold, seconds = [], model.threshold, list[float]()
     for labelled in track(clips, "scoring", len(clips)):
         name, truth = Path(labelled.clip.name).name, abnormal_frames(labelled)
         masked = set(labelled.labels.numbers if labelled.labels else ())
-        for found in reporting_outages(stopwatch.watch(model, labelled.clip), labelled.clip):
+        for found in reporting_outages(_timed(model, labelled.clip, seconds), labelled.clip):
             number, pixels = found.frame.number, (np.nan,) * 3
             if number not in truth:
                 continue
@@ -43,7 +43,7 @@ def score_clips(model: AnomalyDetector, clips: Sequence[Footage]) -> tuple[Score
                 pixels = pixel_measures(found, labelled.labels.mask(number), truth[number], threshold)
             rows.append((name, number, truth[number], found.score, threshold, *pixels))
     frames = pd.DataFrame(rows, columns=COLUMNS)
-    return measures(frames) | {"fps": stopwatch.frames / stopwatch.seconds}, frames
+    return measures(frames) | {"fps": len(seconds) / sum(seconds)}, frames
 
 
 def abnormal_frames(footage: Footage) -> dict[int, bool]:
@@ -95,18 +95,12 @@ def equal_error_rate(truth: ArrayLike, scores: ArrayLike) -> float:
     return float(np.interp(1, false_alarms + detections, false_alarms))
 
 
-class _Stopwatch:
-    """Times a model's stream, without the decoding and scoring around it."""
-
-    def __init__(self) -> None:
-        self.frames, self.seconds = 0, 0.0
-
-    def watch(self, model: AnomalyDetector, clip: Clip) -> Iterator[Detections]:
-        stream = model.stream()
-        for frame in model.adapted(clip):
-            started = time.perf_counter()
-            answers = stream.feed(frame, PIXELS_ONLY)
-            self.seconds += time.perf_counter() - started
-            self.frames += 1
-            yield from answers
-        yield from stream.finish(PIXELS_ONLY)
+def _timed(model: AnomalyDetector, clip: Clip, seconds: list[float]) -> Iterator[Detections]:
+    """Adds the stream's time on each frame to `seconds`, without the decoding and scoring around it."""
+    stream = model.stream()
+    for frame in model.adapted(clip):
+        started = time.perf_counter()
+        answers = stream.feed(frame, PIXELS_ONLY)
+        seconds.append(time.perf_counter() - started)
+        yield from answers
+    yield from stream.finish(PIXELS_ONLY)

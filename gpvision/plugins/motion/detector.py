@@ -15,10 +15,10 @@ from gpvision.data.pictures import as_bgr
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Method
 from gpvision.plugins.motion.calibration import Calibration
-from gpvision.vision.array_labels import Marks, as_labels
+from gpvision.vision.array_labels import LabelsLike, as_labels
 from gpvision.vision.blobs import Blob, find_blobs
 from gpvision.vision.detections import Detections
-from gpvision.vision.footage import Footage, Video, as_clip, open_footage
+from gpvision.vision.footage import Footage, VideoLike, as_clip, open_footage
 from gpvision.vision.streams import ANYTHING, Search, Stream, VideoDetector
 from gpvision.vision.views import leading_up_to
 
@@ -76,7 +76,11 @@ class ForegroundDetector(Method, VideoDetector):
         self.calibration = Calibration()
 
     def fit(
-        self, frames: Video | Sequence[Footage], masks: Marks | None = None, *, fps: float = DEFAULT_FPS
+        self,
+        frames: VideoLike | Sequence[Footage],
+        masks: LabelsLike | None = None,
+        *,
+        fps: float = DEFAULT_FPS,
     ) -> Self:
         """Learn from a video in which some frames are labelled.
 
@@ -150,7 +154,7 @@ class ForegroundDetector(Method, VideoDetector):
     def speck_area(self, shape: tuple[int, ...]) -> float:
         return self.calibration.least_area * shape[0] * shape[1]
 
-    def predict(self, video: Video, /) -> Iterator[np.ndarray]:
+    def predict(self, video: VideoLike, /) -> Iterator[np.ndarray]:
         """Each frame's 0/255 mask.
 
         Parameters

@@ -1,8 +1,6 @@
 """What an evolved score measures in a frame, before anything is compared with what is usual."""
 
-import pickle
-from collections.abc import Iterable, Iterator
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -38,20 +36,3 @@ class FeatureExtractor:
         errors = error_map(grey)
         errors = np.zeros(grid, np.float32) if errors is None else cv2.resize(errors, grid[::-1])
         return Observation(motion, errors.flat[motion.cells] / tolerance)
-
-
-class Recording:
-    """The observations of one run, appended to a temporary file so that long video is tracked only once."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file, self._start, self._length = file, file.tell(), 0
-
-    def record(self, observations: Iterable[Observation]) -> Iterator[Observation]:
-        for observation in observations:
-            pickle.dump(observation, self._file)
-            self._length += 1
-            yield observation
-
-    def replay(self) -> Iterator[Observation]:
-        self._file.seek(self._start)
-        return (pickle.load(self._file) for _ in range(self._length))

@@ -21,8 +21,7 @@ class MotionEnergy(AnomalyDetector):
 
 
 class _Energy:
-    def __init__(self) -> None:
-        self._previous: np.ndarray | None = None
+    _previous: np.ndarray | None = None
 
     def __call__(self, grey: np.ndarray) -> np.ndarray | None:
         previous, self._previous = self._previous, grey

@@ -1,5 +1,8 @@
 """Evolved scores over the features of moving cells, trained against anomalies made from the normal video."""
 
+import math
+import pickle
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
@@ -16,7 +19,7 @@ from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.gp.evolution.settings import Size
 from gpvision.harness.progress import stage, track
 from gpvision.plugins.anomaly.detector import AnomalyDetector, Mapper, Maps
-from gpvision.plugins.anomaly.features.extraction import FeatureExtractor, Observation, Recording
+from gpvision.plugins.anomaly.features.extraction import FeatureExtractor, Observation
 from gpvision.plugins.anomaly.features.histograms import FEATURES, MotionHistograms, Usual
 from gpvision.plugins.anomaly.features.optical_flow import CELL, LEAST_AGE, tracking_shape
 from gpvision.plugins.anomaly.preprocessing.folds import Part, runs
@@ -26,7 +29,6 @@ from gpvision.plugins.anomaly.synthesis.cases import CellCases, Cells, excerpts_
 from gpvision.settings import Count, Natural, NonNegative
 
 T = TypeVar("T")
-# Turns the team's log-odds into its part of the score.
 Link = Callable[[np.ndarray], np.ndarray]
 
 _SPEED, _SUPPORT, _AGE = map(FEATURES.index, ("speed", "support", "age"))
@@ -78,13 +80,15 @@ class EvolvedScore(AnomalyDetector, TeamSettings):
         rng = np.random.default_rng(self.random_state)
         dictionaries = self._learn_dictionaries(folds, rng)
         histograms = [MotionHistograms(self.grid) for _ in folds]
-        recordings: list[list[Recording]] = [[] for _ in folds]
+        lengths = Counter[tuple[int, int]]()
+        # The observations wait in a file, so that long video is tracked only once.
         with TemporaryFile() as file:
             for k, fold in enumerate(folds):
-                for greys in runs(fold, self.working_shape):
-                    recordings[k].append(recording := Recording(file))
-                    for observation in recording.record(map(FeatureExtractor(dictionaries[k]), greys)):
+                for run, greys in enumerate(runs(fold, self.working_shape)):
+                    for observation in map(FeatureExtractor(dictionaries[k]), greys):
                         histograms[k].count(observation.motion)
+                        pickle.dump(observation, file)
+                        lengths[k, run] += 1
             self.usual_ = MotionHistograms.total(self.grid, histograms).usual()
             usuals = [
                 MotionHistograms.total(self.grid, _without(histograms, k)).usual() for k in range(len(folds))
@@ -99,16 +103,19 @@ class EvolvedScore(AnomalyDetector, TeamSettings):
                     "give longer or larger video, or use the method energy"
                 )
             self.team_: Team = team
-            for k, usual in enumerate(usuals):
-                judge = self._judge(self._evolved(_without(cells, k), rng) or team, usual)
-                for recording in recordings[k]:
-                    yield map(judge, islice(recording.replay(), LEAST_AGE + 1, None))
+            judges = [
+                _Judge(self, self._evolved(_without(cells, k), rng) or team, usual)
+                for k, usual in enumerate(usuals)
+            ]
+            file.seek(0)  # `fit` reads each run to its end before it asks for the next.
+            for (k, _), length in lengths.items():
+                yield map(judges[k], islice((pickle.load(file) for _ in range(length)), LEAST_AGE + 1, None))
 
     def learn_more(self, parts: list[Part]) -> None:
         """Whatever raises an alarm in these parts, or comes near it, becomes usual where it happens."""
         counted, judge, limit = (
             MotionHistograms(self.grid),
-            self._judge(self.team_, self.usual_),
+            _Judge(self, self.team_, self.usual_),
             self.threshold / 2,
         )
         for greys in runs(parts, self.working_shape):
@@ -125,11 +132,11 @@ class EvolvedScore(AnomalyDetector, TeamSettings):
         )
 
     def mapper(self) -> Mapper:
-        return _Oddness(FeatureExtractor(self.dictionary), self._judge(self.team_, self.usual_))
+        return _Oddness(FeatureExtractor(self.dictionary), _Judge(self, self.team_, self.usual_))
 
     def score_formula(self) -> str:
         """A cell's score in terms of its features and the team's output, `team`."""
-        vote = "1 / (1 + exp(-team))" if self._link() is expit else "log(1 + exp(team))"
+        vote = "1 / (1 + exp(-team))" if self.link() is expit else "log(1 + exp(team))"
         return f"support * age * ({vote} + {self.speed_weight:g} * max(speed, 0))"
 
     def state(self) -> dict[str, Any]:
@@ -179,10 +186,8 @@ class EvolvedScore(AnomalyDetector, TeamSettings):
                 callback=advance,
             )
 
-    def _judge(self, team: Team, usual: Usual) -> "_Judge":
-        return _Judge(team, usual, self._link(), self.speed_weight, self.grid)
-
-    def _link(self) -> Link:
+    def link(self) -> Link:
+        """What turns the team's log-odds into its part of the score."""
         return expit
 
 
@@ -225,7 +230,7 @@ class EvolvedWithCombinations(EvolvedScore):
         self.dictionary_, *others = Dictionary.cross_fitted(self._dictionary_settings(), greys, rng)
         return others
 
-    def _link(self) -> Link:
+    def link(self) -> Link:
         return expit if self.bounded_ else partial(np.logaddexp, 0)
 
     def _dictionary_settings(self) -> DictionarySettings:
@@ -235,10 +240,10 @@ class EvolvedWithCombinations(EvolvedScore):
 class _Judge:
     """Turns an observation into a map of scores."""
 
-    def __init__(self, team: Team, usual: Usual, link: Link, speed_weight: float, grid: Shape) -> None:
-        self._team, self._usual, self._link = team.compile(), usual, link
-        self._speed_weight, self._grid = speed_weight, grid
-        self._table = np.zeros((*team.language.shape, grid[0] * grid[1]), np.float32)
+    def __init__(self, model: EvolvedScore, team: Team, usual: Usual) -> None:
+        self._team, self._usual = team.compile(), usual
+        self._link, self._speed_weight, self._grid = model.link(), model.speed_weight, model.grid
+        self._table = np.zeros((*team.language.shape, math.prod(model.grid)), np.float32)
 
     def __call__(self, observation: Observation) -> np.ndarray:
         features = observation.features(self._usual)
@@ -251,11 +256,11 @@ class _Judge:
 
 
 class _Oddness:
-    def __init__(self, observer: FeatureExtractor, judge: _Judge) -> None:
-        self._observer, self._judge, self._frames = observer, judge, 0
+    def __init__(self, extractor: FeatureExtractor, judge: _Judge) -> None:
+        self._extractor, self._judge, self._frames = extractor, judge, 0
 
     def __call__(self, grey: np.ndarray) -> np.ndarray | None:
-        observation = self._observer(grey)
+        observation = self._extractor(grey)
         self._frames += 1
         return self._judge(observation) if self._frames > LEAST_AGE + 1 else None
 

@@ -34,14 +34,14 @@ class SparseCombinations(AnomalyDetector, DictionarySettings):
             self, [runs(fold, FRAME_SHAPE) for fold in folds], rng
         )
         for fold, dictionary in zip(folds, others, strict=True):
-            yield from (map(self._mapper(dictionary), greys) for greys in runs(fold, FRAME_SHAPE))
+            yield from (map(self.mapper(dictionary), greys) for greys in runs(fold, FRAME_SHAPE))
 
     def learn_more(self, parts: list[Part]) -> None:
         rng = np.random.default_rng(self.random_state)
         self.dictionary_ = self.dictionary_.extended(runs(parts, FRAME_SHAPE), rng)
 
-    def mapper(self) -> Mapper:
-        return self._mapper(self.dictionary_)
+    def mapper(self, dictionary: Dictionary | None = None) -> Mapper:
+        return partial(_averaged, (dictionary or self.dictionary_).mapper(), self.box)
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"dictionary": self.dictionary_.state()}
@@ -49,9 +49,6 @@ class SparseCombinations(AnomalyDetector, DictionarySettings):
     def restore(self, state: dict[str, Any]) -> Self:
         self.dictionary_ = Dictionary(self, **state["dictionary"])
         return super().restore(state)
-
-    def _mapper(self, dictionary: Dictionary) -> Mapper:
-        return partial(_averaged, dictionary.mapper(), self.box)
 
 
 def _averaged(error_map: Mapper, box: int, grey: np.ndarray) -> np.ndarray | None:
