@@ -114,3 +114,9 @@ def test_columns_of_any_scale_are_classified_in_their_own_units(seed):
     np.testing.assert_array_equal(model.program_(table), model.decision_function(table))
     sizes = [len(program) for program in model.team_.evolutions[0].front]
     assert sizes == sorted(set(sizes))
+
+
+def test_a_pole_just_beyond_the_data_is_clipped():
+    X = np.random.default_rng(0).uniform(0.002, 1, (200, 1))
+    model = GPRegressor(seed_trees=("div(1, Att[0])",), generations=0, tuning_steps=0, random_state=0)
+    assert model.fit(X, 1 / X[:, 0] + np.sin(99 * X[:, 0]) / 9).predict([[1e-6]]) < 1000

@@ -34,6 +34,8 @@ TeamSize = Annotated[int, Field(ge=1, le=100)]
 LONGEST_STEP = 4.0
 _LIMIT_QUANTILES = (0, 0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99, 1)
 _LIMIT_CASES = 4096
+# New cases fall outside the training range by up to about this share of it.
+_MARGIN = 0.02
 _STAND_IN_CASES = 512
 
 
@@ -172,7 +174,7 @@ def _boost(
         weights,
         classify=classify,
         ridge=settings.ridge,
-        parsimony=settings.team_parsimony,
+        parsimony=settings.team_parsimony + (0 if classify else settings.relative_parsimony),
         max_nodes=settings.max_nodes,
     )
 
@@ -249,11 +251,12 @@ def _limits(
 
 
 def regression_limits(program: Program, outputs: np.ndarray, extremes: np.ndarray) -> tuple[float, float]:
-    """None unless the program may have a pole between the inputs' `extremes`.
+    """None unless the program may have a pole between the inputs' `extremes`, or just beyond them.
 
     Then, the range seen in training and as much again on each side: room to extrapolate, but not to a pole.
     """
-    if is_bounded(program.genes, program.language, extremes):
+    margins = np.nan_to_num(np.ptp(extremes, axis=-1, keepdims=True)) * (-_MARGIN, _MARGIN)
+    if is_bounded(program.genes, program.language, extremes + margins):
         return -np.inf, np.inf
     finite = outputs[np.isfinite(outputs)].astype(np.float64)
     low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)

@@ -82,7 +82,10 @@ class Scaling:
             cases.take(np.arange(0, len(cases), 1 + len(cases) // _CHECKED_ROWS)),
         )
         language = original.extended("add", "sub", "mul")
-        factoring = Factoring(language, lambda index: column(index))
+        has_zeros = (
+            ~self(sample).to_array().reshape(len(sample), -1).all(axis=0) if len(cases.shape) == 1 else ()
+        )
+        factoring = Factoring(language, lambda index: column(index), set(np.flatnonzero(has_zeros).tolist()))
 
         def column(index: int) -> Product:
             centre, factor = (float(each[index % len(each)]) for each in (self.centres, self.factors))

@@ -18,6 +18,8 @@ from gpvision.jit import kernel
 
 # Each recorded team has at most this share of the last one's nodes.
 STEP = 0.88
+# What float32 leaves of the targets' variance in a team that is exactly right.
+_ROUNDING = 1e-11
 MOST_CASES, MOST_CANDIDATES = 4096, 160
 
 
@@ -53,7 +55,7 @@ def shrunk(
     path = list(_path(candidates, features, sample, np.r_[team.bias, team.weights[:, 0]], most))
     sizes = np.array([sum(len(candidates[k].program) for k in chosen) for chosen, _ in path])
     losses = np.array([fit.loss for _, fit in path]) / (sample.fit(features[:0], np.zeros(1)).loss or 1)
-    costs = (losses if classify else np.log(losses + 1e-300)) + parsimony * sizes
+    costs = (losses if classify else np.log(losses + _ROUNDING)) + parsimony * sizes
     best = int(np.argmin(np.where(sizes <= max(most, sizes[-1]), costs, np.inf)))
     front = [
         _team([candidates[k] for k in chosen], fit.coefficients).summary(loss - losses[best])

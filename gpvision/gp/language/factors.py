@@ -4,7 +4,7 @@ This is school algebra, which float32 does not quite follow: a product of raw va
 uses the result must check it on the cases.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -22,12 +22,15 @@ class Product(NamedTuple):
 
 
 class Factoring:
-    """`column(k)` gives what input k stands for. The language must have `mul`."""
+    """`column(k)` gives what input k stands for. The language must have `mul`.
 
-    def __init__(self, language: Language, column: Callable[[int], Product]) -> None:
+    Anything divided by 0 is 1, so no factor may pass through a quotient by one of the columns `with_zeros`.
+    """
+
+    def __init__(self, language: Language, column: Callable[[int], Product], with_zeros: Set[int]) -> None:
         codes = language.built_in_opcodes.items()
         self._operations = {name: language.operations[code - g.FIRST_PRIMITIVE] for name, code in codes}
-        self._column = column
+        self._column, self._with_zeros = column, with_zeros
 
     def call(self, name: str, *arguments: Node) -> Call:
         return Call(self._operations[name], arguments)
@@ -50,7 +53,7 @@ class Factoring:
                 return Product(
                     a * b, right if left == ONE else left if right == ONE else self.call("mul", left, right)
                 )
-            case "div" if b:
+            case "div" if b and not self._may_be_zero(node.arguments[1]):
                 return Product(a / b, left if right == ONE else self.call("div", left, right))
             case "neg":
                 return Product(-a, left)
@@ -68,6 +71,11 @@ class Factoring:
             case "pow" if left == ONE and a and "exp" in self._operations:
                 return Product(1.0, self.call("exp", self._times(np.log(abs(a)) * b, right)))
         return Product(1.0, Call(node.operation, tuple(self._times(*part) for part in parts)))
+
+    def _may_be_zero(self, node: Node) -> bool:
+        if isinstance(node, Call) and node.name in ("mul", "square", "sqrt", "abs", "neg"):
+            return any(map(self._may_be_zero, node.arguments))
+        return isinstance(node, Input) and node.index in self._with_zeros
 
     def _power(self, base: Node, exponent: float) -> Call:
         name = {2: "square", 0.5: "sqrt"}.get(exponent, "")
