@@ -1,6 +1,6 @@
 """The recommended classifier: a network on edges, profiles, rhythms and colours."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated
 
 import cv2
 import numpy as np
@@ -8,10 +8,11 @@ from pydantic import Field
 from scipy.special import softmax
 
 from gpvision.harness.progress import track
-from gpvision.learn.network import Layer, Network, Trainer, TrainingSettings, train
+from gpvision.learn.network import Layer, Network, Trainer, train
 from gpvision.settings import Count, Natural, NonNegative, Positive
+from gpvision.vision.network_method import NetworkMethod
 from gpvision.vision.pictures.canvas import Canvas, Pictures
-from gpvision.vision.pictures.classifier import PictureMethod
+from gpvision.vision.pictures.classifier import CanvasMethod
 from gpvision.vision.pictures.descriptor import describe
 
 _DESCRIBED_PIXELS = 2**17
@@ -22,7 +23,7 @@ _SPREAD_FLOOR = 0.3
 _OUTLIER = 6
 
 
-class ImageClassifier(PictureMethod, TrainingSettings):
+class ImageClassifier(CanvasMethod, NetworkMethod):
     """A network on edge directions at four scales, profiles, rhythms and colours, trained with altered copies.
 
     `ImageClassifier().fit(images, labels).predict(images)` gives each whole image one of the labels.
@@ -36,6 +37,8 @@ class ImageClassifier(PictureMethod, TrainingSettings):
     epochs, learning_rate, weight_decay
         These and the other fields of `TrainingSettings` steer training. `gpvision list pictures` explains each.
     """
+
+    learnt = ("mean", "scale")
 
     hidden: Annotated[int, Field(ge=1, le=1000)] = 64
     """Hidden units."""
@@ -85,15 +88,6 @@ class ImageClassifier(PictureMethod, TrainingSettings):
         contrast, brightness = rng.uniform(0.8, 1.1), rng.uniform(-0.05, 0.05)
         noise = (rng.random(grey.shape, np.float32) - 0.5) * rng.uniform(0, 0.02)
         return [((grey - 0.5) * contrast + 0.5 + brightness + noise).clip(0, 1), *tints]
-
-    def state(self) -> dict[str, Any]:
-        scaling = {"canvas": self.canvas_.state(), "mean": self.mean_, "scale": self.scale_}
-        return super().state() | scaling | {"network": self.network_.state()}
-
-    def restore(self, state: dict[str, Any]) -> Self:
-        self.canvas_, self.mean_, self.scale_ = Canvas(**state["canvas"]), state["mean"], state["scale"]
-        self.network_ = Network.from_state(state["network"])
-        return super().restore(state)
 
 
 def _scales(block: np.ndarray) -> np.ndarray:

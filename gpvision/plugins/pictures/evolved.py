@@ -1,6 +1,6 @@
 """Evolved programs over regions of a picture and of filtered planes of it."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated
 
 import cv2
 import numpy as np
@@ -10,7 +10,7 @@ from gpvision.data.pictures import resized
 from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.gp.evolution.settings import PopulationSize
 from gpvision.vision.pictures.canvas import Canvas, Pictures
-from gpvision.vision.pictures.classifier import PictureMethod
+from gpvision.vision.pictures.classifier import CanvasMethod
 from gpvision.vision.pictures.evolved import RegionTeam
 
 PLANES = ("grey", "blur", "edges_x", "edges_y", "spread")
@@ -18,8 +18,10 @@ TINTS = ("red", "blue")
 _FILTERED_PIXELS = 2**15
 
 
-class RegionPrograms(RegionTeam, PictureMethod):
+class RegionPrograms(RegionTeam, CanvasMethod):
     """A team of evolved programs that compare regions of the picture, its edges, blur and local spread."""
+
+    learnt = ("mean", "spread")
 
     side: Annotated[int, Field(ge=4, le=128)] = 32
     """Planes are filtered at a finer size, and then averaged down to at most this many pixels each way."""
@@ -54,11 +56,3 @@ class RegionPrograms(RegionTeam, PictureMethod):
 
     def _scaled(self, planes: np.ndarray) -> np.ndarray:
         return (planes - self.mean_[:, None, None]) / self.spread_[:, None, None]
-
-    def state(self) -> dict[str, Any]:
-        scaling = {"canvas": self.canvas_.state(), "mean": self.mean_, "spread": self.spread_}
-        return super().state() | scaling
-
-    def restore(self, state: dict[str, Any]) -> Self:
-        self.canvas_, self.mean_, self.spread_ = Canvas(**state["canvas"]), state["mean"], state["spread"]
-        return super().restore(state)

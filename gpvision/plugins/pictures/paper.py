@@ -1,22 +1,25 @@
 """The ECG paper's method: bilinear resizing and a network of one hidden layer."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated
 
 import cv2
 import numpy as np
 from PIL import Image
 from pydantic import Field
 
-from gpvision.learn.network import Layer, Network, TrainingSettings, train
+from gpvision.learn.network import Layer, Network, train
 from gpvision.settings import Count, NonNegative, Positive
+from gpvision.vision.network_method import NetworkMethod
 from gpvision.vision.pictures.canvas import Pictures
 from gpvision.vision.pictures.classifier import PictureMethod
 
 Side = Annotated[int, Field(ge=2, le=256)]
 
 
-class PaperNetwork(PictureMethod, TrainingSettings):
+class PaperNetwork(PictureMethod, NetworkMethod):
     """Bilinear resizing, then log-sigmoid units trained by backpropagation to a target error."""
+
+    learnt = ("mean", "spread")
 
     size: tuple[Side, Side] = (32, 32)
     """The width and height to which pictures are resized."""
@@ -46,15 +49,3 @@ class PaperNetwork(PictureMethod, TrainingSettings):
 
     def _scaled(self, pixels: np.ndarray) -> np.ndarray:
         return (pixels - self.mean_) / self.spread_
-
-    def state(self) -> dict[str, Any]:
-        return super().state() | {
-            "mean": self.mean_,
-            "spread": self.spread_,
-            "network": self.network_.state(),
-        }
-
-    def restore(self, state: dict[str, Any]) -> Self:
-        self.mean_, self.spread_ = state["mean"], state["spread"]
-        self.network_ = Network.from_state(state["network"])
-        return super().restore(state)

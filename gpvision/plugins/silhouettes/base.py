@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -75,6 +75,8 @@ def tallness(shapes: Shapes) -> np.ndarray:
 class AspectRatio(ShapeMethod):
     """Human if height over width is above the threshold that errs least in training."""
 
+    learnt = ("threshold",)
+
     def _learn(self, shapes: Shapes, human: np.ndarray) -> None:
         levels, places = np.unique(tallness(shapes), return_inverse=True)
         best = np.bincount(places, np.where(human, -1, 1)).cumsum().argmax()
@@ -82,10 +84,3 @@ class AspectRatio(ShapeMethod):
 
     def predict(self, shapes: Shapes, /) -> np.ndarray:
         return (tallness(shapes) > self.threshold_).astype(float)
-
-    def state(self) -> dict[str, Any]:
-        return {"threshold": self.threshold_}
-
-    def restore(self, state: dict[str, Any]) -> Self:
-        self.threshold_ = state["threshold"]
-        return self

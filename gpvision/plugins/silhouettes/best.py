@@ -1,7 +1,7 @@
 """The recommended classifier: a network on cover and edges, trained on worn and generated shapes too."""
 
 from functools import lru_cache
-from typing import Annotated, Any, Self
+from typing import Annotated
 
 import cv2
 import numpy as np
@@ -10,12 +10,13 @@ from scipy.special import expit
 
 from gpvision.harness.progress import track
 from gpvision.learn.gradients import orientation_histograms
-from gpvision.learn.network import Layer, Network, Trainer, TrainingSettings, train
+from gpvision.learn.network import Layer, Network, Trainer, train
 from gpvision.plugins.silhouettes import puppets
 from gpvision.plugins.silhouettes.base import ShapeMethod, Shapes, tallness
 from gpvision.plugins.silhouettes.shapes import centred, stretched
 from gpvision.plugins.silhouettes.wear import worn
 from gpvision.settings import Count, NonNegative
+from gpvision.vision.network_method import NetworkMethod
 
 Cases = Annotated[int, Field(ge=0, le=200_000)]
 
@@ -28,8 +29,10 @@ _GENERATED_SHARES = _GENERATED_HUMANS | {
 }
 
 
-class OutlineNetwork(ShapeMethod, TrainingSettings):
+class OutlineNetwork(ShapeMethod, NetworkMethod):
     """A network on cover and edge directions, hardened with worn copies and generated shapes."""
+
+    learnt = ("mean",)
 
     worn_copies: Cases = 4000
     """Copies of the training shapes, half of them human, made ragged, broken, shadowed or small."""
@@ -64,13 +67,6 @@ class OutlineNetwork(ShapeMethod, TrainingSettings):
     def predict(self, shapes: Shapes, /) -> np.ndarray:
         views = (shapes, [shape[:, ::-1] for shape in shapes])
         return expit(np.mean([self.network_(_describe(view) - self.mean_)[:, 0] for view in views], axis=0))
-
-    def state(self) -> dict[str, Any]:
-        return {"mean": self.mean_, "network": self.network_.state()}
-
-    def restore(self, state: dict[str, Any]) -> Self:
-        self.mean_, self.network_ = state["mean"], Network.from_state(state["network"])
-        return self
 
 
 def _describe(shapes: Shapes) -> np.ndarray:

@@ -1,19 +1,22 @@
 """Md Tahir et al.: centroid profiles, angles chosen by ANOVA, and a small network."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
 from gpvision.errors import InputError
-from gpvision.learn.network import Layer, Network, Trainer, TrainingSettings, train
+from gpvision.learn.network import Layer, Network, Trainer, train
 from gpvision.plugins.silhouettes.base import ShapeMethod, Shapes
 from gpvision.plugins.silhouettes.profiles import Region, anova, in_region, profiles
 from gpvision.settings import Count, Fraction, NonNegative
+from gpvision.vision.network_method import NetworkMethod
 
 
-class ProfileNetwork(ShapeMethod, TrainingSettings):
+class ProfileNetwork(ShapeMethod, NetworkMethod):
     """The centroid profile at the angles that ANOVA keeps, into log-sigmoid units."""
+
+    learnt = ("kept",)
 
     step: Annotated[int, Field(ge=1, le=90)] = 10
     """Degrees between the profile's angles; the paper tries 5, 10 and 15."""
@@ -50,10 +53,3 @@ class ProfileNetwork(ShapeMethod, TrainingSettings):
 
     def _inputs(self, rows: np.ndarray) -> np.ndarray:
         return 2 * rows[:, self.kept_] - 1
-
-    def state(self) -> dict[str, Any]:
-        return {"kept": self.kept_, "network": self.network_.state()}
-
-    def restore(self, state: dict[str, Any]) -> Self:
-        self.kept_, self.network_ = state["kept"], Network.from_state(state["network"])
-        return self

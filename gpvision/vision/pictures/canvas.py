@@ -1,10 +1,10 @@
 """From a file or an array of any size to the pixels that a classifier reads."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import cv2
 import numpy as np
@@ -90,6 +90,3 @@ class Canvas:
             return [picture / np.float32(255)]
         grey, *tints = cv2.split(cv2.cvtColor(as_bgr(picture), cv2.COLOR_BGR2YCrCb))
         return [grey / np.float32(255), *((tint - np.float32(128)) / 255 for tint in tints if self.colour)]
-
-    def state(self) -> dict[str, Any]:
-        return asdict(self)

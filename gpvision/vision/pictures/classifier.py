@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from gpvision.arrays import require_array
 from gpvision.data.levels import Levels, choose_levels, is_deep, spread, to_eight_bit
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Method
-from gpvision.vision.pictures.canvas import Image, Pictures, compact, listed
+from gpvision.vision.pictures.canvas import Canvas, Image, Pictures, compact, listed
 
 _BATCH = 256
 _PICTURES_FOR_LEVELS = 256
@@ -80,7 +81,9 @@ class PictureMethod(Method):
         classes = [each.item() if isinstance(each, np.generic) else each for each in self.classes_]
         if odd := [each for each in classes if each is not None and type(each) not in _PLAIN_LABELS]:
             raise InputError(f"a model file cannot hold the label {odd[0]!r}; use text or numbers, or pickle")
-        return {"classes": classes} | ({"levels": list(self.levels_)} if self.levels_ else {})
+        return (
+            super().state() | {"classes": classes} | ({"levels": list(self.levels_)} if self.levels_ else {})
+        )
 
     def restore(self, state: dict[str, Any]) -> Self:
         self.classes_ = _label_array(state["classes"])
@@ -90,7 +93,7 @@ class PictureMethod(Method):
             if not -np.inf < black < white < np.inf:
                 raise InputError(f"levels from {black} to {white} are impossible")
             self.levels_ = black, white
-        return self
+        return super().restore(state)
 
     def verify(self) -> None:
         require_array(self.predict_proba([np.zeros((8, 8), np.uint8)]), 1, len(self.classes_))
@@ -105,6 +108,17 @@ class PictureMethod(Method):
 
     @abstractmethod
     def _probabilities(self, pictures: Pictures) -> np.ndarray: ...
+
+
+class CanvasMethod(PictureMethod):
+    """It brings every picture to `canvas_`."""
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"canvas": asdict(self.canvas_)}
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.canvas_: Canvas = Canvas(**state["canvas"])
+        return super().restore(state)
 
 
 def _distinct(labels: list[Any]) -> list[Any]:

@@ -1,17 +1,18 @@
 """The published detector: a network of 883 weights on equalised windows, taught by its own false positives."""
 
 import time
-from typing import Annotated, Any, Self
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
 from gpvision.arrays import require_array
 from gpvision.harness.progress import stage
-from gpvision.learn.network import Layer, Network, Trainer, TrainingSettings, blocks, train
+from gpvision.learn.network import Layer, Network, Trainer, blocks, train
 from gpvision.plugins.faces.geometry import TIGHT
 from gpvision.plugins.faces.methods.equalising import SIDE, hidden_sums, links_of, preprocessed
 from gpvision.settings import Count, NonNegative, Positive
+from gpvision.vision.network_method import NetworkMethod
 from gpvision.vision.windows.augment import Augmentation
 from gpvision.vision.windows.cutouts import WindowExamples, plain_windows, shuffled_rows
 from gpvision.vision.windows.detector import WindowDetector
@@ -25,7 +26,7 @@ FIELD_SIDES = (4, 5)
 AUGMENTATION = Augmentation(mirror=True, turn=5, shift=0.03, zoom=0.09)
 
 
-class PaperNetwork(WindowDetector, TrainingSettings):
+class PaperNetwork(WindowDetector, NetworkMethod):
     """The paper's network of 41 local hidden units, with active learning of non-faces."""
 
     scanner = Scanner(SIDE)
@@ -50,13 +51,6 @@ class PaperNetwork(WindowDetector, TrainingSettings):
     """Each round trains until the mean squared error is this low."""
     epochs: Count = 30
     """The most passes in each round."""
-
-    def state(self) -> dict[str, Any]:
-        return {"network": self.network_.state()}
-
-    def restore(self, state: dict[str, Any]) -> Self:
-        self.network_ = Network.from_state(state["network"])
-        return self
 
     def verify(self) -> None:
         hidden, output = self.network_.matrices

@@ -1,7 +1,5 @@
 """The obvious baseline: correlation with the mean face."""
 
-from typing import Any, Self
-
 import cv2
 import numpy as np
 
@@ -17,19 +15,13 @@ from gpvision.vision.windows.scanner import Judge, Scanner
 class MeanFace(WindowDetector):
     """Normalised correlation with the mean of the training faces."""
 
+    learnt = ("template",)
     scanner = Scanner(SIDE)
     framing = TIGHT
     usual_threshold = 1.0
 
     least_correlation: Fraction = 0.55
     """A window votes for a face by as much as its correlation exceeds this."""
-
-    def state(self) -> dict[str, Any]:
-        return {"template": self.template_}
-
-    def restore(self, state: dict[str, Any]) -> Self:
-        self.template_ = state["template"]
-        return self
 
     def verify(self) -> None:
         require_array(self.template_, SIDE, SIDE, kind=np.float32)
