@@ -1,6 +1,5 @@
 """One evolved formula, an evolved team, and least squares. Each ends as a `Team` in the table's own units."""
 
-import math
 from abc import abstractmethod
 from dataclasses import fields, replace
 from typing import Any, ClassVar, Self
@@ -14,9 +13,8 @@ from gpvision.errors import InputError, unknown
 from gpvision.gp import Cases, Program, Team, TeamSettings
 from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.gp.ensemble.linear import fit_linear
-from gpvision.gp.evolution.settings import Generations, Size
+from gpvision.gp.evolution.settings import Size
 from gpvision.gp.language.language import Language
-from gpvision.gp.language.operations import ARITHMETIC
 from gpvision.harness.contracts import Method
 from gpvision.plugins.regression.encoding import Column
 from gpvision.plugins.regression.rows import Layout
@@ -24,6 +22,8 @@ from gpvision.settings import Natural, NonNegative
 
 # A longer sum would be a deeper tree than a model file may hold.
 _TERMS_A_TREE = 40
+# The share of the variance that rounding alone leaves.
+_EXACT = 1e-10
 
 
 class TableRegressor(Method, Layout):
@@ -122,32 +122,52 @@ class Formula(TableRegressor, TeamSettings):
     """The share by which each node must lower the error. By default it falls with the number of rows."""
 
     def _learn(self, matrix: np.ndarray, targets: np.ndarray) -> tuple[Team, float | None]:
+        return self._evolved(matrix, targets)
+
+    def _evolved(self, matrix: np.ndarray, targets: np.ndarray, **changes: Any) -> tuple[Team, float | None]:
         from gpvision.gp.estimators import GPRegressor  # `apply` need not wait for scikit-learn.
 
-        regressor = GPRegressor.taken_from(self, **self._defaults_for(len(targets)))
-        regressor.fit(matrix, targets, names=self.variables)
+        regressor = GPRegressor.taken_from(self, **changes).fit(matrix, targets, names=self.variables)
         return regressor.team_, regressor.intercept_
 
-    def _defaults_for(self, rows: int) -> dict[str, Any]:
-        """Values for settings that were left open."""
-        return {}
 
+class AveragedFormulas(Formula):
+    """The mean of formulas that evolve apart, and so make different mistakes. An exact one answers alone."""
 
-class BoostedFormulas(Formula):
-    """A sum of evolved formulas, each fitted to what the earlier ones leave. Those that earn too little go."""
+    formulas: TeamSize = 5
+    """How many to average. They share `max_seconds`, and there are fewer if `max_nodes` has no room for them."""
 
-    primitives: tuple[str, ...] | None = (*ARITHMETIC, "square", "sqrt", "log", "tanh", "min", "max")
-    """By default + − × ÷ square sqrt log tanh min max."""
-    generations: Generations | None = None
-    """For each tree. By default 30, or as many as `max_seconds` allows."""
-    max_size: Size = 25
-    team_size: TeamSize = 8
-    team_parsimony: NonNegative | None = None  # type: ignore[assignment]
-    """The share by which each node must lower the team's error. By default it falls with the number of rows."""
+    def _learn(self, matrix: np.ndarray, targets: np.ndarray) -> tuple[Team, float | None]:
+        def loss(team: Team) -> float:
+            return float(np.mean((team(matrix, self.threads)[:, 0] - targets) ** 2) / (targets.var() or 1))
 
-    def _defaults_for(self, rows: int) -> dict[str, Any]:
-        defaults = {
-            "team_parsimony": math.log(rows) / (2 * rows),
-            "generations": None if self.max_seconds else 30,
+        room = self.max_nodes // self.max_size if self.max_nodes else self.formulas
+        count = min(self.formulas, max(room, 1))
+        shares = {
+            "max_seconds": self.max_seconds and self.max_seconds / count,
+            "max_nodes": self.max_nodes and self.max_nodes // count,
         }
-        return {name: value for name, value in defaults.items() if getattr(self, name) is None}
+        teams: list[Team] = []
+        biases: list[Any] = []
+        for seed in range(self.random_state * count, (self.random_state + 1) * count):
+            team, bias = self._evolved(matrix, targets, random_state=seed % 2**32, **shares)
+            if count == 1 or loss(team) < _EXACT:
+                return team, bias
+            teams.append(team)
+            biases.append(bias)
+        whole, (best, *others) = _mean(teams), sorted(teams, key=loss)
+        smaller = [each for each, _ in best.front()] + [
+            _mean([best, *others[:k]]) for k in range(1, count - 1)
+        ]
+        whole = replace(whole, smaller=[each.summary(loss(each) - loss(whole)) for each in smaller])
+        return whole, None if None in biases else float(np.mean(biases))
+
+
+def _mean(teams: list[Team]) -> Team:
+    return Team(
+        [program for team in teams for program in team.programs],
+        np.vstack([team.limits for team in teams]),
+        np.vstack([team.weights for team in teams]) / len(teams),
+        np.mean([team.bias for team in teams], axis=0, dtype=float),
+        [evolution for team in teams for evolution in team.evolutions],
+    )

@@ -45,7 +45,7 @@ class RegressionTask(TableTask[Table, TableRegressor]):
 
     datasets: ClassVar = {"table": "gpvision.plugins.regression.rows:NumberTable"}
     methods: ClassVar = {
-        "best": "gpvision.plugins.regression.methods:BoostedFormulas",
+        "best": "gpvision.plugins.regression.methods:AveragedFormulas",
         "gp": "gpvision.plugins.regression.methods:Formula",
         "linear": "gpvision.plugins.regression.methods:Linear",
     }

@@ -9,7 +9,7 @@ import pytest
 import gpvision
 from gpvision.errors import InputError
 from gpvision.gp import TeamSettings
-from gpvision.plugins.regression.methods import Formula
+from gpvision.plugins.regression.methods import AveragedFormulas, Formula
 from tests.compiling import compiled, pointer
 
 QUICK = {"generations": 15, "population": 100, "threads": 1}
@@ -64,6 +64,17 @@ def test_train_finds_the_formula_and_prints_it_in_the_tables_names(tmp_path, cap
     assert "length (mm)" in formula
     rods(seed=1).iloc[:, ::-1].to_csv(tmp_path / "other.csv", index=False)
     assert gpvision.evaluate(tmp_path / "m.gpv", tmp_path / "other.csv")["r2"] > 0.95
+
+
+def test_best_is_the_mean_of_its_formulas_and_keeps_within_max_nodes():
+    table, quick = rods(), QUICK | {"generations": 3, "max_size": 15}
+    training = table[["length (mm)", "width"]], table.mass
+    alone = [Formula(**quick, random_state=seed).fit(*training).predict(table) for seed in range(2)]
+    model = AveragedFormulas(**quick, max_nodes=35).fit(*training)
+    np.testing.assert_allclose(model.predict(table), np.mean(alone, axis=0), atol=1e-3)
+    sizes = [team.size for team, _ in model.team_.front()]
+    assert sizes == sorted(set(sizes))
+    assert sizes[-1] <= 35
 
 
 def test_the_score_is_of_rows_held_out_and_the_model_of_all(tmp_path):
@@ -123,7 +134,7 @@ def test_an_unusable_table_gets_a_message(tmp_path, change, settings, message):
         trained(tmp_path, change(rods()), "linear", **settings)
 
 
-@pytest.mark.parametrize(("method", "offset"), [("gp", 1.7e9), ("best", 0), ("linear", 0)])
+@pytest.mark.parametrize(("method", "offset"), [("gp", 1.7e9), ("best", 0), ("best", 1.7e9), ("linear", 0)])
 def test_exported_code_answers_as_the_model_does_from_raw_values(tmp_path, method, offset):
     table, names = rods(), {}
     trained(tmp_path, table.assign(mass=table.mass + offset), method, missing=[-1])
