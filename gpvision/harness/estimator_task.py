@@ -19,7 +19,6 @@ class Samples(NamedTuple):
 
 
 class EstimatorTask(Task):
-    datasets: ClassVar = {}
     methods: ClassVar = {name: f"gpvision.gp.estimators:{name}" for name in ("GPClassifier", "GPRegressor")}
 
     def run(self, job: Any) -> NoReturn:
