@@ -67,6 +67,8 @@ class Scanner(NamedTuple):
             for left, top, tile in self._tiles(pyramid.levels[level]):
                 grid = judge(tile, self.stride)
                 places = np.flatnonzero(grid > 0)
+                if not len(places):
+                    continue
                 rows, columns = np.divmod(places, grid.shape[1])
                 found = np.empty((len(places), 3))
                 found[:, 0] = (left + self.side / 2 + self.stride * columns) / across
