@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -10,9 +10,13 @@ from typer import Argument, Option
 import gpvision
 from gpvision.cli.common import MaxNodes, Overrides, Overwrite, print_scores, progress, tell
 
+if TYPE_CHECKING:
+    from gpvision.harness.models import SizedModel
+
 app = typer.Typer()
 
 _FRONT_ROWS = 8
+_SCREEN_LINES = 30
 
 Model = Annotated[Path, Argument(metavar="MODEL", help="A .gpv file.")]
 Inputs = Annotated[
@@ -77,7 +81,16 @@ def train(
         )
     tell(f"wrote {out}" + ("; on labels that were held out:" if trained.held_out else ""))
     print_scores(trained.held_out)
-    if len(front := gpvision.front(trained.model)) > 1:
+    if front := gpvision.front(trained.model):
+        _show_programs(front)
+
+
+def _show_programs(front: "list[SizedModel]") -> None:
+    from gpvision.gp.export.formula import program_lines
+
+    if len(lines := program_lines(front[-1].teams)) <= _SCREEN_LINES:
+        tell("\n".join(["", *lines]))
+    if len(front) > 1:
         tell("\n`gpvision export --max-nodes N` picks a smaller model:\nnodes  added loss")
         for each in front[:: -math.ceil(len(front) / _FRONT_ROWS)]:
             tell(f"{each.size:>5}  {each.added_loss:>10.2%}")
