@@ -21,7 +21,7 @@ LEAST_DAYS = 60
 class Forecaster(Method, Layout):
     """Gives the chance of a wet day. In a run, the fields of `Layout` are the dataset's."""
 
-    learnt = ("columns", "normals", "spreads", "wet_share")
+    learnt: ClassVar[tuple[str, ...]] = ("columns", "normals", "spreads", "wet_share")
     adjustable: ClassVar = ("days", "date", "trace", *(field.name for field in fields(TableFormat)))
     # Whether it reads the predicted day's own weather, and so is no forecast.
     sees_the_day: ClassVar[bool] = False
