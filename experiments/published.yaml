@@ -56,8 +56,8 @@ papers:
       - title: Accuracy
         note: >-
           mog2 and knn are OpenCV's hand-made subtractors. They do not learn from the labels, which only tune them.
-          boosting is gradient boosting on the planes of best.
-        methods: [paper, knn, boosting, best]
+          boosting is gradient boosting on the planes of best, and small is best with at most 60 nodes.
+        methods: [paper, knn, boosting, small, best]
         baseline: mog2
         measures: [f_measure]
         rows: &scenes
