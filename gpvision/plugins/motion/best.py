@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
@@ -85,6 +85,7 @@ class PixelDetector(ForegroundDetector, PixelLearner):
     """Decides each pixel in three stages, from the planes in `cues`. A subclass says how a stage learns."""
 
     adjustable = ("sensitivity", "absorb_after")
+    learnt = ("starts", "stay", "fps")
     # A false alarm away from any object starts an event.
     stray_weight = 2.5
 
@@ -108,14 +109,14 @@ class PixelDetector(ForegroundDetector, PixelLearner):
         factor = self._shrinking(footage)
         shape = max(1, round(first.shape[0] / factor)), max(1, round(first.shape[1] / factor))
         self.begin(shape=shape)
-        self.fps = first.fps or DEFAULT_FPS
+        self.fps_ = first.fps or DEFAULT_FPS
         clips = [self._training_clip(each, len(footage), shape) for each in footage]
         if not any(truth.objects.any() for clip in clips for truth in clip.truths.values()):
             raise InputError(
                 f"{first.name}: the labels have only one class, as no labelled frame shows an object"
             )
-        rates = [each.clip.fps or self.fps for each in footage]
-        self.stay = max(clip.longest_stay() / fps for clip, fps in zip(clips, rates, strict=True))
+        rates = [each.clip.fps or self.fps_ for each in footage]
+        self.stay_ = max(clip.longest_stay() / fps for clip, fps in zip(clips, rates, strict=True))
         starts = [
             clip.background(self.graph) | dict.fromkeys(HABITS.values(), np.full(1, 0.1)) for clip in clips
         ]
@@ -131,7 +132,7 @@ class PixelDetector(ForegroundDetector, PixelLearner):
                 if efforts is final:
                     examples += [augment(example, met[rng.integers(len(met))], rng) for example in met]
             self.learn_stages(examples, efforts, rng)
-        self.starts: list[States] = starts
+        self.starts_: list[States] = starts
         self.limit_noise(footage)
         return self
 
@@ -155,12 +156,12 @@ class PixelDetector(ForegroundDetector, PixelLearner):
         return TrainingClip(footage, numbers, shape, most_frames, self.calibration.picture_check)
 
     def scalars(self, fps: float | None = None) -> dict[str, float]:
-        seconds = self.absorb_after or max(LEAST_PATIENCE, PATIENCE_FACTOR * self.stay)
+        seconds = self.absorb_after or max(LEAST_PATIENCE, PATIENCE_FACTOR * self.stay_)
         leniency = LENIENCY + math.log(self.sensitivity / (1 - self.sensitivity))
-        return {"pace": self.fps / (fps or self.fps), "patience": seconds * self.fps, "leniency": leniency}
+        return {"pace": self.fps_ / (fps or self.fps_), "patience": seconds * self.fps_, "leniency": leniency}
 
     def stream(self, fps: float | None = None) -> PixelStream:
-        return PixelStream(self.runtime([VERDICT], fps=fps), self.starts, self.calibration)
+        return PixelStream(self.runtime([VERDICT], fps=fps), self.starts_, self.calibration)
 
 
 class MotionDetector(PixelDetector, PixelTeams):
@@ -195,31 +196,21 @@ class MotionDetector(PixelDetector, PixelTeams):
             VERDICT,
             self.shape,
             self.scalars(),
-            self.starts,
+            self.starts_,
             self.teams,
-            fps=self.fps,
+            fps=self.fps_,
             picture_check=self.calibration.picture_check,
             levels=self.calibration.levels,
         )
 
-    def state(self) -> dict[str, Any]:
-        learnt = {"starts": self.starts, "stay": self.stay, "fps": self.fps}
-        return super().state() | learnt | self.calibration.state()
-
-    def restore(self, state: dict[str, Any]) -> Self:
-        height, width = state["shape"]
+    def verify(self) -> None:
+        height, width = self.shape
         if min(height, width) < 1 or height * width > 2 * MOST_WORKING_PIXELS:
             raise InputError(f"its working size of {width}×{height} is impossible")
-        self.starts, self.stay, self.fps = state["starts"], state["stay"], state["fps"]
-        self.calibration = Calibration.from_state(state)
-        self.start_afresh()
-        return super().restore(state)
-
-    def verify(self) -> None:
         super().verify()
-        if not self.starts:
+        if not self.starts_:
             raise ValueError("it has no background")
-        for start in self.starts:
+        for start in self.starts_:
             for name, values in start.items():
                 np.broadcast_to(values, self.graph[name].shape(self.shape))
 

@@ -1,7 +1,7 @@
 """What a detector learns of its camera and its objects, whatever its method."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import cv2
@@ -54,9 +54,6 @@ class Calibration:
         # Never so low that the training frames come near it.
         limit = max(0.8 * Quality.of(noisy[-1]).noise, self.picture_check.most_noise / 2)
         return replace(self, picture_check=replace(self.picture_check, most_noise=limit))
-
-    def state(self) -> dict[str, Any]:
-        return asdict(self)
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:

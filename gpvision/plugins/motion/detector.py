@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -137,8 +137,16 @@ class ForegroundDetector(Method, VideoDetector):
         self.start_afresh()
 
     def start_afresh(self) -> None:
-        """Make `apply` forget the frames so far. Fitting and restoring must end with this."""
+        """Make `apply` forget the frames so far. Fitting must end with this."""
         self._own_stream, self._fitted = None, True
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | asdict(self.calibration)
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.calibration = Calibration.from_state(state)
+        self.start_afresh()
+        return super().restore(state)
 
     @abstractmethod
     def stream(self, fps: float | None = None) -> MaskStream: ...

@@ -15,7 +15,6 @@ from gpvision.gp.language.operations import ARITHMETIC, CONDITIONS, REGIONS
 from gpvision.gp.simplify import simplify
 from gpvision.harness.progress import stage
 from gpvision.metrics import Confusion
-from gpvision.plugins.motion.calibration import Calibration
 from gpvision.plugins.motion.detector import ForegroundDetector
 from gpvision.plugins.motion.footage import Window
 from gpvision.plugins.motion.windows import cutouts as cutting
@@ -107,11 +106,11 @@ class CutoutDetector(ForegroundDetector):
         )
 
     def state(self) -> dict[str, Any]:
-        return {"team": self.team} | self.calibration.state()
+        return super().state() | {"team": self.team}
 
     def restore(self, state: dict[str, Any]) -> Self:
-        self.calibration = Calibration.from_state(state)
-        return self._adopt(state["team"])
+        self.team: Team = state["team"]
+        return super().restore(state)
 
     def _adopt(self, team: Team) -> Self:
         self.team = team

@@ -145,13 +145,13 @@ class PixelTeams(PixelLearner, TeamSettings):
             )
 
     def state(self) -> dict[str, Any]:
-        return {"teams": self.teams, "shape": self.shape, "graph": self.graph.as_json()}
+        return super().state() | {"teams": self.teams, "shape": self.shape, "graph": self.graph.as_json()}
 
     def restore(self, state: dict[str, Any]) -> Self:
         height, width = state["shape"]
         self.begin(Graph.from_json(state["graph"]), (int(height), int(width)))
         self.teams = state["teams"]
-        return self
+        return super().restore(state)
 
     def verify(self) -> None:
         self.graph.computing([VERDICT], {name: team.columns_read for name, team in self.teams.items()})

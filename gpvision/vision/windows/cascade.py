@@ -70,16 +70,13 @@ class EvolvedCascade(WindowDetector, TeamSettings):
             raise ValueError(f"{self.stages} stages need at least as many nodes; raise max_nodes")
 
     def state(self) -> dict[str, Any]:
-        return {
-            "stages": [stage.team for stage in self._stages],
-            "stage_thresholds": [stage.threshold for stage in self._stages],
-        }
+        teams, thresholds = [each.team for each in self._stages], [each.threshold for each in self._stages]
+        return super().state() | {"stages": teams, "stage_thresholds": thresholds}
 
     def restore(self, state: dict[str, Any]) -> Self:
-        self._stages = [
-            CascadeStage(*pair) for pair in zip(state["stages"], state["stage_thresholds"], strict=True)
-        ]
-        return self
+        pairs = zip(state["stages"], state["stage_thresholds"], strict=True)
+        self._stages = [CascadeStage(*pair) for pair in pairs]
+        return super().restore(state)
 
     def verify(self) -> None:
         require_array(np.array([stage.threshold for stage in self._stages]), None)

@@ -174,7 +174,7 @@ def test_each_training_clips_background_is_kept():
     model = Best(team_size=2, generations=3).fit(
         [Footage(s, s.labels.subset(range(9, 99, 9))) for s in scenes]
     )
-    for scene, start in zip(scenes, model.starts, strict=True):
+    for scene, start in zip(scenes, model.starts_, strict=True):
         stream = model.stream()
         stream.apply(next(scene.read([110])).pixels)
         np.testing.assert_allclose(stream.runtime.states()["back_grey"], start["back_grey"], atol=2)

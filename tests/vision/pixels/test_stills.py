@@ -92,3 +92,11 @@ def test_mistakes_are_named(listing):
     graph.state("before", 0, "light")
     with pytest.raises(InputError, match="no last frame"):
         PixelClassifier(planes=graph).fit([picture], [mask])
+
+
+def test_what_a_subclass_lists_as_learnt_is_saved_too(listing):
+    class Counting(listing.CrackFinder):
+        learnt = ("count",)
+
+    model = Counting().restore(listing.model.state() | {"count": 3})
+    assert model.count_ == model.state()["count"] == 3

@@ -73,7 +73,7 @@ def _answered(model: Evolved, footage: Footage) -> Iterator[AnsweredFrame]:
     wanted, stream = evenly(offered, FRAMES), model.stream(clip.fps)
     # A program of the front may read planes that the model does not, so a second runtime keeps all the states.
     if isinstance(model, Best):
-        memory, starts, lead = model.runtime(model.graph.states, fps=clip.fps), model.starts, LEAD
+        memory, starts, lead = model.runtime(model.graph.states, fps=clip.fps), model.starts_, LEAD
     else:
         graph = motion_graph(model.history)
         memory, starts, lead = Runtime(graph, graph.states, clip.shape), [], model.history
