@@ -1,15 +1,16 @@
 """What readers find in label files, and the labels that are painted from it."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from gpvision.data.clip import Clip
 from gpvision.data.labels.core import IGNORED, MOVING, STATIC, Labels
-from gpvision.data.labels.shapes import Box, MaskFile, Shape, TurnedBox, Warp
+from gpvision.data.labels.shapes import Box, MaskFile, Shape, TurnedBox
 from gpvision.errors import InputError
 
 # The shape of a picture whose coordinates are fractions of its height and width.
@@ -28,9 +29,6 @@ class Region:
     def value(self) -> int:
         return IGNORED if self.ignored else value_of_class(self.class_name or "")
 
-    def warped(self, warp: Warp) -> "Region":
-        return replace(self, shape=self.shape.warped(warp))
-
 
 @dataclass(frozen=True)
 class Annotation:
@@ -39,11 +37,15 @@ class Annotation:
     name: str
     source: Path
     """The label file."""
-    regions: Sequence[Region]
+    regions: list[Region]
     shape: tuple[int, int] | None = None
     """The height and width that the coordinates refer to, if the file says, or FRACTIONS."""
     picture: Path | bytes | None = None
     """The picture itself, if the export includes it."""
+
+
+# The regions of each labelled frame, by its number. An empty list is a frame with nothing in it.
+Drawings = dict[int, list[Region]]
 
 
 class Export(NamedTuple):
@@ -56,13 +58,37 @@ class Export(NamedTuple):
     """Whether CVAT wrote it in a form that does not say if the task was a video."""
     from_one: bool = False
     """Whether the format says that the numbers in the names count frames from 1."""
+    numbered: bool = False
+    """Whether each name is just the number of a frame of the clip."""
 
-    def only(self, classes: Sequence[str], source: Path, strict: bool = True) -> "Export":
-        kept = _of_classes(
-            [each.regions for each in self.annotations], classes, source, self.declared if strict else None
-        )
-        pairs = zip(self.annotations, kept, strict=True)
-        return self._replace(annotations=[replace(each, regions=regions) for each, regions in pairs])
+    def only(self, classes: Sequence[str] | None, source: Path, strict: bool = True) -> "Export":
+        """Without the objects of other classes than `classes`, if those are given.
+
+        Some of them may be only declared, not all. Unless `strict`, any may be unknown, and labels that have no
+        classes count whole.
+        """
+        if not classes:
+            return self
+        present = {name for each in self.annotations for region in each.regions for name in _classes(region)}
+        if not (strict or present):
+            return self
+        asked = set(map(plain_name, classes))
+        known = set(map(plain_name, [*present, *self.declared])) if strict else asked
+        wanted = {name for name in present if plain_name(name) in asked}
+        if missing := [name for name in classes if plain_name(name) not in known or not wanted]:
+            listed = ", ".join(sorted(present))
+            fix = f"the classes present are {listed}" if present else "these labels have no classes to choose"
+            raise InputError(f"{source}: no object is of class {missing[0]!r}; {fix}")
+
+        def is_kept(region: Region) -> bool:
+            return region.class_name in wanted or not _classes(region) or isinstance(region.shape, MaskFile)
+
+        kept = [replace(each, regions=list(filter(is_kept, each.regions))) for each in self.annotations]
+        return self._replace(annotations=kept)
+
+
+# Labels of a video cannot be read without it.
+VideoReader = Callable[[Clip], Export]
 
 
 def merged(exports: Sequence[Export]) -> Export:
@@ -73,25 +99,9 @@ def merged(exports: Sequence[Export]) -> Export:
     )
 
 
-# The regions of each labelled frame, by its number. An empty list is a frame with nothing in it.
-Drawings = dict[int, list[Region]]
-
-
-class Drawn(NamedTuple):
-    """Labels of frames by number. `declared` lists the classes that the file defines, whether used or not."""
-
-    drawings: Drawings
-    declared: Collection[str] = ()
-
-    def only(self, classes: Sequence[str], source: Path, strict: bool = True) -> "Drawn":
-        kept = _of_classes(list(self.drawings.values()), classes, source, self.declared if strict else None)
-        return self._replace(drawings=dict(zip(self.drawings, kept, strict=True)))
-
-
 class DrawnLabels(Labels):
-    def __init__(self, drawings: Mapping[int, Sequence[Region]], shape: tuple[int, int]) -> None:
-        shapes = (shape for regions in drawings.values() for shape in objects(regions))
-        super().__init__(sorted(drawings), not any(isinstance(shape, Box | TurnedBox) for shape in shapes))
+    def __init__(self, drawings: Drawings, shape: tuple[int, int]) -> None:
+        super().__init__(sorted(drawings), all(map(is_outlined, drawings.values())))
         self._drawings = drawings
         self._shape = shape
 
@@ -119,6 +129,10 @@ def objects(regions: Iterable[Region]) -> list[Shape]:
     return [region.shape for region in regions if region.value == MOVING]
 
 
+def is_outlined(regions: Iterable[Region]) -> bool:
+    return not any(isinstance(shape, Box | TurnedBox) for shape in objects(regions))
+
+
 def shows_object(regions: Iterable[Region]) -> bool:
     return any(not isinstance(shape, MaskFile) or shape.bounds().width for shape in objects(regions))
 
@@ -138,40 +152,11 @@ def painted(regions: Sequence[Region], shape: tuple[int, int]) -> np.ndarray:
     return mask
 
 
-def _of_classes(
-    pictures: Sequence[Sequence[Region]],
-    classes: Sequence[str],
-    source: Path,
-    declared: Collection[str] | None,
-) -> list[list[Region]]:
-    """Each picture's regions without the objects of other classes.
-
-    Some of `classes` may be only `declared`, not all. Without `declared` any may be unknown, and labels that
-    have no classes count whole.
-    """
-    present = {name for regions in pictures for region in regions for name in _classes(region)}
-    if declared is None and not present:
-        return [list(regions) for regions in pictures]
-    asked, known = (
-        set(map(plain_name, classes)),
-        set(map(plain_name, [*present, *(classes if declared is None else declared)])),
-    )
-    wanted = {name for name in present if plain_name(name) in asked}
-    if missing := [name for name in classes if plain_name(name) not in known or not wanted]:
-        listed = ", ".join(sorted(present))
-        fix = f"the classes present are {listed}" if present else "these labels have no classes to choose"
-        raise InputError(f"{source}: no object is of class {missing[0]!r}; {fix}")
-
-    def is_kept(region: Region) -> bool:
-        return region.class_name in wanted or not _classes(region) or isinstance(region.shape, MaskFile)
-
-    return [list(filter(is_kept, regions)) for regions in pictures]
-
-
 def _classes(region: Region) -> Collection[str]:
     if isinstance(region.shape, MaskFile):
         return region.shape.classes
-    return [name for name in [region.class_name] if name is not None and value_of_class(name) == MOVING]
+    name = region.class_name
+    return [name] if name is not None and value_of_class(name) == MOVING else []
 
 
 def plain_name(name: str) -> str:

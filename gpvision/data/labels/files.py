@@ -4,7 +4,7 @@ import csv
 import json
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import zip_longest
@@ -33,10 +33,8 @@ def located(place: Path | str) -> Iterator[None]:
         raise InputError(f"{place}: this is not UTF-8 text; save it as UTF-8") from None
     except ValidationError as error:
         first = error.errors()[0]
-        key = ".".join(map(str, first["loc"])) or "the top level"
-        raise InputError(
-            f"{place}, at {key}: {first['msg']}; correct it or export the labels again"
-        ) from None
+        place = f"{place}, at {'.'.join(map(str, first['loc'])) or 'the top level'}"
+        raise InputError(f"{place}: {first['msg']}; correct it or export the labels again") from None
     except (ValueError, OverflowError, OSError, SyntaxError, csv.Error) as error:
         raise InputError(f"{place}: {error}") from None
 
@@ -93,6 +91,13 @@ def stem_of(name: str) -> str:
     # Windows paths accept both slashes, and labels travel between systems.
     path = PureWindowsPath(unicodedata.normalize("NFC", name.strip()).casefold())
     return path.stem if path.suffix in (*PICTURE_SUFFIXES, ".txt", ".json", ".xml") else path.name
+
+
+def by_stem(paths: Iterable[Path]) -> dict[str, list[Path]]:
+    groups: dict[str, list[Path]] = {}
+    for path in paths:
+        groups.setdefault(stem_of(path.name), []).append(path)
+    return groups
 
 
 def visible(folder: Path) -> list[Path]:

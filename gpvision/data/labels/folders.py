@@ -3,23 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 from gpvision.data.labels.drawn import Annotation, Export
-from gpvision.data.labels.files import and_above, find, stem_of, visible
+from gpvision.data.labels.files import and_above, by_stem, find, stem_of, visible
 from gpvision.data.pictures import list_pictures
 
 _MASK_FOLDERS = ("SegmentationClassPNG", "SegmentationClass", "masks", "instances", "defaultannot")
-_USUAL_PLACES = (
-    "groundtruth",
-    "gt.txt",
-    "gt",
-    "annotations.xml",
-    "annotations",
-    *_MASK_FOLDERS,
-    "groundtruth.txt",
-)
+_TRUTH_PLACES = ("groundtruth", "gt.txt", "gt", "annotations.xml", "annotations")
+_USUAL_PLACES = (*_TRUTH_PLACES, *_MASK_FOLDERS, "groundtruth.txt")
 _LABEL_FOLDERS = frozenset(name.casefold() for name in ("labels", "annotations", *_MASK_FOLDERS))
 _SPLIT = re.compile(r"(train(ing)?|val(id(ation)?)?|test|default)\d*|obj_.*", re.IGNORECASE)
 
@@ -45,39 +37,31 @@ def label_folders(folder: Path) -> Iterator[Path]:
             yield from label_folders(path)
 
 
+def label_files(folder: Path) -> list[Path]:
+    return [path for each in label_folders(folder) for path in visible(each) if path.is_file()]
+
+
 def with_pictures(export: Export) -> Export:
     """Give each annotation its picture, from beside its file or from the export's folder of pictures."""
-
-    @cache
-    def pictures_near(folder: Path) -> dict[str, list[Path]]:
-        roots = [
-            folder,
-            *(each.parent for each in and_above(folder, 1) if each.name.casefold() in _LABEL_FOLDERS),
-        ]
-        stores = [
-            found for root in roots if (found := find([root], "images", "JPEGImages")) and found.is_dir()
-        ]
-        by_stem: dict[str, list[Path]] = {}
-        for path in [
-            *list_pictures(folder),
-            *(path for each in stores for path in list_pictures(each, recursive=True)),
-        ]:
-            by_stem.setdefault(stem_of(path.name), []).append(path)
-        return by_stem
-
-    def picture_of(annotation: Annotation) -> Path | None:
-        folder = annotation.source.parent
-        named = [
-            path
-            for path in pictures_near(folder).get(stem_of(annotation.name), ())
-            if path != annotation.source
-        ]
-        # Splits may repeat a name.
-        folders = (folder.name, Path(annotation.name).parent.name, annotation.source.stem.rpartition("_")[2])
-        return max(named, key=lambda path: path.parent.name in folders, default=None)
-
     if export.from_one:
         return export
-    return export._replace(
-        annotations=[replace(each, picture=each.picture or picture_of(each)) for each in export.annotations]
-    )
+    near = {folder: _pictures_near(folder) for folder in {each.source.parent for each in export.annotations}}
+
+    def picture_of(annotation: Annotation) -> Path | None:
+        source, name = annotation.source, annotation.name
+        named = [path for path in near[source.parent].get(stem_of(name), ()) if path != source]
+        # Splits may repeat a name.
+        folders = (source.parent.name, Path(name).parent.name, source.stem.rpartition("_")[2])
+        return max(named, key=lambda path: path.parent.name in folders, default=None)
+
+    annotations = [replace(each, picture=each.picture or picture_of(each)) for each in export.annotations]
+    return export._replace(annotations=annotations)
+
+
+def _pictures_near(folder: Path) -> dict[str, list[Path]]:
+    pictures = list_pictures(folder)
+    parents = [each.parent for each in and_above(folder, 1) if each.name.casefold() in _LABEL_FOLDERS]
+    for root in (folder, *parents):
+        if (store := find([root], "images", "JPEGImages")) and store.is_dir():
+            pictures += list_pictures(store, recursive=True)
+    return by_stem(pictures)

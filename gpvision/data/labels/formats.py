@@ -2,18 +2,15 @@
 
 import re
 from collections.abc import Callable, Sequence
-from copy import copy
 from dataclasses import astuple, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from gpvision.data.clip import Clip
 from gpvision.data.labels import mask_values
 from gpvision.data.labels.core import MOVING, Labels, box_pixels
-from gpvision.data.labels.drawn import Drawn, DrawnLabels, Export, merged, painted
+from gpvision.data.labels.drawn import DrawnLabels, Export, VideoReader, merged, painted
 from gpvision.data.labels.files import (
     and_above,
     find,
@@ -22,32 +19,34 @@ from gpvision.data.labels.files import (
     read_text,
     read_xml,
     stem_of,
-    stored_shape,
-    visible,
     with_suffix,
 )
-from gpvision.data.labels.folders import innermost, label_folders, with_pictures
+from gpvision.data.labels.folders import innermost, label_files, label_folders, with_pictures
 from gpvision.data.labels.masks import mask_export
 from gpvision.data.labels.numbering import Numbering
 from gpvision.data.labels.placing import place
-from gpvision.data.labels.readers import cvat, label_studio, yolo
+from gpvision.data.labels.readers import yolo
 from gpvision.data.labels.readers.box_lists import read_createml, read_tensorflow_csv
 from gpvision.data.labels.readers.coco import read_coco
+from gpvision.data.labels.readers.cvat import read_cvat
+from gpvision.data.labels.readers.label_studio import read_studio, read_studio_csv
 from gpvision.data.labels.readers.labelme import read_labelme
 from gpvision.data.labels.readers.matlab import read_matlab
 from gpvision.data.labels.readers.mot import read_mot
 from gpvision.data.labels.readers.via import read_via, read_via_csv
 from gpvision.data.labels.readers.voc import read_voc
 from gpvision.data.labels.readers.vot import is_vot, read_vot
-from gpvision.data.labels.shapes import Warp
 from gpvision.data.pictures import list_pictures
 from gpvision.errors import InputError
 
 _FORMATS = (
     "a folder of masks, MOT text, or an export of CVAT, Roboflow, Label Studio, LabelImg, LabelMe or VIA"
 )
-# Labels of a video cannot be read without it.
-_VideoReader = Callable[[Clip], Drawn]
+_UNKNOWN = {
+    ".json": "is neither COCO nor the JSON of Label Studio, LabelMe, VIA 2 or CreateML; export as one of them",
+    ".xml": "is neither CVAT's XML nor PASCAL VOC's; export as one of them",
+    ".zip": "unpack this archive and give its folder",
+}
 
 
 def read_labels(
@@ -58,16 +57,12 @@ def read_labels(
     Unless `strict`, one of `classes` in the labels is enough, and labels that have no classes count whole.
     """
     given, path = Path(path), innermost(Path(path))
-    labels: Labels
     if path.suffix.lower() == ".mat" and path.exists():
         labels = read_matlab(path, clip)
-    elif isinstance(found := _read(given, path, classes, Numbering(clip, path).names_a_frame), Export):
-        labels = DrawnLabels(
-            place(found.only(classes, path, strict) if classes else found, clip, path), clip.shape
-        )
     else:
-        drawn = _read_video(found, clip)
-        labels = DrawnLabels((drawn.only(classes, path, strict) if classes else drawn).drawings, clip.shape)
+        found = _read(given, path, classes, Numbering(clip, path).names_a_frame)
+        export = found if isinstance(found, Export) else found(clip)
+        labels = DrawnLabels(place(export.only(classes, path, strict), clip, path), clip.shape)
     if not any(len(labels.boxes(number)) for number in labels.numbers):
         raise InputError(
             f"{path}: no object is marked within any labelled frame; "
@@ -83,15 +78,13 @@ def read_export(path: Path, classes: Sequence[str] | None = None) -> Export:
         raise InputError(
             f"{path}: labels the frames of a video by number; give labels that name their pictures"
         )
-    return found.only(classes, path) if classes else found
+    return found.only(classes, path)
 
 
 def holds_drawn_labels(path: Path) -> bool:
     """Whether a file or folder is an export of pictures' labels other than masks, which look like any picture."""
     path = innermost(path)
-    if path.is_dir():
-        return isinstance(_read_folder(path), Export)
-    return _recognise(path) is not None
+    return isinstance(_read_folder(path), Export) if path.is_dir() else _reader_of(path) is not None
 
 
 def files_around(path: Path) -> list[Path]:
@@ -102,7 +95,7 @@ def files_around(path: Path) -> list[Path]:
 
 def _read(
     given: Path, path: Path, classes: Sequence[str] | None, is_mask: Callable[[str], bool]
-) -> Export | _VideoReader:
+) -> Export | VideoReader:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder; give {_FORMATS}")
     found = _read_folder(path) if path.is_dir() else _read_file(path)
@@ -122,59 +115,32 @@ def _read(
     return with_pictures(found)
 
 
-def _read_video(read: _VideoReader, clip: Clip) -> Drawn:
-    """Labels of a video are in its stored pixels, which may not be square."""
-    stored = copy(clip)
-    stored.shape = stored_shape(clip)
-    drawn = read(stored)
-    if stored.shape == clip.shape:
-        return drawn
-    warp = Warp(np.eye(2, 3) * np.divide(clip.shape, stored.shape)[::-1, None], stored.shape, clip.shape)
-    return drawn._replace(
-        drawings={
-            number: [each.warped(warp) for each in regions] for number, regions in drawn.drawings.items()
-        }
-    )
-
-
-def _read_file(path: Path) -> Export | _VideoReader:
+def _read_file(path: Path) -> Export | VideoReader:
     suffix = path.suffix.lower()
     if path.name.lower() in yolo.NAME_FILES and (files := _texts(path.parent)):
         return yolo.read_yolo(path.parent, files)
-    if recognised := _recognise(path):
-        return recognised[1]
+    if read := _reader_of(path):
+        return read()
     if suffix in (".txt", ".csv", ".tsv"):
         if is_vot(path):
             return partial(read_vot, path)
-        return (
-            yolo.read_yolo(path, [path])
-            if read_lines(path) and yolo.is_yolo(path)
-            else partial(read_mot, path)
-        )
-    if suffix == ".json":
-        raise InputError(
-            f"{path}: is neither COCO nor the JSON of Label Studio, LabelMe, VIA 2 or CreateML; "
-            "export as one of them"
-        )
-    if suffix == ".xml":
-        raise InputError(f"{path}: is neither CVAT's XML nor PASCAL VOC's; export as one of them")
-    if suffix == ".zip":
-        raise InputError(f"{path}: unpack this archive and give its folder")
-    raise InputError(f"{path}: cannot read labels from this kind of file; give {_FORMATS}")
+        is_yolo = read_lines(path) and yolo.is_yolo(path)
+        return yolo.read_yolo(path, [path]) if is_yolo else partial(read_mot, path)
+    advice = _UNKNOWN.get(suffix, f"cannot read labels from this kind of file; give {_FORMATS}")
+    raise InputError(f"{path}: {advice}")
 
 
-def _read_folder(folder: Path) -> Export | _VideoReader | None:
+def _read_folder(folder: Path) -> Export | VideoReader | None:
     """None for a folder of masks. Pictures beside other labels are the frames that were labelled."""
-    files = [path for each in label_folders(folder) for path in visible(each) if path.is_file()]
+    files = label_files(folder)
     # COCO describes the same pictures again for key points and captions.
     files = [path for path in files if path.match("instances_*.json")] or files
-    documents = {path: recognised for path in files if (recognised := _recognise(path))}
-    kinds = {kind for kind, _ in documents.values()}
+    documents = {path: (read.func, read()) for path in files if (read := _reader_of(path))}
     readings = [reading for _, reading in documents.values()]
     exports = [reading for reading in readings if isinstance(reading, Export)]
     if len(documents) == 1:
         return readings[0]
-    if len(kinds) == 1 and len(exports) == len(documents):
+    if len({reader for reader, _ in documents.values()}) == 1 and len(exports) == len(documents):
         return merged(exports)
     texts = _texts(folder)
     if len(texts) == 1 and not yolo.is_yolo(texts[0]):
@@ -182,72 +148,48 @@ def _read_folder(folder: Path) -> Export | _VideoReader | None:
     if texts:
         return yolo.read_yolo(folder, texts)
     if documents:
-        listed = ", ".join(path.name for path in list(documents)[:3])
-        raise InputError(
-            f"{folder}: several files hold labels of different kinds ({listed}); give one of them"
-        )
+        few = ", ".join(path.name for path in list(documents)[:3])
+        raise InputError(f"{folder}: several files hold labels of different kinds ({few}); give one of them")
     return None
 
 
-def _recognise(path: Path) -> tuple[Callable[..., Any], Export | _VideoReader] | None:
-    """The reader of a file whose content shows its format, and what it reads."""
+def _reader_of(path: Path) -> partial[Export | VideoReader] | None:
+    """What reads a file whose content shows its format."""
     suffix = path.suffix.lower()
-    if suffix == ".xml":
-        root = read_xml(path)
-        if root.tag == "annotation":
-            return read_voc, read_voc(path, root)
-        if root.tag == "annotations" and cvat.is_video(root):
-            return cvat.read_cvat_video, partial(cvat.read_cvat_video, path, root)
-        if root.tag == "annotations":
-            return cvat.read_cvat_pictures, cvat.read_cvat_pictures(path, root)
-    if suffix == ".json":
-        content = read_json(path)
-        if reader := _json_reader(content):
-            return reader, reader(path, content)
+    if suffix == ".xml" and (root := read_xml(path)).tag in ("annotation", "annotations"):
+        return partial(read_voc if root.tag == "annotation" else read_cvat, path, root)
+    if suffix == ".json" and (reader := _json_reader(content := read_json(path))):
+        return partial(reader, path, content)
     if suffix in (".csv", ".tsv"):
         words = set(re.findall(r"\w+", read_text(path)[:2000].casefold()))
         if "region_shape_attributes" in words:
-            return read_via_csv, read_via_csv(path)
+            return partial(read_via_csv, path)
         if {"annotation_id", "annotator"} <= words:
-            return _read_studio, _of_tasks(path, label_studio.read_csv_tasks(path))
+            return partial(read_studio_csv, path)
         if {"filename", "xmin", "xmax"} <= words:
-            return read_tensorflow_csv, read_tensorflow_csv(path)
+            return partial(read_tensorflow_csv, path)
     return None
 
 
-def _json_reader(content: Any) -> Callable[[Path, Any], Export | _VideoReader] | None:
+def _json_reader(content: Any) -> Callable[[Path, Any], Export | VideoReader] | None:
     items = content.values() if isinstance(content, dict) else content if isinstance(content, list) else ()
     first = next(iter(items), None)
     if _has(content, "shapes"):
         return read_labelme
     if _has(content, "data", "annotations"):
-        return _read_studio
+        return read_studio
     if _has(content, "annotations"):
         return read_coco
     if isinstance(content, dict):
         return read_via if _has(content, "_via_img_metadata") or _has(first, "filename", "regions") else None
     if _has(first, "image", "annotations"):
         return read_createml
-    return (
-        _read_studio if any(_has(first, key) for key in ("data", "annotation_id", "image", "video")) else None
-    )
-
-
-def _read_studio(path: Path, content: Any) -> Export | _VideoReader:
-    return _of_tasks(path, label_studio.read_tasks(path, content))
-
-
-def _of_tasks(path: Path, tasks: Sequence[label_studio.Task]) -> Export | _VideoReader:
-    if label_studio.is_video(tasks):
-        return partial(label_studio.read_studio_video, path, tasks)
-    return label_studio.read_studio_pictures(path, tasks)
+    is_task = any(_has(first, key) for key in ("data", "annotation_id", "image", "video"))
+    return read_studio if is_task else None
 
 
 def _texts(folder: Path) -> list[Path]:
-    files = (
-        path for each in label_folders(folder) for path in visible(each) if path.suffix.lower() == ".txt"
-    )
-    return [path for path in files if path.is_file() and yolo.holds_rows(path)]
+    return [path for path in label_files(folder) if path.suffix.lower() == ".txt" and yolo.holds_rows(path)]
 
 
 def _with_masks(boxes: Export, masks: Export) -> Export:

@@ -27,7 +27,7 @@ _LABEL_STUDIO_BRUSH = re.compile(r"task-\d+-annotation-\d+-by-")
 def read_masks(folder: Path, clip: Clip, classes: Sequence[str] | None) -> Labels:
     """The masks of a clip's frames, all of which may be blank."""
     export = mask_export(folder, list_pictures(folder), classes, Numbering(clip, folder).names_a_frame)
-    return DrawnLabels(place(export.only(classes, folder) if classes else export, clip, folder), clip.shape)
+    return DrawnLabels(place(export.only(classes, folder), clip, folder), clip.shape)
 
 
 def mask_export(

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from gpvision.data.clip import Clip
-from gpvision.data.labels.drawn import Drawings, shows_object
-from gpvision.data.labels.files import stem_of
+from gpvision.data.labels.drawn import Annotation, Drawings, Export, shows_object
+from gpvision.data.labels.files import stem_of, stored_shape
 from gpvision.errors import InputError
 
 _CVAT_VIDEO_NAME = re.compile(r"frame_\d{6}")
@@ -121,6 +121,12 @@ class Numbering:
         consecutive = sum(number + 1 in occupied for number in occupied)
         is_throughout = 2 * consecutive >= len(seen)
         return {number: drawings.get(number, []) for number in (seen if is_throughout else occupied)}
+
+    def export(self, drawings: Drawings, declared: Collection[str] = ()) -> Export:
+        """The labels of a video, which are in its stored pixels."""
+        shape = stored_shape(self._clip)
+        annotations = [Annotation(str(number), self._source, drawings[number], shape) for number in drawings]
+        return Export(annotations, declared, numbered=True)
 
     def _outside(self, frame: str) -> InputError:
         return InputError(

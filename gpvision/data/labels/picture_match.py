@@ -29,6 +29,13 @@ class Match(NamedTuple):
     layout: np.ndarray
     """The 2×3 matrix from fractions of the picture's width and height to the frame's pixels."""
     mismatch: float
+    is_whole: bool
+    """Whether the picture is the whole frame, upright and without padding."""
+
+
+def stretch(frame: tuple[int, int]) -> np.ndarray:
+    """The layout of a picture that is the whole frame."""
+    return np.eye(2, 3) * np.array(frame[::-1])[:, None]
 
 
 def layouts(picture: tuple[int, int], frame: tuple[int, int]) -> list[np.ndarray]:
@@ -67,8 +74,9 @@ def find_pictures(
     for owner in range(len(views)):
         index = max(np.flatnonzero(owners == owner).tolist(), key=lambda index: best[index])
         number, thumbnail = found[index]
-        mismatch = flat[index].mismatch(thumbnail)
-        matches.append(Match(number, flat[index].layout, mismatch) if mismatch <= _MOST_MISMATCH else None)
+        layout, mismatch = flat[index].layout, flat[index].mismatch(thumbnail)
+        match = Match(number, layout, mismatch, np.allclose(layout, stretch(clip.shape)))
+        matches.append(match if mismatch <= _MOST_MISMATCH else None)
     return matches
 
 
@@ -143,9 +151,8 @@ def _likeliest_views(
                 # Padding bleeds into the outermost pixels.
                 covered = cv2.erode(covered, np.ones((9, 9), np.uint8), borderValue=(0,)) > 0
                 views.append(_View(flipped[:, [1, 0, 2]] if is_turned else flipped, pixels, covered))
-    views = [view for view in views if view.covered.any()] or [
-        views[0]._replace(covered=np.ones(shape, bool))
-    ]
+    fallback = views[0]._replace(covered=np.ones(shape, bool))
+    views = [view for view in views if view.covered.any()] or [fallback]
     scores = _Correlator(views)(references).max(axis=1)
     scores += 0.2 * np.array([view.is_upright for view in views])  # As most are.
     return [views[index] for index in np.argsort(-scores, kind="stable")[:count]]

@@ -18,9 +18,9 @@ from gpvision.data.labels.drawn import (
     FRACTIONS,
     Annotation,
     Drawings,
-    DrawnLabels,
     Export,
     Region,
+    is_outlined,
     painted,
     shows_object,
 )
@@ -34,7 +34,7 @@ from gpvision.data.labels.numbering import (
     last_number,
     original_stem,
 )
-from gpvision.data.labels.picture_match import Match, find_pictures, layouts
+from gpvision.data.labels.picture_match import find_pictures, layouts, stretch
 from gpvision.data.labels.shapes import Box, Polygons, Warp
 from gpvision.data.pictures import read_picture
 from gpvision.errors import InputError
@@ -47,14 +47,15 @@ _WITH_PICTURES = "export the labels with their pictures"
 
 def place(export: Export, clip: Clip, source: Path) -> Drawings:
     """The regions of `export` by frame number, in the clip's pixels."""
-    return _Placer(export, clip, source).drawings() if export.annotations else {}
+    if export.numbered or not export.annotations:
+        return {int(each.name): _laid(each, clip.shape) for each in export.annotations}
+    return _Placer(export, clip, source).drawings()
 
 
-def refuse_samples(drawings: Drawings, clip: Clip, source: Path) -> None:
+def refuse_samples(export: Export, clip: Clip, source: Path) -> None:
     """Refuse frame numbers that the video shows to be counts of pictures taken from it."""
-    annotations = [Annotation(str(number), source, regions) for number, regions in drawings.items()]
-    if annotations:
-        _Placer(Export(annotations), clip, source).by_motion([False])
+    if export.annotations:
+        _Placer(export, clip, source).by_motion([False])
 
 
 class _Placer:
@@ -63,7 +64,6 @@ class _Placer:
         self._annotations = export.annotations
         self._names = [each.name for each in export.annotations]
         self._numbering = Numbering(clip, source)
-        self._stretch = layouts(clip.shape, clip.shape)[0]
         self._plain_shapes = (None, FRACTIONS, clip.shape, stored_shape(clip))
         self._is_by_roboflow = any(map(is_by_roboflow, self._names))
         self._are_files = all(self._numbering.of_file(name) is not None for name in self._names)
@@ -88,7 +88,7 @@ class _Placer:
         for each, number in zip(self._annotations, numbers, strict=True):
             if layout is None:
                 self._require_plain(each)
-            regions = self._laid(each, layout)
+            regions = _laid(each, self._clip.shape, layout)
             if (first := firsts.setdefault(number, each)) is each:
                 drawings[number] = regions
             elif not is_by_roboflow(each.name) or original_stem(each.name) != original_stem(first.name):
@@ -101,7 +101,10 @@ class _Placer:
                     f"{self._source}: {first.name} and {each.name} are augmented copies of one picture, with "
                     f"different labels; {_WITH_PICTURES}, or without augmentation"
                 )
-        # CVAT lists every frame of a video that was not deleted, whether anybody looked at it or not.
+        return self._looked_at(drawings, from_zero)
+
+    def _looked_at(self, drawings: Drawings, from_zero: bool | None) -> Drawings:
+        """CVAT lists every frame of a video that was not deleted, whether anybody looked at it or not."""
         is_cvat_video = from_zero and self._is_like_cvat and not self._is_by_roboflow
         return self._numbering.of_video(drawings) if is_cvat_video else drawings
 
@@ -115,12 +118,12 @@ class _Placer:
         matches = find_pictures(map(_pixels, pictured), named, self._clip, among)
         found = [(each, match) for each, match in zip(pictured, matches, strict=True) if match]
         self._report_missing({original_stem(each.name) for each, _ in found})
-        drawings = {  # Of several copies of a frame, the most faithful comes last and stays.
-            match.number: self._laid(replace(each, shape=each.shape or _pixels(each).shape), match.layout)
-            for each, match in sorted(found, key=lambda pair: -self._distortion(pair[1]))
-        }
-        is_cvat_video = self._is_like_cvat and not self._is_by_roboflow and from_zero
-        return self._numbering.of_video(drawings) if is_cvat_video else drawings
+        drawings = {}
+        # Of several copies of a frame, the most faithful comes last and stays.
+        for each, match in sorted(found, key=lambda pair: -pair[1].mismatch - (not pair[1].is_whole)):
+            sized = replace(each, shape=each.shape or _pixels(each).shape)
+            drawings[match.number] = _laid(sized, self._clip.shape, match.layout)
+        return self._looked_at(drawings, from_zero)
 
     def _counting_of(self, sample: Sequence[Annotation]) -> tuple[bool | None, bool]:
         """Whether the names count from 0, or None if they give no frames; and if the pictures are as those."""
@@ -136,18 +139,14 @@ class _Placer:
             pairs = zip(matches, readings[from_zero], strict=True)
             agreed = [match for match, number in pairs if match and match.number == number]
             if len(agreed) >= 0.8 * len(sample):
-                are_whole = all(match and np.allclose(match.layout, self._stretch) for match in matches)
+                are_whole = all(match and match.is_whole for match in matches)
                 return from_zero, are_whole and all(each.shape == self._clip.shape for each in pictures)
         return None, False
 
-    def _distortion(self, match: Match) -> float:
-        return match.mismatch + (not np.allclose(match.layout, self._stretch))
-
     def _report_missing(self, found: set[str]) -> None:
         missing = {original_stem(name): name for name in self._names if original_stem(name) not in found}
-        cause = (
-            f"{self._clip.name} has no such frame, or the picture is missing, cropped, tilted or painted on"
-        )
+        clip = self._clip.name
+        cause = f"{clip} has no such frame, or the picture is missing, cropped, tilted or painted on"
         if not found:
             raise InputError(
                 f"{self._source}: none of its pictures, such as {self._names[0]}, is in the clip: {cause}; "
@@ -169,18 +168,15 @@ class _Placer:
         if may_count_samples:
             frames.append(self._if_samples(names))
         foreground = Foreground(self._clip, {number for reading in frames for number in reading})
-        choices = self._possible_layouts()
-        masks = [
-            [painted(self._laid(each, layout), self._clip.shape) for each in sample] for layout in choices
-        ]
+        choices, shape = self._possible_layouts(), self._clip.shape
+        masks = [[painted(_laid(each, shape, layout), shape) for each in sample] for layout in choices]
         # By layout, picture and reading.
         fits = np.array([list(map(foreground.fits, each, zip(*frames, strict=True))) for each in masks])
         chosen = self._choose_layout(fits.max(axis=2).T)
         named = fits[chosen, :, : len(readings)]
         if may_count_samples:
-            self._rule_out_samples(
-                foreground, masks[chosen], np.column_stack([named.max(axis=1), fits[chosen, :, -1]])
-            )
+            is_missed = foreground.is_missed_by(masks[chosen], named.max(axis=1))
+            self._rule_out_samples(np.column_stack([named.max(axis=1), fits[chosen, :, -1]]), is_missed)
         from_zero = readings[0] if len(readings) == 1 else self._counts_from_zero(named, sample)
         return self._by_names(from_zero, choices[chosen])
 
@@ -228,9 +224,8 @@ class _Placer:
     def _counts_from_zero(self, fits: np.ndarray, sample: Sequence[Annotation]) -> bool:
         """From the fits when counting from 1 and from 0. CVAT's names usually do the latter, others the former."""
         winner = clear_winner(fits)
-        is_outlined = DrawnLabels(dict(enumerate(each.regions for each in sample)), self._clip.shape).outlined
         # It takes more to overrule what is usual with boxes, which fit loosely, or with frames picked by hand.
-        is_enough = is_outlined and self._are_consecutive
+        is_enough = self._are_consecutive and all(is_outlined(each.regions) for each in sample)
         if winner == self._is_like_cvat:
             return self._is_like_cvat
         if winner is not None and (is_enough or clear_winner(fits, margin=0.25) == winner):
@@ -250,15 +245,11 @@ class _Placer:
             log.warning("%s; counting from 1. To be sure, %s", doubt, _WITH_PICTURES)
         return False
 
-    def _rule_out_samples(
-        self, foreground: Foreground, masks: Sequence[np.ndarray], fits: np.ndarray
-    ) -> None:
+    def _rule_out_samples(self, fits: np.ndarray, is_missed: bool) -> None:
         """`fits` has a column for the frames that the names give, and one for those of `_if_samples`."""
-        winner = clear_winner(fits, margin=0.05)
-        doubt = (
-            f"the numbers, as in {self._names[-1]}, may count samples of {self._clip.name} and not its frames"
-        )
-        if winner == 1 or foreground.is_missed_by(masks, fits[:, 0]):
+        winner, name = clear_winner(fits, margin=0.05), self._names[-1]
+        doubt = f"the numbers, as in {name}, may count samples of {self._clip.name} and not its frames"
+        if winner == 1 or is_missed:
             raise InputError(
                 f"{self._source}: the labels do not lie on what moves in the frames that they name, so {doubt}; "
                 f"{_WITH_PICTURES}, or end each name with its frame's number"
@@ -272,19 +263,19 @@ class _Placer:
         step = len(numbers) / (max(self._counts) - first + 1)
         return [numbers[int(((last_number(name) or 0) - first) * step)] for name in names]
 
-    def _laid(self, annotation: Annotation, layout: np.ndarray | None) -> list[Region]:
-        """Its regions in the frame's pixels. What its picture does not cover is ignored."""
-        shape = annotation.shape or self._clip.shape
-        layout = self._stretch if layout is None else layout
-        if shape == self._clip.shape and (layout is self._stretch or np.allclose(layout, self._stretch)):
-            return list(annotation.regions)
-        warp = Warp(layout / (shape[1], shape[0], 1), shape, self._clip.shape)
-        regions = [region.warped(warp) for region in annotation.regions]
-        covered, whole = Box(0, 0, shape[1], shape[0]).warped(warp), Box(0, 0, *self._clip.shape[::-1])
-        if not covered.encloses(whole):
-            ring = np.concatenate([box.corners()[[0, 1, 2, 3, 0]] for box in (whole, covered)])
-            regions.append(Region(Polygons([ring]), None, ignored=True))
-        return regions
+
+def _laid(annotation: Annotation, frame: tuple[int, int], layout: np.ndarray | None = None) -> list[Region]:
+    """Its regions in the frame's pixels, by default stretched. What its picture does not cover is ignored."""
+    shape = annotation.shape or frame
+    if shape == frame and (layout is None or np.allclose(layout, stretch(frame))):
+        return annotation.regions
+    warp = Warp((stretch(frame) if layout is None else layout) / (shape[1], shape[0], 1), shape, frame)
+    regions = [replace(region, shape=region.shape.warped(warp)) for region in annotation.regions]
+    covered, whole = Box(0, 0, *shape[::-1]).warped(warp), Box(0, 0, *frame[::-1])
+    if not covered.encloses(whole):
+        ring = np.concatenate([box.corners()[[0, 1, 2, 3, 0]] for box in (whole, covered)])
+        regions.append(Region(Polygons([ring]), None, ignored=True))
+    return regions
 
 
 def _sample(annotations: Sequence[Annotation]) -> list[Annotation]:

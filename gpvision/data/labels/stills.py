@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 from gpvision.data.frames import PictureClip
 from gpvision.data.labels.core import Labels
 from gpvision.data.labels.drawn import Annotation, DrawnLabels, Export
-from gpvision.data.labels.files import stem_of
+from gpvision.data.labels.files import by_stem
 from gpvision.data.labels.numbering import possible_stems
 from gpvision.data.labels.placing import place
 from gpvision.errors import InputError
@@ -15,12 +15,9 @@ from gpvision.errors import InputError
 
 def label_stills(export: Export, pictures: Sequence[Path]) -> dict[Path, Labels]:
     """The labels of those pictures that the export names, each as those of a clip whose only frame is 1."""
-    by_stem = defaultdict(list)
-    for picture in pictures:
-        by_stem[stem_of(picture.name)].append(picture)
-    annotations = defaultdict(list)
+    named, annotations = by_stem(pictures), defaultdict(list)
     for each in export.annotations:
-        namesakes = next((by_stem[stem] for stem in possible_stems(each.name) if stem in by_stem), [])
+        namesakes = next((named[stem] for stem in possible_stems(each.name) if stem in named), [])
         annotations[_picture_of(each, namesakes)].append(each)
     labels: dict[Path, Labels] = {}
     for picture, own in annotations.items():
@@ -36,9 +33,8 @@ def _picture_of(annotation: Annotation, namesakes: Sequence[Path]) -> Path:
         namesakes = [each for each in namesakes if each.samefile(own)] or namesakes
     folders = PureWindowsPath(annotation.name).parent.parts
     for depth in range(1, len(folders) + 1):
-        namesakes = [
-            each for each in namesakes if each.parent.parts[-depth:] == folders[-depth:]
-        ] or namesakes
+        alike = [each for each in namesakes if each.parent.parts[-depth:] == folders[-depth:]]
+        namesakes = alike or namesakes
     if len(namesakes) != 1:
         problem = "several pictures are" if namesakes else "no picture is"
         raise InputError(

@@ -1,1 +1,1 @@
-"""A reader for each format. Those of pictures give an `Export` and know no clip; those of videos give `Drawn`."""
+"""A reader for each format, which gives an `Export`. Only those of videos need the clip."""

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import astuple
+from functools import partial
 from itertools import pairwise
 from operator import itemgetter
 from pathlib import Path
@@ -11,8 +12,8 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from gpvision.data.clip import Clip
-from gpvision.data.labels.drawn import Annotation, Drawings, Drawn, Export, Region
-from gpvision.data.labels.files import located, require_size
+from gpvision.data.labels.drawn import Annotation, Drawings, Export, Region, VideoReader
+from gpvision.data.labels.files import located, require_size, stored_shape
 from gpvision.data.labels.numbering import Numbering
 from gpvision.data.labels.shapes import Box, Polygons, Runs, Shape, as_points, ellipse, turned
 from gpvision.errors import InputError
@@ -20,33 +21,32 @@ from gpvision.errors import InputError
 _AREAS = ("box", "polygon", "ellipse", "mask")
 
 
-def is_video(root: Element) -> bool:
-    """Whether the labels go by the positions of frames, and not by the names of pictures."""
-    return root.find("image") is None or root.findtext("meta//mode") == "interpolation"
-
-
-def read_cvat_pictures(path: Path, root: Element) -> Export:
+def read_cvat(path: Path, root: Element) -> Export | VideoReader:
+    """The labels of a video go by the positions of frames, and not by the names of pictures."""
+    mode = root.findtext("meta//mode")
+    if root.find("image") is None or mode == "interpolation":
+        return partial(_read_video, path, root)
     annotations = [_annotation(image, path) for image in root.iterfind("image")]
-    return Export(annotations, _declared(root), by_cvat=root.findtext("meta//mode") is None)
+    return Export(annotations, _declared(root), by_cvat=mode is None)
 
 
-def read_cvat_video(path: Path, root: Element, clip: Clip) -> Drawn:
+def _read_video(path: Path, root: Element, clip: Clip) -> Export:
     if len(root.findall("meta/project/tasks/task")) > 1:
         raise InputError(f"{path}: this project holds several videos; export the task of this clip alone")
-    numbering = Numbering(clip, path)
+    numbering, shape = Numbering(clip, path), stored_shape(clip)
     with located(path):
         for size in root.iterfind("meta//original_size"):
             height, width = (int(size.findtext(key, "")) for key in ("height", "width"))
-            require_size((height, width), clip.shape, path)
+            require_size((height, width), shape, path)
         if root.findtext("meta//mode") == "annotation" and not clip.names():
             raise ValueError("tracks over pictures do not name their frames; export as CVAT for images")
         drawings: Drawings = defaultdict(list)
         for image in root.iterfind("image"):
             annotation = _annotation(image, path)
-            require_size(annotation.shape or clip.shape, clip.shape, path)
+            require_size(annotation.shape or shape, shape, path)
             drawings[numbering.at_position(int(_attribute(image, "id")) + 1)] += annotation.regions
         unseen = None if drawings else _add_tracks(drawings, root, numbering, path)
-    return Drawn(numbering.of_video(drawings, unseen), _declared(root))
+    return numbering.export(numbering.of_video(drawings, unseen), _declared(root))
 
 
 def _declared(root: Element) -> list[str]:

@@ -1,8 +1,10 @@
 """Label Studio's JSON, JSON-MIN and CSV, of pictures or of a video. Coordinates are in per cent."""
 
+import io
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
@@ -12,14 +14,15 @@ import numpy as np
 from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, PositiveInt
 
 from gpvision.data.clip import Clip
-from gpvision.data.labels.drawn import FRACTIONS, Annotation, Drawings, Drawn, Export, Region
-from gpvision.data.labels.files import located, read_rows
+from gpvision.data.labels.drawn import FRACTIONS, Annotation, Drawings, Export, Region, VideoReader
+from gpvision.data.labels.files import located, read_rows, stored_shape
 from gpvision.data.labels.numbering import Numbering
 from gpvision.data.labels.shapes import Polygons, Runs, Shape, as_points, box_of, ellipse, turned
 from gpvision.data.pictures import PICTURE_SUFFIXES, PIXEL_LIMIT
 from gpvision.errors import InputError
 
 _GEOMETRY = ("x", "points", "rle", "sequence", "imageDataURL", "vertices")
+_MEDIA_SUFFIXES = PICTURE_SUFFIXES | {".mp4", ".webm"}
 _LABELS = ("rectanglelabels", "polygonlabels", "ellipselabels", "brushlabels", "labels")
 
 
@@ -51,6 +54,10 @@ class _Value(BaseModel):
     framesCount: FiniteFloat | None = None
     duration: FiniteFloat | None = None
 
+    @property
+    def class_name(self) -> str | None:
+        return self.labels[0] if self.labels else None
+
 
 class _Result(BaseModel):
     original_width: int | None = None
@@ -70,57 +77,49 @@ class _FullTask(BaseModel):
     annotations: list[_Submission] = Field([], validation_alias=AliasChoices("annotations", "completions"))
 
 
-class Task(NamedTuple):
+class _Task(NamedTuple):
     """The name of a picture or video that somebody has labelled, and what they drew."""
 
     name: str
     values: list[_Value]
 
 
-def read_tasks(path: Path, content: Any) -> list[Task]:
+def read_studio(path: Path, content: Any) -> Export | VideoReader:
     """Of a task's annotations, the ground truth counts, or else the newest. A skipped task is unlabelled."""
     ranked = []
     for index, record in enumerate(content if isinstance(content, list) else [content], start=1):
         with located(f"{path}, task {index}"):
             for rank, data, values in _submissions(record):
-                ranked.append((rank, record.get("id", -index), Task(_file_name(data), _distinct(values))))
-    return list({str(key): task for _, key, task in sorted(ranked, key=lambda each: each[0])}.values())
+                ranked.append((rank, record.get("id", -index), _Task(_file_name(data), _distinct(values))))
+    tasks = list({str(key): task for _, key, task in sorted(ranked, key=lambda each: each[0])}.values())
+    if any(value.sequence for task in tasks for value in task.values):
+        return partial(_read_video, path, tasks)
+    return Export([_annotation(path, task) for task in tasks])
 
 
-def read_csv_tasks(path: Path) -> list[Task]:
+def read_studio_csv(path: Path) -> Export | VideoReader:
     """The CSV has the columns of JSON-MIN, with JSON in those that hold regions."""
     records = []
-    for place, cells in read_rows(path, "annotation_id"):
+    for place, row in read_rows(path, "annotation_id"):
         with located(place):
-            records.append(
-                {key: json.loads(cell) if cell.startswith("[") else cell for key, cell in cells.items()}
-            )
-    return read_tasks(path, records)
+            records.append({key: json.loads(cell) if cell[:1] == "[" else cell for key, cell in row.items()})
+    return read_studio(path, records)
 
 
-def is_video(tasks: Sequence[Task]) -> bool:
-    return any(value.sequence for task in tasks for value in task.values)
+def _annotation(path: Path, task: _Task) -> Annotation:
+    sizes = ((value.original_height, value.original_width) for value in task.values)
+    shape = next(((height, width) for height, width in sizes if height and width), FRACTIONS)
+    with located(f"{path}, picture {task.name}"):
+        regions = [Region(area, value.class_name) for value in task.values if (area := _shape(value, shape))]
+    return Annotation(task.name, path, regions, shape)
 
 
-def read_studio_pictures(path: Path, tasks: Sequence[Task]) -> Export:
-    annotations = []
-    for task in tasks:
-        sizes = ((value.original_height, value.original_width) for value in task.values)
-        shape = next(((height, width) for height, width in sizes if height and width), FRACTIONS)
-        with located(f"{path}, picture {task.name}"):
-            regions = [
-                Region(area, _class_name(value)) for value in task.values if (area := _shape(value, shape))
-            ]
-        annotations.append(Annotation(task.name, path, regions, shape))
-    return Export(annotations)
-
-
-def read_studio_video(path: Path, tasks: Sequence[Task], clip: Clip) -> Drawn:
+def _read_video(path: Path, tasks: Sequence[_Task], clip: Clip) -> Export:
     """A box moves evenly from a key frame to the next, or stays to the end, unless the key is not `enabled`."""
     own = [task for task in tasks if task.name.endswith(Path(clip.name).name)] if len(tasks) > 1 else tasks
     if len(own) != 1:
         raise InputError(f"{path}: labels {len(tasks)} videos; export the task of {clip.name} alone")
-    numbers, numbering = clip.numbers(), Numbering(clip, path)
+    numbers, numbering, shape = clip.numbers(), Numbering(clip, path), stored_shape(clip)
     drawings: Drawings = defaultdict(list)
     for value in own[0].values:
         with located(path):
@@ -129,9 +128,9 @@ def read_studio_video(path: Path, tasks: Sequence[Task], clip: Clip) -> Drawn:
             for start, end in pairwise([*sorted(keys), len(numbers) + 1]):
                 first, last = keys[start], keys.get(end, keys[start])
                 for position in range(start, max(end, start + 1) if first.enabled else start + 1):
-                    shape = _between(first, last, (position - start) / max(end - start, 1), clip.shape)
-                    drawings[numbering.at_position(position)].append(Region(shape, _class_name(value)))
-    return Drawn(numbering.of_video(drawings, unseen=()))
+                    box = _between(first, last, (position - start) / max(end - start, 1), shape)
+                    drawings[numbering.at_position(position)].append(Region(box, value.class_name))
+    return numbering.export(numbering.of_video(drawings, unseen=()))
 
 
 def _submissions(record: Any) -> Iterator[tuple[tuple[bool, int], dict[str, Any], list[dict[str, Any]]]]:
@@ -145,9 +144,8 @@ def _submissions(record: Any) -> Iterator[tuple[tuple[bool, int], dict[str, Any]
                 values = [result.model_dump(exclude={"value"}) | result.value for result in each.result]
                 yield (each.ground_truth, each.id), task.data, values
         return
-    values = [
-        each for cell in record.values() if isinstance(cell, list) for each in cell if isinstance(each, dict)
-    ]
+    lists = (cell for cell in record.values() if isinstance(cell, list))
+    values = [each for cell in lists for each in cell if isinstance(each, dict)]
     if values or record.get("annotation_id"):
         yield (False, int(float(str(record.get("annotation_id") or 0)))), record, values
 
@@ -172,16 +170,10 @@ def _file_name(data: dict[str, Any]) -> str:
             url = urlsplit(cell)
             names[key] = PureWindowsPath(parse_qs(url.query).get("d", [unquote(url.path)])[0])
     usual = [names[key] for key in ("image", "video", "video_url") if key in names]
-    files = usual or [
-        name for name in names.values() if name.suffix.lower() in (*PICTURE_SUFFIXES, ".mp4", ".webm")
-    ]
+    files = usual or [name for name in names.values() if name.suffix.lower() in _MEDIA_SUFFIXES]
     if not files:
         raise ValueError("names no picture or video; give each task one, under the key `image` or `video`")
     return files[0].as_posix()
-
-
-def _class_name(value: _Value) -> str | None:
-    return value.labels[0] if value.labels else None
 
 
 def _shape(value: _Value, shape: tuple[int, int]) -> Shape | None:
@@ -239,15 +231,12 @@ def _frames_per_step(value: _Value, clip: Clip) -> float:
 
 def _brushed(packed: Sequence[int], shape: tuple[int, int]) -> np.ndarray:
     """Unpack RGBA values: their count, a value's bits, four widths of a length, then runs and literal rows."""
-    bits = "".join(f"{byte:08b}" for byte in bytes(packed))
-    at = 0
+    bits = io.StringIO("".join(f"{byte:08b}" for byte in bytes(packed)))
 
     def take(count: int) -> int:
-        nonlocal at
-        at += count
-        if at > len(bits):
+        if len(digits := bits.read(count)) < count:
             raise ValueError("a brushed mask is cut short; export the labels again")
-        return int(bits[at - count : at], 2)
+        return int(digits, 2)
 
     total, value_bits = take(32), take(5) + 1
     if total != 4 * shape[0] * shape[1] or total > 4 * PIXEL_LIMIT:
@@ -255,11 +244,9 @@ def _brushed(packed: Sequence[int], shape: tuple[int, int]) -> np.ndarray:
     length_bits = [take(4) + 1 for _ in range(4)]
     values, done = np.zeros(total, np.uint8), 0
     while done < total:
-        is_run, end = take(1), done + 1
-        end = min(total, end + take(length_bits[take(2)]))
-        values[done:end] = (
-            take(value_bits) & 255 if is_run else [take(value_bits) & 255 for _ in range(done, end)]
-        )
+        is_run = take(1)
+        end = min(total, done + 1 + take(length_bits[take(2)]))
+        values[done:end] = [take(value_bits) & 255 for _ in range(1 if is_run else end - done)]
         done = end
     alpha = values[3::4].reshape(shape)
     return alpha > alpha.max() // 2

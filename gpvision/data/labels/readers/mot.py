@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from gpvision.data.clip import Clip
-from gpvision.data.labels.drawn import Drawings, Drawn, Region
+from gpvision.data.labels.drawn import Drawings, Export, Region
 from gpvision.data.labels.files import and_above, find, located, read_lines
 from gpvision.data.labels.numbering import Numbering
 from gpvision.data.labels.placing import refuse_samples
@@ -36,7 +36,7 @@ _MOT16_CLASSES = (
 )
 
 
-def read_mot(path: Path, clip: Clip) -> Drawn:
+def read_mot(path: Path, clip: Clip) -> Export:
     listed = find([path.parent], "labels.txt")
     own_names = listed is not None and not listed.samefile(path)
     names = [line for _, line in read_lines(listed)] if listed and own_names else _MOT16_CLASSES.split(",")
@@ -75,9 +75,10 @@ def read_mot(path: Path, clip: Clip) -> Drawn:
         for number in range(numbers[start] + 1, numbers[end])
     }
     drawings = numbering.of_video({numbers[count]: regions for count, regions in by_count.items()}, deleted)
+    export = numbering.export(drawings, names if own_names else ())
     if own_names and not clip.names():  # CVAT numbers pictures by position unless their names are all digits.
-        refuse_samples(drawings, clip, path)
-    return Drawn(drawings, names if own_names else ())
+        refuse_samples(export, clip, path)
+    return export
 
 
 def _is_motchallenge(path: Path) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from gpvision.data.clip import Clip
-from gpvision.data.labels.drawn import Drawn, Region
+from gpvision.data.labels.drawn import Export, Region
 from gpvision.data.labels.files import located, read_lines
 from gpvision.data.labels.numbering import Numbering
 from gpvision.data.labels.shapes import Shape, TurnedBox, as_points, box_of
@@ -23,7 +23,7 @@ def is_vot(path: Path) -> bool:
     return len(values) == 4 or np.allclose(values[0:2] + values[4:6], values[2:4] + values[6:8], atol=1)
 
 
-def read_vot(path: Path, clip: Clip) -> Drawn:
+def read_vot(path: Path, clip: Clip) -> Export:
     """NaN means that the object is away."""
     numbering, drawings = Numbering(clip, path), {}
     for position, (place, line) in enumerate(read_lines(path), start=1):
@@ -31,7 +31,7 @@ def read_vot(path: Path, clip: Clip) -> Drawn:
             values = _values(line)
             regions = [Region(_shape(values), None)] if np.isfinite(values).all() else []
         drawings[numbering.at_position(position)] = regions
-    return Drawn(drawings)
+    return numbering.export(drawings)
 
 
 def _shape(values: np.ndarray) -> Shape:
