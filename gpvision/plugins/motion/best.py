@@ -11,6 +11,7 @@ from gpvision.data.frames import DEFAULT_FPS
 from gpvision.errors import InputError
 from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.gp.ensemble.linear import expit
+from gpvision.jit import stopwatch
 from gpvision.plugins.motion.calibration import Calibration, labelled_sides
 from gpvision.plugins.motion.cues import HABITS, cue_graph
 from gpvision.plugins.motion.detector import ForegroundDetector, MaskStream
@@ -20,6 +21,7 @@ from gpvision.plugins.motion.learning.training_clip import TrainingClip
 from gpvision.settings import Positive
 from gpvision.vision.blobs import Blob
 from gpvision.vision.footage import Footage, evenly
+from gpvision.vision.pixels.labelled import LabelledFrame
 from gpvision.vision.pixels.learner import Effort, PixelLearner, PixelTeams
 from gpvision.vision.planes.export.pipeline import Pipeline
 from gpvision.vision.planes.graph import VERDICT, Graph
@@ -104,37 +106,46 @@ class PixelDetector(ForegroundDetector, PixelLearner):
     def fit_footage(self, footage: Sequence[Footage]) -> Self:
         """The backgrounds depend on what is found and the teams on the backgrounds, so this goes round twice."""
         self.parse(self.settings())
-        footage = self.calibrate(footage)
-        rng, first = np.random.default_rng(self.random_state), footage[0].clip
-        factor = self._shrinking(footage)
+        rng = np.random.default_rng(self.random_state)
+        with stopwatch() as elapsed:
+            footage = self.calibrate(footage)
+            clips = self._begin_with(footage)
+            self.learn_stages(self._replayed(clips, rng), DRAFT, elapsed, rng, later=FINAL.values())
+            final = {name: FINAL.get(name, Effort()) for name in self.graph.names_of("decide")}
+            self.learn_stages(self._replayed(clips, rng, augmented=True), final, elapsed, rng)
+        self.limit_noise(footage)
+        return self
+
+    def _begin_with(self, footage: Sequence[Footage]) -> list[TrainingClip]:
+        """Choose the working size, read the clips at that size, and learn what needs no team."""
+        first, factor = footage[0].clip, self._shrinking(footage)
         shape = max(1, round(first.shape[0] / factor)), max(1, round(first.shape[1] / factor))
         self.begin(shape=shape)
         self.fps_ = first.fps or DEFAULT_FPS
-        clips = [self._training_clip(each, len(footage), shape) for each in footage]
+        clips = [self._training_clip(each, len(footage)) for each in footage]
         if not any(truth.objects.any() for clip in clips for truth in clip.truths.values()):
             raise InputError(
                 f"{first.name}: the labels have only one class, as no labelled frame shows an object"
             )
-        rates = [each.clip.fps or self.fps_ for each in footage]
-        self.stay_ = max(clip.longest_stay() / fps for clip, fps in zip(clips, rates, strict=True))
-        starts = [
-            clip.background(self.graph) | dict.fromkeys(HABITS.values(), np.full(1, 0.1)) for clip in clips
-        ]
-        final = {name: FINAL.get(name, Effort()) for name in self.graph.names_of("decide")}
-        for efforts in (DRAFT, final):
-            examples = []
-            for clip, start, each in zip(clips, starts, footage, strict=True):
-                settings = self.scalars(each.clip.fps)
-                met, habits = clip.replay(self.graph, start, settings, self.teams)
-                start.update(habits)
-                met = outlined(met, self.graph, settings)
-                examples += met
-                if efforts is final:
-                    examples += [augment(example, met[rng.integers(len(met))], rng) for example in met]
-            self.learn_stages(examples, efforts, rng)
-        self.starts_: list[States] = starts
-        self.limit_noise(footage)
-        return self
+        self.stay_ = max(clip.longest_stay() / (clip.fps or self.fps_) for clip in clips)
+        habits = dict.fromkeys(HABITS.values(), np.full(1, 0.1))
+        self.starts_: list[States] = [clip.background(self.graph) | habits for clip in clips]
+        return clips
+
+    def _replayed(
+        self, clips: list[TrainingClip], rng: np.random.Generator, *, augmented: bool = False
+    ) -> list[LabelledFrame]:
+        """The labelled frames as the teams so far meet them. `starts_` learn what is usual on the way."""
+        examples = []
+        for clip, start in zip(clips, self.starts_, strict=True):
+            settings = self.scalars(clip.fps)
+            met, habits = clip.replay(self.graph, start, settings, self.teams)
+            start.update(habits)
+            met = outlined(met, self.graph, settings)
+            examples += met
+            if augmented:
+                examples += [augment(example, met[rng.integers(len(met))], rng) for example in met]
+        return examples
 
     def _shrinking(self, footage: Sequence[Footage]) -> int:
         shape = footage[0].clip.shape
@@ -145,15 +156,11 @@ class PixelDetector(ForegroundDetector, PixelLearner):
         across = (labelled_sides(footage) * shape[::-1]).min(axis=1) if least < usual else ()
         return int(np.clip(np.median(across) // LEAST_SIDE, least, usual)) if len(across) else usual
 
-    def _training_clip(self, footage: Footage, clips: int, shape: tuple[int, int]) -> TrainingClip:
-        count = max(5, MOST_EXAMPLES // clips)
-        numbers = (
-            evenly(footage.labels.numbers, count)
-            if footage.labels
-            else evenly(footage.clip.numbers(), count // 2)
-        )
-        most_frames = CLIP_BYTES // (3 * math.prod(shape) * clips)
-        return TrainingClip(footage, numbers, shape, most_frames, self.calibration.picture_check)
+    def _training_clip(self, footage: Footage, clips: int) -> TrainingClip:
+        labels, count = footage.labels, max(5, MOST_EXAMPLES // clips)
+        numbers = evenly(labels.numbers, count) if labels else evenly(footage.clip.numbers(), count // 2)
+        most_frames = CLIP_BYTES // (3 * math.prod(self.shape) * clips)
+        return TrainingClip(footage, numbers, self.shape, most_frames, self.calibration.picture_check)
 
     def scalars(self, fps: float | None = None) -> dict[str, float]:
         seconds = self.absorb_after or max(LEAST_PATIENCE, PATIENCE_FACTOR * self.stay_)

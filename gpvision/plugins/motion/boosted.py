@@ -47,7 +47,7 @@ class Boosted(PixelDetector):
     """In the main stage; the others have fewer, as in `best`."""
 
     def learn(
-        self, stage: str, pixels: PixelSample, efforts: list[Effort], rng: np.random.Generator
+        self, stage: str, pixels: PixelSample, efforts: list[Effort], seconds: float, rng: np.random.Generator
     ) -> _Forest:
         model = HistGradientBoostingClassifier(
             learning_rate=0.25,

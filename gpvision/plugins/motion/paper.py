@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import field
+from dataclasses import field, replace
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -145,9 +145,10 @@ class Paper(CutoutDetector, EvolutionSettings):
 
     def fit_cutouts(self, training: Cutouts, evaluation: Cutouts) -> Self:
         rng, candidates = np.random.default_rng(self.random_state), []
+        settings = replace(self, max_seconds=self.max_seconds and self.max_seconds / self.runs)
         with stage("evolving", self.runs * (self.generations + 1)) as advance:
             for _ in range(self.runs):
-                evolution = evolve(*training, self, seed=rng, callback=advance)
+                evolution = evolve(*training, settings, seed=rng, callback=advance)
                 candidates += [Team.alone(program, evolution) for program in evolution.champions]
         programs = [candidate.programs[0] for candidate in candidates]
         outputs = outputs_of(programs, programs[0].language, evaluation.values, self.threads)

@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
@@ -32,10 +32,11 @@ _FROM_JSON = core_schema.no_info_after_validator_function(Graph.from_json, core_
 
 
 class Effort(NamedTuple):
-    """What one stage may use: its share of `team_size`, and its weight when `max_nodes` is shared out."""
+    """What one stage may use."""
 
+    # Its share of `team_size`, and its weight when `max_seconds` is shared out.
     trees: float = 1.0
-    # 0 for a draft, whose nodes do not count.
+    # Its weight when `max_nodes` is shared out; 0 for a draft, whose nodes do not count.
     nodes: float = 1.0
 
 
@@ -53,9 +54,9 @@ class PixelLearner(Method):
 
     @abstractmethod
     def learn(
-        self, stage: str, pixels: PixelSample, efforts: list[Effort], rng: np.random.Generator
+        self, stage: str, pixels: PixelSample, efforts: list[Effort], seconds: float, rng: np.random.Generator
     ) -> Decider:
-        """A stage's team. `self.teams` has the earlier stages', and `efforts` its own and the later ones'."""
+        """A stage's team, `seconds` into the fit. `efforts` has its own and then the later ones'."""
 
     def begin(self, graph: Graph | None = None, shape: tuple[int, int] = OWN_SIZE) -> None:
         """The first step of `fit` and `restore`. Frames are resampled to `shape`."""
@@ -83,17 +84,22 @@ class PixelLearner(Method):
         return Runtime(self.graph, outputs, shape, settings=settings, teams=self.teams, memory=memory)
 
     def learn_stages(
-        self, examples: Sequence[LabelledFrame], efforts: Mapping[str, Effort], rng: np.random.Generator
+        self,
+        examples: Sequence[LabelledFrame],
+        efforts: Mapping[str, Effort],
+        elapsed: Callable[[], float],
+        rng: np.random.Generator,
+        later: Iterable[Effort] = (),
     ) -> None:
-        """Replace `teams`. `efforts` has the stages to learn, in order."""
-        self.teams = {}
+        """Replace `teams`. `efforts` has the stages to learn, in order, and `later` those of further rounds."""
+        self.teams, coming = {}, [*efforts.values(), *later]
         for index, (stage, effort) in enumerate(efforts.items()):
             where, _, *inputs = self.graph[stage].inputs
             runtime_for = partial(self.runtime, [where, *inputs], memory=False)
             most = round(STAGE_PIXELS * min(1, 0.3 + effort.trees))
             pixels = sample_pixels(runtime_for, self.graph[stage], examples, most, self.stray_weight, rng)
             if len(pixels.truth):
-                self.teams[stage] = self.learn(stage, pixels, [*efforts.values()][index:], rng)
+                self.teams[stage] = self.learn(stage, pixels, coming[index:], elapsed(), rng)
 
 
 class PixelTeams(PixelLearner, TeamSettings):
@@ -113,22 +119,27 @@ class PixelTeams(PixelLearner, TeamSettings):
     round_cases: Count | None = 4096
     stop_at: float | None = None
 
-    def stage_settings(self, efforts: list[Effort]) -> TeamSettings:
-        """For the first of the stages that are left. Nodes that a team did not use pass to the later ones."""
-        own, max_nodes, max_size = efforts[0], None, self.max_size
+    def stage_settings(self, efforts: list[Effort], seconds: float) -> TeamSettings:
+        """For the first of the stages that are left. Nodes and time that a team did not use pass to the rest."""
+        own, settings = efforts[0], TeamSettings.taken_from(self, max_nodes=None)
+        settings.team_size = math.ceil(own.trees * self.team_size)
+        if self.max_seconds:
+            share = own.trees / sum(each.trees for each in efforts)
+            settings.max_seconds = max(self.max_seconds - seconds, 1e-9) * share
         if self.max_nodes:
             if self.max_nodes < (stages := len(self.graph.names_of("decide"))):
                 raise InputError(f"max_nodes must be at least {stages}, one for each team")
             left = self.max_nodes - sum(team.size for team in self.teams.values() if isinstance(team, Team))
             if own.nodes:
-                max_nodes = max(1, int(left * own.nodes / sum(each.nodes for each in efforts)))
+                settings.max_nodes = max(1, int(left * own.nodes / sum(each.nodes for each in efforts)))
             # Several small trees do better than one or two large ones.
-            max_size = min(max_size, max(7, self.max_nodes // 5))
-        team_size = math.ceil(own.trees * self.team_size)
-        return TeamSettings.taken_from(self, team_size=team_size, max_nodes=max_nodes, max_size=max_size)
+            settings.max_size = min(self.max_size, max(7, self.max_nodes // 5))
+        return settings
 
-    def learn(self, stage: str, pixels: PixelSample, efforts: list[Effort], rng: np.random.Generator) -> Team:
-        settings = self.stage_settings(efforts)
+    def learn(
+        self, stage: str, pixels: PixelSample, efforts: list[Effort], seconds: float, rng: np.random.Generator
+    ) -> Team:
+        settings = self.stage_settings(efforts, seconds)
         last = settings.last_generation
         steps = None if last is None else settings.team_size * (last + 1)
         with progress_stage(f"evolving the {stage} team", steps) as advance:

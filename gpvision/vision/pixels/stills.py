@@ -9,6 +9,7 @@ from gpvision.data.labels import MOVING
 from gpvision.data.pictures import as_bgr
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Exhibit, Specimens, Task
+from gpvision.jit import stopwatch
 from gpvision.vision.pixels import exploring
 from gpvision.vision.pixels.labelled import LabelledFrame, Truth
 from gpvision.vision.pixels.learner import OWN_SIZE, Effort, PixelTeams
@@ -54,7 +55,8 @@ class PixelClassifier(PixelTeams):
             for picture, mask in zip(pictures, masks, strict=True)
         ]
         efforts = dict.fromkeys(self.graph.names_of("decide"), Effort())
-        self.learn_stages(examples, efforts, np.random.default_rng(self.random_state))
+        with stopwatch() as elapsed:
+            self.learn_stages(examples, efforts, elapsed, np.random.default_rng(self.random_state))
         return self
 
     def predict(self, picture: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.gp.evolution.settings import Depth, PopulationSize, Size
 from gpvision.gp.language.operations import find_primitive
 from gpvision.harness.progress import track
+from gpvision.jit import stopwatch
 from gpvision.settings import Count, Natural, NonNegative, Positive
 from gpvision.vision.windows.augment import Augmentation
 from gpvision.vision.windows.cutouts import WindowExamples, plain_windows, shuffled_rows
@@ -29,7 +30,7 @@ LARGEST_TEAM = 40
 
 
 class EvolvedCascade(WindowDetector, TeamSettings):
-    """Evolved region programs with negatives mined for each stage. The stages share `max_nodes`."""
+    """Evolved region programs with negatives mined for each stage, which share `max_nodes` and `max_seconds`."""
 
     scanner = Scanner(SIDE)
     augmentation: ClassVar[Augmentation]
@@ -92,25 +93,27 @@ class EvolvedCascade(WindowDetector, TeamSettings):
     def _learn(self, examples: WindowExamples, rng: np.random.Generator) -> None:
         self._stages = []
         miner = NegativeMiner(examples.scenery, self.scanner, rng)
-        for index in track(range(self.stages), "evolving stages", self.stages):
-            negatives = self._mine(miner, self._stages, self.stage_cases)
-            positives, unseen = (
-                self._positive_windows(examples, self._stages, self.stage_cases, rng) for _ in range(2)
-            )
-            if not (len(negatives) and len(positives) and len(unseen)):
-                log.info("stopping at %d stages, as they leave nothing to tell apart", index)
-                break
-            windows, truth = self._training_cases(positives, negatives)
-            team = evolve_team(Cases.of(windows), truth, self._next_settings(), classify=True, seed=rng)
-            self._stages.append(CascadeStage(team, threshold_for_recall(team(unseen), self.stage_recall)))
+        with stopwatch() as elapsed:
+            for index in track(range(self.stages), "evolving stages", self.stages):
+                negatives = self._mine(miner, self._stages, self.stage_cases)
+                positives = self._positive_windows(examples, self._stages, self.stage_cases, rng)
+                unseen = self._positive_windows(examples, self._stages, self.stage_cases, rng)
+                if not (len(negatives) and len(positives) and len(unseen)):
+                    log.info("stopping at %d stages, as they leave nothing to tell apart", index)
+                    break
+                windows, truth = self._training_cases(positives, negatives)
+                settings = self._next_settings(elapsed())
+                team = evolve_team(Cases.of(windows), truth, settings, classify=True, seed=rng)
+                self._stages.append(CascadeStage(team, threshold_for_recall(team(unseen), self.stage_recall)))
 
-    def _next_settings(self) -> TeamSettings:
-        """The stages to come share the nodes that are left, by their numbers of trees."""
+    def _next_settings(self, seconds: float) -> TeamSettings:
+        """The stages to come share the nodes that are left, and the time after `seconds`, by their trees."""
         coming = range(len(self._stages), self.stages)
         trees = [max(self.team_size, min(self.team_size << index, LARGEST_TEAM)) for index in coming]
         spent = sum(stage.team.size for stage in self._stages)
         nodes = self.max_nodes and max(1, (self.max_nodes - spent) * trees[0] // sum(trees))
-        return TeamSettings.taken_from(self, team_size=trees[0], max_nodes=nodes)
+        time = self.max_seconds and max(self.max_seconds - seconds, 1e-9) * trees[0] / sum(trees)
+        return TeamSettings.taken_from(self, team_size=trees[0], max_nodes=nodes, max_seconds=time)
 
     def _mine(self, miner: NegativeMiner, stages: list[CascadeStage], count: int) -> np.ndarray:
         if not stages:

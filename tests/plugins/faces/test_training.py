@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 
 from gpvision.errors import InputError
+from gpvision.gp import evolve_team
 from gpvision.harness.requests import TrainRequest
 from gpvision.plugins.faces.data import toy
 from gpvision.plugins.faces.data.folders import FaceFolders
 from gpvision.plugins.faces.methods.evolved import FaceCascade
 from gpvision.plugins.faces.methods.template import MeanFace
 from gpvision.plugins.faces.task import FacesTask
+from gpvision.vision.windows import cascade
 
 
 def test_train_scores_on_held_out_photos_and_then_learns_from_all(folders, tmp_path):
@@ -42,3 +44,18 @@ def test_the_stages_share_max_nodes():
     assert sum(sizes) <= 24
     with pytest.raises(InputError, match="raise max_nodes"):
         FaceCascade.parse({"stages": 3, "max_nodes": 2})
+
+
+def test_the_stages_share_max_seconds(monkeypatch):
+    allowed = []
+
+    def evolve_and_note(cases, truth, settings, **options):
+        allowed.append(settings.max_seconds)
+        return evolve_team(cases, truth, settings, **options)
+
+    monkeypatch.setattr(cascade, "evolve_team", evolve_and_note)
+    quick = {"population": 40, "generations": 4, "stage_cases": 400, "mining_megapixels": 0.1}
+    FaceCascade(stages=2, max_seconds=900, **quick).fit(toy.examples(np.random.default_rng(0)))
+    # The first has a third of the trees, and ends long before its time.
+    assert 280 < allowed[0] < 300
+    assert 840 < allowed[1] < 900

@@ -13,6 +13,7 @@ from gpvision.data.labels import MOVING, Labels
 from gpvision.data.scenes import Scene
 from gpvision.errors import InputError
 from gpvision.harness.models import with_teams
+from gpvision.jit import stopwatch
 from gpvision.metrics import Confusion
 from gpvision.plugins.motion.best import Best
 from gpvision.plugins.motion.boosted import BINS, binned
@@ -20,6 +21,7 @@ from gpvision.plugins.motion.evaluation.few_labels import training_part
 from gpvision.plugins.motion.evaluation.scoring import box_counts
 from gpvision.plugins.motion.footage import Footage
 from gpvision.plugins.motion.learning.training_clip import TrainingClip
+from gpvision.plugins.motion.paper import Paper
 from gpvision.vision.outages import PictureCheck
 
 LATER = range(240, 330)
@@ -207,3 +209,13 @@ def test_max_nodes_limits_all_the_teams_together_and_a_smaller_team_can_take_a_p
     assert stream.runtime[unread].size
     with pytest.raises(InputError, match="at least 3"):
         Best(max_nodes=2).fit(footage)
+
+
+@pytest.mark.parametrize("kind", [Best, Paper])
+def test_max_seconds_is_for_the_whole_fit(kind):
+    scene = Scene("ball", length=40, shape=(72, 96))
+    footage = [Footage(scene, scene.labels.subset(range(10, 40, 5)))]
+    settings = {"runs": 5, "window": 8} if kind is Paper else {"team_size": 2}
+    with stopwatch() as elapsed:
+        kind(generations=10**5, max_seconds=1, stop_at=None, **settings).fit(footage)
+        assert elapsed() < 4.5  # Its five evolutions would take a second each.

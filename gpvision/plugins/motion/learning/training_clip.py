@@ -31,7 +31,7 @@ class TrainingClip:
         most_frames: int,
         check: PictureCheck,
     ) -> None:
-        clip, labels, self.shape = footage.clip, footage.labels, shape
+        clip, labels, self.shape, self.fps = footage.clip, footage.labels, shape, footage.clip.fps
         leads = (leading_up_to(clip, numbers, lead) for lead in range(LEAD, 0, -5))
         wanted = next((each for each in leads if len(each) <= most_frames), leading_up_to(clip, numbers, 2))
         self.frames = {
