@@ -40,18 +40,21 @@ LENIENCY = 0.3
 # The draft only has to keep objects out of the backgrounds.
 DRAFT = {"scout": Effort(0.15, nodes=0), "coarse": Effort(0.2, nodes=0)}
 FINAL = {"scout": Effort(0.4), "coarse": Effort(1.0, nodes=3), "fine": Effort(0.8)}
+# The planes that say how like a frame the background is, in its pattern and in its light.
+MATCHING = ("likeness", "gain")
 
 
 def best_start(graph: Graph, shape: tuple[int, int], starts: Sequence[States], frame: np.ndarray) -> States:
     """The one of `starts` whose background is most like the frame. The exports choose in the same way."""
     if len(starts) == 1:
         return starts[0]
-    probe = Runtime(graph, ["likeness", "gain"], shape, memory=False)
+    probe = Runtime(graph, MATCHING, shape, memory=False)
 
     def fit(start: States) -> float:
         probe.feed(frame, start)
+        likeness, gain = (probe[name].item() for name in MATCHING)
         # Day and dusk may show the same pattern, and then the light decides.
-        return probe["likeness"].item() - 0.1 * abs(math.log(probe["gain"].item()))
+        return likeness - 0.1 * abs(math.log(gain))
 
     return max(starts, key=fit)
 
@@ -205,7 +208,8 @@ class MotionDetector(PixelDetector, PixelTeams):
             self.scalars(),
             self.starts_,
             self.teams,
-            fps=self.fps_,
+            matching=MATCHING,
+            per_second={"pace": self.fps_},
             picture_check=self.calibration.picture_check,
             levels=self.calibration.levels,
         )

@@ -24,14 +24,16 @@ class Pipeline:
     # The size at which the planes are computed, if not the frame's own.
     shape: tuple[int, int] | None = None
     settings: Mapping[str, float] = field(default_factory=dict)
-    # The first states, for each training clip. Of several, the planes `likeness` and `gain` choose one.
+    # The first states, for each training clip.
     starts: Sequence[Mapping[str, np.ndarray]] = ({},)
     # By `decide` plane.
     deciders: Mapping[str, Decider] = field(default_factory=dict)
     sweeper: Team | None = None
     stride: int = 0
-    # The training clip's frame rate. The setting `pace` is this over the rate of the clip at hand.
-    fps: float | None = None
+    # Two scalar planes that choose among several starts: how like the frame one is, and the ratio of their light.
+    matching: tuple[str, ...] = ()
+    # Settings that are divided by the frame rate of the clip at hand, each with the value to divide.
+    per_second: Mapping[str, float] = field(default_factory=dict)
     # Frames that fail this get an empty mask.
     picture_check: PictureCheck = field(default_factory=PictureCheck)
     # How frames of more than 8 bits are scaled.
@@ -43,7 +45,7 @@ class Pipeline:
 
     @property
     def outputs(self) -> list[str]:
-        return [self.output, "likeness", "gain"] if len(self.starts) > 1 else [self.output]
+        return [self.output, *self.matching] if len(self.starts) > 1 else [self.output]
 
     @cached_property
     def planes(self) -> list[Plane]:
@@ -75,6 +77,7 @@ class Pipeline:
     def render(self, template: str, **parts: Any) -> str:
         from jinja2 import Environment, PackageLoader, StrictUndefined  # Applying a model needs none.
 
+        computed = {plane.name for plane in self.planes}
         environment = Environment(
             loader=PackageLoader(__package__, "."),
             undefined=StrictUndefined,
@@ -86,7 +89,8 @@ class Pipeline:
             shape=self.shape and [int(side) for side in self.shape],
             window=self.sweeper and self.sweeper.language.shape[0],
             stride=self.stride,
-            fps=float(self.fps) if self.fps and "pace" in (plane.name for plane in self.planes) else None,
+            matching=self.matching,
+            per_second={name: float(value) for name, value in self.per_second.items() if name in computed},
             check=None if self.picture_check == PictureCheck() else self.picture_check,
             still=not self.graph.states,
             patches={name: getattr(outages, name) for name in ("ROWS", "COLUMNS", "LOW", "QUARTILE", "HIGH")},
