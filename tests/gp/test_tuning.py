@@ -18,6 +18,7 @@ from gpvision.gp import (
     evolve,
     evolve_team,
 )
+from gpvision.gp.ensemble.scaling import Scaling
 from gpvision.gp.evolution.constants import ConstantTuner
 from gpvision.gp.kernels.nsga2 import crowded_order
 from gpvision.gp.language.population import Population
@@ -112,6 +113,12 @@ def test_the_front_holds_whole_formulas_within_the_size():
     for formula in front:
         assert len(formula) <= 20
         assert formula.loss == pytest.approx(np.mean((formula(TABLE * 300) - targets) ** 2) / targets.var())
+
+
+def test_a_scaling_is_written_into_a_tree_whose_factors_cancel():
+    program = Program.parse("exp(sub(div(a, b), div(a, b)))", Language(["exp", "sub", "div"], 2, "ab"))
+    table, scaling = np.float32([[1, 2], [3, 5]]), Scaling(np.float32([0, 0]), np.float32([0.5, 0.1]))
+    np.testing.assert_array_equal(scaling.unscaled([program], Cases.of(table))[0](table), 1)
 
 
 def test_tuning_helps_teams_that_regress_and_classify():

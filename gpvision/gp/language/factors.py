@@ -47,7 +47,9 @@ class Factoring:
         if not isinstance(node, Call):
             return Product(1.0, node)
         parts = list(map(self._split, node.arguments))
-        (a, left), (b, right) = parts[0], parts[-1]
+        (_, left), (_, right) = parts[0], parts[-1]
+        # Unlike Python's numbers, NumPy's may overflow or be divided by 0.
+        a, b = np.array([parts[0].factor, parts[-1].factor])
         match node.name:
             case "mul":
                 return Product(
