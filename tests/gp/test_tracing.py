@@ -5,12 +5,14 @@ from itertools import product
 
 import numpy as np
 import pytest
+from deap import gp
 
 from gpvision.gp import Language, Program, Team, register_primitive
 from gpvision.gp.export import c, python
 from gpvision.gp.language.operations import find_primitive
 from gpvision.gp.language.primitives import NumpyPrimitive, TracedPrimitive
 from tests.compiling import compiled, pointer
+from tests.gp.test_primitive_sets import divide_numbers
 
 PAIRS = np.array(list(product([0, 1, -2.5, 0.1, 3e38, np.inf, -np.inf, np.nan], repeat=2)), np.float32)
 TRACED = {
@@ -54,3 +56,11 @@ def test_a_compiled_team_follows_its_array_and_survives_pickling():
     columns *= 2
     for each in (run, pickle.loads(pickle.dumps(run))):
         np.testing.assert_array_equal(each.on_columns(columns, 40), team(2 * table.T)[:40, 0])
+
+
+def test_deap_compiles_a_traced_function_of_numbers_to_the_same_meaning():
+    register_primitive("traced_quotient", divide_numbers, [float, float])
+    program = Program.parse("traced_quotient(Att[0], Att[1])", Language(["traced_quotient"], 2))
+    np.testing.assert_array_equal(
+        list(map(gp.compile(program, program.language.pset), PAIRS)), program(PAIRS)
+    )

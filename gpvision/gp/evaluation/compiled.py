@@ -42,7 +42,8 @@ class CompiledProgram:
         """The instructions hold addresses, so they serve for as long as the arrays are the same objects."""
         if [*map(id, arrays)] != [*map(id, self._bound)]:
             cases = make_cases()
-            self._run = Evaluator(self._language, cases, threads=1).prepare(Population.of([self._genes]))
+            evaluator = Evaluator(self._language, cases, threads=1)
+            self._run = evaluator.prepare(*evaluator.share(Population.of([self._genes])))
             self._bound = arrays if np.may_share_memory(cases.values, arrays[0]) else ()
         return self._run
 

@@ -92,15 +92,14 @@ class Evaluator:
 
     def outputs(self, population: Population) -> np.ndarray:
         """One row a tree and one column a case."""
-        return self.prepare(population)(len(self.cases))
+        return self.prepare(*self.share(population))(len(self.cases))
 
-    def prepare(self, population: Population) -> Callable[[int], np.ndarray]:
+    def prepare(self, graph: Graph, roots: np.ndarray) -> Callable[[int], np.ndarray]:
         """A function that gives the outputs on the first so many cases, as their values then are.
 
         It is for running the same trees on frame after frame, and needs an evaluator without a cache.
         Each call may overwrite the last one's result.
         """
-        graph, roots = self.share(population)
         distinct, rows = np.unique(roots, return_inverse=True)
         outputs = np.empty((len(distinct), len(self.cases)), np.float32)
         sink = _instruction(blocks.store, outputs.ctypes.data + machine.COLUMN)

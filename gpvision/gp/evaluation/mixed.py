@@ -5,11 +5,13 @@ calls and is arithmetic goes to the kernels. Equal subtrees are computed once, a
 """
 
 import sys
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import repeat
+from numbers import Real
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 from deap import gp
@@ -17,10 +19,12 @@ from deap import gp
 from gpvision.errors import InputError
 from gpvision.gp.evaluation.cases import Cases
 from gpvision.gp.evaluation.evaluator import Evaluator
-from gpvision.gp.language.language import Language
-from gpvision.gp.language.nodes import Call, Constant, Input, Leaf, Node, flatten, nest
+from gpvision.gp.kernels import genes as g
+from gpvision.gp.kernels.sharing import Graph
+from gpvision.gp.language.language import Language, shortest_decimal
+from gpvision.gp.language.nodes import Call, Constant, Input, Leaf, Node, nest
 from gpvision.gp.language.population import Population
-from gpvision.gp.language.primitive_set import AdfCall, Argument, Branches, PsetLanguage
+from gpvision.gp.language.primitive_set import AdfCall, Argument, Branches, PsetLanguage, argument_types
 from gpvision.gp.language.primitives import PythonPrimitive
 
 
@@ -35,19 +39,18 @@ class ObjectCases:
         """From one row of arguments a case or, where there is one argument, from its values."""
         if isinstance(data, ObjectCases):
             return data
-        data = (
-            data.to_array()
-            if isinstance(data, Cases)
-            else data.to_numpy()
-            if hasattr(data, "to_numpy")
-            else data
-        )
+        if isinstance(data, Cases):
+            data = data.to_array()
+        elif hasattr(data, "to_numpy"):
+            data = data.to_numpy()
         if not len(data):
             raise InputError("there are no cases")
-        if arguments == 1 and not (isinstance(data[0], tuple | list | np.ndarray) and len(data[0]) == 1):
-            return cls([data])
-        is_table = isinstance(data, np.ndarray) and data.ndim >= 2
-        columns = list(data.swapaxes(0, 1) if is_table else zip(*data, strict=True))
+        is_row_of_one = isinstance(data[0], tuple | list | np.ndarray) and len(data[0]) == 1
+        if np.isscalar(data[0]) or (arguments == 1 and not is_row_of_one):
+            columns = [data]
+        else:
+            is_table = isinstance(data, np.ndarray) and data.ndim >= 2
+            columns = list(data.swapaxes(0, 1) if is_table else zip(*data, strict=True))
         if len(columns) != arguments:
             raise InputError(f"the primitive set has {arguments} arguments, and a case has {len(columns)}")
         return cls(columns)
@@ -63,27 +66,30 @@ def language_of(psets: Any, data: Any) -> Language:
     """The data show which of the sets' types are real numbers, as an untyped set does not say."""
     if isinstance(language := getattr(psets, "language", psets), Language):
         return language
-    main = psets if isinstance(psets, gp.PrimitiveSetTyped) else psets[0]
-    if not main.ins:
+    types = argument_types(psets if isinstance(psets, gp.PrimitiveSetTyped) else psets[0])
+    if not types:
         raise InputError("the primitive set needs an argument, through which it reads a case")
-    columns = ObjectCases.of(data, len(main.ins)).columns
-    others = {kind for kind, column in zip(main.ins, columns, strict=True) if not _is_real(column)}
-    return PsetLanguage(psets, [kind for kind in dict.fromkeys(main.ins) if kind not in {int, bool, *others}])
+    columns_of_type = defaultdict(list)
+    for kind, column in zip(types, ObjectCases.of(data, len(types)).columns, strict=True):
+        columns_of_type[kind].append(column)
+    real = [
+        kind for kind, columns in columns_of_type.items() if kind not in (int, bool) and _are_real(columns)
+    ]
+    return PsetLanguage(psets, real)
 
 
-def _is_real(column: Sequence[Any]) -> bool:
-    """Whole numbers count, unless they are the zeros and ones of a Boolean problem."""
-    if not np.isscalar(column[0]):
+def _are_real(columns: list[Sequence[Any]]) -> bool:
+    """Whole numbers count, unless they are all the zeros and ones of a Boolean problem."""
+    if not all(isinstance(column[0], Real | np.bool_) for column in columns):
         return False
-    values = np.asarray(column)
-    return values.dtype.kind == "f" or (values.dtype.kind in "iu" and not np.isin(values, (0, 1)).all())
+    return any(np.asarray(each).dtype.kind == "f" or not np.isin(each, (0, 1)).all() for each in columns)
 
 
 def cases_for(language: Language, data: Any) -> Any:
     """`Cases`, or `ObjectCases` where the kernels cannot run the language alone."""
     if not isinstance(language, PsetLanguage) or (isinstance(data, Cases) and language.is_numeric):
         return Cases.of(data)
-    cases = ObjectCases.of(data, len(language.pset.ins))
+    cases = ObjectCases.of(data, len(language.pset.arguments))
     return Cases.of(np.array(cases.columns, np.float32).T) if language.is_numeric else cases
 
 
@@ -110,9 +116,9 @@ class MixedEvaluator:
     ) -> None:
         self.language, self.cases, self._threads, self._room = language, cases, threads, cache_mb * 2**20
         self._kept: OrderedDict[Node, tuple[Any, int]] = OrderedDict()
-        self._compiled = [each for each in language.primitives if not isinstance(each, PythonPrimitive)]
-        # So that equal calls in different ADFs are equal nodes.
-        self._operations = {op.primitive.function: op for op in reversed(language.operations)}
+        compiled = (each for each in language.primitives if not isinstance(each, PythonPrimitive))
+        self._opcodes = {primitive: code for code, primitive in enumerate(compiled, g.FIRST_PRIMITIVE)}
+        self._calls: WeakValueDictionary[Any, Call] = WeakValueDictionary()
 
     def outputs(self, population: Population) -> Any:
         """One row a tree: of float32 if the trees give numbers, and else a list of each case's value."""
@@ -135,21 +141,24 @@ class MixedEvaluator:
         operands = tuple(self._inlined(each, bodies, arguments) for each in node.arguments)
         if isinstance(primitive, AdfCall):
             return self._inlined(bodies[primitive.name], bodies, operands)
-        same = self._operations[primitive.function]
-        return Call(same if same.primitive.arguments == primitive.arguments else node.operation, operands)
+        # Equal calls are one object, in whichever ADF. Written out, nested ADFs would grow exponentially.
+        key = id(primitive.function), primitive.arguments, primitive.returns, operands
+        return self._calls.setdefault(key, Call(node.operation, operands))
 
     def _values(self, node: Node) -> Sequence[Any] | _Same:
-        match node:
-            case Input(index):
-                return self.cases.columns[index]
-            case Constant(value, kind):
-                return _Same(bool(value) if kind is bool else value)
-            case Leaf(_, payload):
-                return _Same(self.language.terminals[payload][1])
+        if isinstance(node, Input):
+            return self.cases.columns[node.index]
+        if isinstance(node, Constant | Leaf):
+            return _Same(self._literal(node))
         if node not in self._kept:
             self._keep(node, self._computed(node))
         self._kept.move_to_end(node)
         return self._kept[node][0]
+
+    def _literal(self, node: Constant | Leaf) -> Any:
+        if isinstance(node, Leaf):
+            return self.language.terminals[node.payload][1]
+        return node.kind(shortest_decimal(node.value))
 
     def _computed(self, node: Call) -> Sequence[Any] | _Same:
         primitive = node.operation.primitive
@@ -175,21 +184,35 @@ class MixedEvaluator:
 
     def _numbers(self, roots: list[Node]) -> np.ndarray:
         """The kernels run the top of each tree, on a table of the values of what lies below it."""
-        columns: dict[Node, int] = {}
-        operations = {op.primitive: op for op in Language(self._compiled, 1).operations}
+        places: dict[Node, int] = {}
+        genes: list[int] = []
+        children: list[list[int]] = []
+        columns: list[Node] = []
 
-        def lowered(node: Node) -> Node:
-            if isinstance(node, Call) and node.operation.primitive in operations:
-                return Call(operations[node.operation.primitive], tuple(map(lowered, node.arguments)))
-            if isinstance(node, Leaf):
-                return Constant(float(self.language.terminals[node.payload][1]))
-            return node if isinstance(node, Constant) else Input(columns.setdefault(node, len(columns)))
+        def place(node: Node) -> int:
+            if node not in places:
+                below = []
+                if isinstance(node, Call) and node.operation.primitive in self._opcodes:
+                    gene, below = self._opcodes[node.operation.primitive], list(map(place, node.arguments))
+                elif isinstance(node, Constant | Leaf):
+                    gene = g.constant_gene(g.CONSTANT, self._literal(node))
+                else:
+                    gene = g.gene_of(g.INPUT, len(columns))
+                    columns.append(node)
+                places[node] = len(genes)
+                genes.append(gene)
+                children.append(below + [-1] * (g.MAX_ARITY - len(below)))
+            return places[node]
 
-        trees = list(map(lowered, roots))
-        table = np.empty((max(1, len(columns)), len(self.cases)), np.float32)
-        for row, values in zip(table, map(self._values, columns), strict=False):
-            with np.errstate(over="ignore"):
+        with np.errstate(over="ignore"):
+            tops = np.array(list(map(place, roots)), np.int64)
+            table = np.empty((max(1, len(columns)), len(self.cases)), np.float32)
+            for row, values in zip(table, map(self._values, columns), strict=False):
                 row[:] = values.value if isinstance(values, _Same) else values
-        language = Language(self._compiled, len(table))
-        population = Population.of([flatten(tree, language) for tree in trees])
-        return Evaluator(language, Cases.of(table.T), threads=self._threads).outputs(population)
+        graph = Graph(
+            np.array(genes, np.int64), np.array(children, np.int32), np.zeros(len(genes), np.uint64)
+        )
+        evaluator = Evaluator(
+            Language([*self._opcodes], len(table)), Cases.of(table.T), threads=self._threads
+        )
+        return evaluator.prepare(graph, tops)(len(self.cases))

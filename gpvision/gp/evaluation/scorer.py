@@ -1,6 +1,7 @@
 """From populations to losses."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -62,10 +63,6 @@ class Scorer:
         if len(self.cases) != len(self.targets.values):
             raise InputError(f"there are {len(self.cases)} cases but {len(self.targets.values)} targets")
         self.fitness = FITNESSES[fitness]
-        if self.fitness.tally and not self.language.gives_numbers:
-            raise InputError(
-                f"the trees give no numbers, so {fitness} cannot score them; use `register_fitness`"
-            )
         resources = {"threads": threads, "cache_mb": cache_mb, "kept_columns": kept_columns}
         self.evaluator = evaluator_for(self.language, self.cases, **resources)
         self._options: dict[str, Any] = resources | {"fitness": fitness, "precise": precise}
@@ -78,12 +75,8 @@ class Scorer:
 
     def __reduce__(self) -> tuple[Callable[..., "Scorer"], tuple[Any, ...]]:
         """The evaluator holds addresses, so a copy is built anew."""
-        return partial(Scorer, **self._options), (
-            self.language,
-            self.cases,
-            self.targets.values,
-            self.targets.weights,
-        )
+        arguments = self.language, self.cases, self.targets.values, self.targets.weights
+        return partial(Scorer, **self._options), arguments
 
     def for_fitness(self, fitness: str) -> "Scorer":
         build, arguments = self.__reduce__()
@@ -108,13 +101,8 @@ class Scorer:
         if fresh:
             rows = np.fromiter(fresh.values(), np.int64, len(fresh))
             with np.errstate(all="ignore"):
-                known.update(
-                    zip(
-                        fresh,
-                        np.fmin(self._losses(population, rows, graph, roots), np.inf).tolist(),
-                        strict=True,
-                    )
-                )
+                losses = np.fmin(self._losses(population, rows, graph, roots), np.inf)
+            known.update(zip(fresh, losses.tolist(), strict=True))
         values = [known[key] for key in listed]
         if forget:
             self._known = dict(zip(listed, values, strict=True))
@@ -133,14 +121,14 @@ class Scorer:
     def _of_outputs(self, outputs: Any) -> np.ndarray:
         if not self.fitness.tally:
             return self.fitness.loss(outputs, self.targets)
-        evaluator = Evaluator(Language((), len(outputs)), Cases.of(outputs.T), threads=1)
+        evaluator = Evaluator(Language((), len(outputs)), Cases.of(_as_numbers(outputs).T), threads=1)
         columns = Population.of([np.array([g.gene_of(g.INPUT, row)]) for row in range(len(outputs))])
         return self.fitness.loss(self._tallier(evaluator)(*evaluator.share(columns)), self.targets)
 
     def case_errors(self, population: Population, indices: np.ndarray) -> np.ndarray:
         """One row a tree and one column for each of the cases at `indices`."""
         outputs = evaluator_for(self.language, self.cases.take(indices), threads=1).outputs(population)
-        return self.fitness.case_errors(outputs, self.targets.values[indices])
+        return self.fitness.case_errors(_as_numbers(outputs), self.targets.values[indices])
 
     def values(self, trees: Iterable[Any]) -> np.ndarray:
         return self.score(Population.of([self.language.encode(tree) for tree in trees]))[0]
@@ -157,3 +145,11 @@ class Scorer:
         if getattr(function, "func", function) == self.evaluate:
             return list(map(tuple, self.values(items).tolist()))
         return list(map(function, items))
+
+
+def _as_numbers(outputs: Any) -> np.ndarray:
+    """Only its values show whether an untyped set's tree gives numbers, as one on truths does."""
+    with suppress(TypeError, ValueError):
+        if (numbers := np.asarray(outputs, np.float32)).ndim == 2:
+            return numbers
+    raise InputError("the trees give no numbers, so only a fitness from `register_fitness` can score them")

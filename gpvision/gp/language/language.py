@@ -25,6 +25,11 @@ TYPES = (float, bool, Coordinate)
 _NOT_FINITE = (math.inf, -math.inf, math.nan)
 
 
+def shortest_decimal(value: float | np.float32) -> float:
+    """That gives the same float32 back, such as 0.1 for 0.10000000149."""
+    return float(str(np.float32(value)))
+
+
 class Operation(NamedTuple):
     """A primitive as one language uses it, with types from its `types`. A region gives one for each plane."""
 
@@ -160,15 +165,11 @@ class Language:
 
     def constant_node(self, gene: int, ephemeral: Any, kind: type) -> gp.Terminal:
         """Of the class `ephemeral`, if there is one, so that `mutEphemeral` finds it."""
-        # The shortest decimal that gives this float32 back.
-        value: float = float(str(g.value_of(gene)))
-        value = (
-            bool(value)
-            if kind is bool
-            else int(value)
-            if kind is Coordinate and value.is_integer()
-            else value
-        )
+        value = shortest_decimal(g.value_of(gene))
+        if kind is bool:
+            value = bool(value)
+        elif kind is Coordinate and value.is_integer():
+            value = int(value)
         if ephemeral is None:
             return gp.Terminal(value, False, kind)
         node = ephemeral.__new__(ephemeral)

@@ -1,8 +1,10 @@
 """A user's own DEAP primitive set as a language: any types, functions, terminals, ephemerals and ADFs."""
 
 import copy
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from numbers import Real
 from typing import Any, NoReturn, TypeAlias
 
@@ -13,7 +15,14 @@ from gpvision.errors import InputError
 from gpvision.gp.kernels import genes as g
 from gpvision.gp.language.language import Language, Operation
 from gpvision.gp.language.operations import built_in, built_in_like
-from gpvision.gp.language.primitives import LeafPrimitive, Primitive, PythonPrimitive, primitive_for
+from gpvision.gp.language.primitives import (
+    LeafPrimitive,
+    NumpyPrimitive,
+    Primitive,
+    PythonPrimitive,
+    agrees_with_its_function,
+    primitive_for,
+)
 
 PrimitiveSets: TypeAlias = gp.PrimitiveSetTyped | Sequence[gp.PrimitiveSetTyped]
 # Each evolution draws this many values of each ephemeral, for its new leaves.
@@ -46,27 +55,26 @@ class PsetLanguage(Language):
     def __init__(self, psets: PrimitiveSets, numeric: Sequence[type] = ()) -> None:
         self.psets = [psets] if isinstance(psets, gp.PrimitiveSetTyped) else list(psets)
         self.pset, self.numeric = self.psets[0], (*numeric, float, bool)
-        super().__init__((), max(1, len(self.pset.ins)), self.pset.arguments or ["_"])
+        super().__init__((), max(1, len(self.pset.arguments)), self.pset.arguments or ["_"])
         self.types: list[Hashable] = [(0, self.numeric[0]), (0, bool), "unused"]
         self.terminals: list[tuple[gp.Terminal, Any]] = []
         self.added: list[str] = []
+        self._leaves: list[tuple[int, Any]] = []
         self._payloads: dict[Any, int] = {}
         self._nodes: list[Any] = []
         self._opcodes: dict[Hashable, int] = {}
         for branch, pset in enumerate(self.psets):
-            for node in pset.mapping.values():
+            for node in _nodes_of(pset):
                 if isinstance(node, gp.Primitive):
-                    self._add(
-                        (branch, node.name), self._primitive(pset, node), node.args, node.ret, branch, node
-                    )
-                elif not self._is_plain(branch, node.ret):
-                    kind = Argument if _position(pset, node) is not None else Literal
-                    self._add((branch, kind, node.ret), kind(kind.__name__, None, ()), (), node.ret, branch)
+                    self._add_call(branch, node, self._primitive(pset, node))
+                else:
+                    self._add_leaf(branch, node)
         self.root = self._type((0, self.pset.ret))
         self.gives_numbers = self.pset.ret in self.numeric
         if len(self.psets) > 1:
-            trees = tuple((branch, pset.ret) for branch, pset in enumerate(self.psets))
-            self._add(Branches, Branches("branches", None, ()), trees, Branches, None)
+            trees = [(branch, pset.ret) for branch, pset in enumerate(self.psets)]
+            root = gp.Primitive("branches", [pset.ret for pset in self.psets], self.pset.ret)
+            self._add(Branches, Branches("branches", None, ()), trees, Branches, root)
             self.root = self._type(Branches)
 
     def _type(self, kind: Hashable) -> int:
@@ -76,23 +84,27 @@ class PsetLanguage(Language):
 
     def _is_plain(self, branch: int, kind: type) -> bool:
         """Whether the built-in opcodes serve for its leaves. Truths that are arguments need one of their own."""
-        return branch == 0 and (kind is self.numeric[0] or (kind is bool and bool not in self.pset.ins))
+        is_constant_truth = kind is bool and bool not in argument_types(self.pset)
+        return branch == 0 and (kind is self.numeric[0] or is_constant_truth)
+
+    def _add_call(self, branch: int, node: gp.Primitive, primitive: Primitive) -> None:
+        arguments = [(branch, kind) for kind in node.args]
+        self._add((branch, node.name, node.ret, *node.args), primitive, arguments, (branch, node.ret), node)
+
+    def _add_leaf(self, branch: int, node: Any) -> None:
+        self._leaves.append((branch, node))
+        if not self._is_plain(branch, node.ret):
+            kind = Literal if _position(self.psets[branch], node) is None else Argument
+            self._add((branch, kind, node.ret), kind(kind.__name__, None, ()), [], (branch, node.ret), None)
 
     def _add(
-        self,
-        key: Hashable,
-        primitive: Primitive,
-        arguments: Iterable[Any],
-        returns: Any,
-        branch: int | None,
-        node: gp.Primitive | None = None,
+        self, key: Hashable, primitive: Primitive, arguments: list[Any], returns: Any, node: Any
     ) -> None:
         if key not in self._opcodes:
-            *kinds, result = (kind if branch is None else (branch, kind) for kind in (*arguments, returns))
-            for kind in (*kinds, result):
+            for kind in (*arguments, returns):
                 self._type(kind)
             self._opcodes[key] = self.opcodes[primitive.name] = g.FIRST_PRIMITIVE + len(self.operations)
-            self.operations += (Operation(primitive.name, primitive, tuple(kinds), result),)
+            self.operations += (Operation(primitive.name, primitive, tuple(arguments), returns),)
             self.primitives += (primitive,)
             self._nodes.append(node)
 
@@ -104,10 +116,10 @@ class PsetLanguage(Language):
         function, kinds = pset.context[node.name], (*node.args, node.ret)
         if 1 <= node.arity <= g.MAX_ARITY and {*kinds} <= {*self.numeric}:
             *arguments, returns = (bool if kind is bool else float for kind in kinds)
-            try:
-                return built_in_like(primitive_for(node.name, function, tuple(arguments), returns))
-            except InputError:
-                pass  # It takes one case at a time.
+            with suppress(InputError):  # It takes one case at a time.
+                primitive = primitive_for(node.name, function, tuple(arguments), returns)
+                if not isinstance(primitive, NumpyPrimitive) or agrees_with_its_function(primitive):
+                    return built_in_like(primitive)
         return PythonPrimitive(node.name, function, tuple(node.args), node.ret)
 
     @property
@@ -127,7 +139,7 @@ class PsetLanguage(Language):
         """For each type, the genes to draw new leaves from. Ephemerals draw from the global generators."""
         leaves: list[list[int]] = [[] for _ in self.types]
         subtypes = self.subtypes
-        for branch, node in self._terminal_nodes():
+        for branch, node in self._leaves:
             is_ephemeral = isinstance(node, type)
             genes = [
                 self._gene(branch, node() if is_ephemeral else node)
@@ -139,25 +151,17 @@ class PsetLanguage(Language):
 
     @property
     def leaf_types(self) -> list[int]:
-        return [self._type((branch, node.ret)) for branch, node in self._terminal_nodes()]
-
-    def _terminal_nodes(self) -> list[tuple[int, Any]]:
-        nodes = ((branch, node) for branch, pset in enumerate(self.psets) for node in pset.mapping.values())
-        return [(branch, node) for branch, node in nodes if not isinstance(node, gp.Primitive)]
+        return [self._type((branch, node.ret)) for branch, node in self._leaves]
 
     def _gene(self, branch: int, node: gp.Primitive | gp.Terminal) -> int:
         pset = self.psets[branch]
         if isinstance(node, gp.Primitive):
-            key = branch, node.name
-            if key not in self._opcodes:
-                raise InputError(f"{node.name} is not in the primitive set {pset.name}")
-            return self._opcodes[key]
-        position = _position(pset, node)
+            if opcode := self._opcodes.get((branch, node.name, node.ret, *node.args)):
+                return opcode
+            raise InputError(f"{node.name} is not in the primitive set {pset.name}")
+        if (position := _position(pset, node)) is not None:
+            return g.gene_of(self._opcodes.get((branch, Argument, node.ret), g.INPUT), position)
         value = pset.context.get(node.value, node.value) if node.conv_fct is str else node.value
-        if position is not None and self._is_plain(branch, node.ret):
-            return g.gene_of(g.INPUT, position)
-        if position is not None:
-            return g.gene_of(self._opcodes[branch, Argument, node.ret], position)
         if (branch, Literal, node.ret) not in self._opcodes:
             if not isinstance(value, Real | np.bool_):
                 raise InputError(
@@ -190,11 +194,9 @@ class PsetLanguage(Language):
             return self.pset.mapping[self.pset.arguments[payload]]
         if opcode < g.INPUT:
             kind = bool if opcode == g.TRUTH else self.numeric[0]
-            ephemerals: list[Any] = [
-                node for branch, node in self._terminal_nodes() if isinstance(node, type) and not branch
-            ]
+            leaves = (node for branch, node in self._leaves if not branch and node.ret is kind)
             return self.constant_node(
-                gene, next((each for each in ephemerals if each.ret is kind), None), kind
+                gene, next((each for each in leaves if isinstance(each, type)), None), kind
             )
         operation = self.operations[opcode - g.FIRST_PRIMITIVE]
         match operation.primitive:
@@ -203,8 +205,6 @@ class PsetLanguage(Language):
             case Argument():
                 pset = self.psets[operation.returns[0]]
                 return pset.mapping[pset.arguments[payload]]
-            case Branches():
-                return gp.Primitive("branches", [pset.ret for pset in self.psets], self.pset.ret)
         return self._nodes[opcode - g.FIRST_PRIMITIVE]
 
     def extended(self, *primitives: str) -> "PsetLanguage":
@@ -213,18 +213,12 @@ class PsetLanguage(Language):
             raise InputError("trees with ADFs, or that give no number, cannot be joined into one")
         language, real = copy.copy(self), self.numeric[0]
         vars(language).pop("signatures", None)
-        language._opcodes, language.opcodes, language._nodes = (
-            {**self._opcodes},
-            {**self.opcodes},
-            [*self._nodes],
-        )
-        language.added = [*self.added, *primitives]
+        language._opcodes, language.opcodes = dict(self._opcodes), dict(self.opcodes)
+        language._nodes, language.added = list(self._nodes), [*self.added, *primitives]
         for primitive in (built_in(name) for name in primitives if name not in self.built_in_opcodes):
             name = f"gpvision_{primitive.name}" if primitive.name in self.pset.mapping else primitive.name
-            kinds = [real] * len(primitive.arguments)
-            language._add(
-                (0, name), replace(primitive, name=name), kinds, real, 0, gp.Primitive(name, kinds, real)
-            )
+            node = gp.Primitive(name, [real] * len(primitive.arguments), real)
+            language._add_call(0, node, replace(primitive, name=name))
         return language
 
     def state(self) -> NoReturn:
@@ -248,6 +242,17 @@ def branches_of(tree: gp.PrimitiveTree) -> list[gp.PrimitiveTree]:
         trees.append(gp.PrimitiveTree(tree[tree.searchSubtree(start)]))
         start += len(trees[-1])
     return trees
+
+
+def argument_types(pset: gp.PrimitiveSetTyped) -> list[type]:
+    """`pset.ins` may be a spent iterator, as in DEAP's spambase example."""
+    return [pset.mapping[name].ret for name in pset.arguments]
+
+
+def _nodes_of(pset: gp.PrimitiveSetTyped) -> list[Any]:
+    """`mapping` has one node for each name, but a function or a terminal may serve several types."""
+    nodes = chain(pset.mapping.values(), *pset.primitives.values(), *pset.terminals.values())
+    return list({id(node): node for node in nodes}.values())
 
 
 def _position(pset: gp.PrimitiveSetTyped, node: Any) -> int | None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
-from itertools import zip_longest
+from itertools import product, zip_longest
 from string import Template
 from typing import Any, NamedTuple
 
@@ -93,7 +93,10 @@ class Primitive(ABC):
                 np.array(each, _DTYPES[kind])[()]
                 for each, kind in zip(arguments, self.arguments, strict=True)
             )
-            return np.asarray(self.function(*typed), _DTYPES[self.returns])[()]
+            return np.asarray(self._on_arrays(*typed), _DTYPES[self.returns])[()]
+
+    def _on_arrays(self, *arrays: Any) -> Any:
+        return self.function(*arrays)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +125,10 @@ class TracedPrimitive(CompiledPrimitive):
     @cached_property
     def expression(self) -> Expression:
         return trace_paths(self.function, [_DTYPES[kind] for kind in self.arguments], _DTYPES[self.returns])
+
+    def _on_arrays(self, *arrays: Any) -> Any:
+        """A user's function may have been written for Python's numbers, so its record stands in for it."""
+        return self.function(*arrays) if self.meaning else _evaluated(self.expression, arrays)
 
     @cached_property
     def digest(self) -> str:
@@ -205,7 +212,12 @@ class PythonPrimitive(Primitive):
 
     function: Any
     cost: float = 100 * UNKNOWN_COST
-    block_function = None
+
+    @cached_property
+    def block_function(self) -> Any:
+        raise InputError(
+            f"{self.name} runs only in Python, so trees of this set cannot be compiled or pruned"
+        )
 
 
 class LeafPrimitive(PythonPrimitive):
@@ -240,6 +252,7 @@ class NumpyPrimitive(Primitive):
 
 
 _DTYPES: dict[type, Any] = {float: np.float32, bool: np.bool_}
+_SAMPLES: dict[type, Any] = {float: (0.0, 1.0, -2.5, 0.375, 7.0), bool: (np.False_, np.True_)}
 
 PRIMITIVES: Registry[Primitive] = Registry("primitive")
 
@@ -283,11 +296,34 @@ def primitive_for(
     if not is_jitted(function):
         traced = TracedPrimitive(name, function, arguments, returns, spelling=spelling)
         with suppress(Exception):  # A user's function may fail in any way on what is no array.
-            return replace(traced, cost=cost_of(traced.expression))
+            if agrees_with_its_function(traced):
+                return replace(traced, cost=cost_of(traced.expression))
     kind = NumbaPrimitive if is_jitted(function) else NumpyPrimitive
     primitive = kind(name, function, arguments, returns, cost=UNKNOWN_COST, spelling=spelling)
     _try_out(primitive)
     return primitive
+
+
+def agrees_with_its_function(primitive: Primitive) -> bool:
+    """Whether it gives what its function does on single numbers, on those samples that the function takes.
+
+    A function that catches errors may go another way on arrays, or on the stand-ins that trace it.
+    """
+    cases = list(product(*(_SAMPLES[kind] for kind in primitive.arguments)))
+    found = np.broadcast_to(primitive(*zip(*cases, strict=True)), len(cases))
+    wanted = found.copy()
+    for row, case in enumerate(cases):
+        with suppress(Exception), np.errstate(all="ignore"):
+            wanted[row] = primitive.function(*case)
+    return np.allclose(found, wanted, rtol=1e-4, atol=1e-6, equal_nan=True)
+
+
+def _evaluated(node: Expression, arguments: Sequence[Any]) -> Any:
+    if node.operation == "argument":
+        return arguments[int(node.value)]
+    operands = [_evaluated(each, arguments) for each in node.operands] or [node.value]
+    converts = node.operation in ("cast", "constant")
+    return (node.dtype.type if converts else getattr(np, node.operation))(*operands)
 
 
 def cost_of(expression: Expression) -> float:
