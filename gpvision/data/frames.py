@@ -11,14 +11,7 @@ import numpy as np
 
 from gpvision.data.clip import DEFAULT_FPS, Clip, Frame
 from gpvision.data.levels import is_deep, spread
-from gpvision.data.pictures import (
-    PICTURE_SUFFIXES,
-    as_bgr,
-    is_stack,
-    list_pictures,
-    read_picture,
-    resized,
-)
+from gpvision.data.pictures import PICTURE_SUFFIXES, as_bgr, is_stack, list_pictures, read_picture, resized
 from gpvision.data.snapshots import arrange
 from gpvision.errors import InputError
 from gpvision.redaction import is_url, safe_name
@@ -88,9 +81,8 @@ class PictureClip(Clip):
                 continue
             if pixels.shape[:2] != self.shape:
                 self._report(f"{self.name}: pictures differ in size; resizing all to that of the first")
-            yield Frame(
-                number, self._times.get(number), resized(pixels, self.shape), self._clocks.get(number)
-            )
+                pixels = resized(pixels, self.shape)
+            yield Frame(number, self._times.get(number), pixels, self._clocks.get(number))
 
     def _first(self) -> np.ndarray:
         problems = []
@@ -115,9 +107,8 @@ def open_clip(source: str | Path) -> Clip:
 
         return LiveClip(str(source))
     if is_url(source):
-        raise InputError(
-            f"{safe_name(str(source))}: no such file; start a URL with its scheme, such as rtsp://"
-        )
+        name = safe_name(str(source))
+        raise InputError(f"{name}: no such file; start a URL with its scheme, such as rtsp://")
     path = Path(source)
     frames = frames_of_data_set(path) if path.is_dir() else path
     if frames.is_dir():

@@ -1,5 +1,6 @@
 """Decoded frames as a player shows them: upright, with square pixels, and in 8-bit BGR."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Self
@@ -9,6 +10,7 @@ import cv2
 import numpy as np
 from av.video.reformatter import ColorPrimaries, ColorRange, ColorTrc, VideoReformatter
 
+from gpvision.data.clip import Clip
 from gpvision.data.levels import FULL_RANGE, Levels
 from gpvision.data.pictures import as_bgr, resized
 
@@ -50,11 +52,6 @@ class Display:
         shape = (width, height) if transposed else (height, width)
         return cls(shape, aspect, transposed, across < 0, down < 0, bits, measured)
 
-    @property
-    def step(self) -> float:
-        """The least difference between two deep values."""
-        return 2.0 ** max(0, 16 - self.bits)
-
     def pixels(
         self, frame: av.VideoFrame, reformatter: VideoReformatter, levels: Levels | None
     ) -> np.ndarray:
@@ -62,14 +59,13 @@ class Display:
         if not self.measured or levels == FULL_RANGE:
             # Threads would double the work on a small frame, and decoding has its own.
             pixels = reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()
-            if (
-                frame.color_trc in _HDR
-            ):  # FFmpeg's own mapping takes seconds to set up, and is ten times slower.
+            # FFmpeg's own mapping takes seconds to set up, and is ten times slower.
+            if frame.color_trc in _HDR:
                 pixels = cv2.LUT(pixels, _tone_curve(frame.color_trc))
                 if frame.color_primaries == ColorPrimaries.BT2020:
                     pixels = cv2.transform(pixels, _BT2020_TO_BT709)
         else:
-            pixels = as_bgr(deep_pixels(frame, reformatter), levels)
+            pixels = as_bgr(_deep_pixels(frame, reformatter), levels)
         if self.transposed:
             pixels = cv2.transpose(pixels)
         if self.mirrored or self.upside_down:
@@ -77,7 +73,22 @@ class Display:
         return np.ascontiguousarray(resized(pixels, self.shape))
 
 
-def deep_pixels(frame: av.VideoFrame, reformatter: VideoReformatter) -> np.ndarray:
+class DecodedClip(Clip):
+    """A clip whose frames come from FFmpeg."""
+
+    fps: float
+
+    def _show(self, display: Display, sample: Iterable[av.VideoFrame]) -> None:
+        """Take the shape and the levels. `sample` is read only if the frames hold a sensor's values."""
+        self.display, self.shape = display, display.shape
+        if display.measured:
+            step = 2.0 ** max(0, 16 - display.bits)  # The least difference between two widened values.
+            self._choose_levels([_deep_pixels(frame, VideoReformatter()) for frame in sample], step)
+        elif display.bits > 8:
+            self.levels = FULL_RANGE
+
+
+def _deep_pixels(frame: av.VideoFrame, reformatter: VideoReformatter) -> np.ndarray:
     """A frame's values as floats if it has those, and otherwise widened to 16 bits."""
     layout = frame.format
     bits = layout.components[0].bits

@@ -13,10 +13,10 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from gpvision.data.clip import Clip, Frame
-from gpvision.data.levels import FULL_RANGE, spread
+from gpvision.data.clip import Frame
+from gpvision.data.levels import spread
 from gpvision.data.video.decoding import decode, drain, format_of, frame_rate, open_container
-from gpvision.data.video.display import Display, deep_pixels
+from gpvision.data.video.display import DecodedClip, Display
 from gpvision.data.video.fields import FieldCoding
 from gpvision.data.video.index import VideoIndex, index_video, packets_of
 from gpvision.errors import InputError
@@ -34,10 +34,8 @@ _LEAST_STEP = 1e-5
 _Numbered = Generator[tuple[int, float, av.VideoFrame], None, None]
 
 
-class VideoClip(Clip):
+class VideoClip(DecodedClip):
     """A video file. Frames are numbered by position from 1, and timed by their timestamps."""
-
-    fps: float
 
     def __init__(self, path: Path, name: str | None = None) -> None:
         self.path = path.absolute()  # FFmpeg would take the start of "12:30.mp4" for a protocol.
@@ -50,15 +48,11 @@ class VideoClip(Clip):
             first = next(_decoded(stream), None)
             if first is None:
                 raise self._unreadable("no frame can be decoded")
-            self.display = Display.of(stream, first)
+            display = Display.of(stream, first)
             may_hold_fields = FieldCoding.of(stream) is not None
         if may_hold_fields:  # The header may then count fields.
             self.fps, self.length = self._index.fps or self.fps, self._index.count
-        self.shape = self.display.shape
-        if self.display.measured:
-            self._choose_levels(self._deep_sample(), self.display.step)
-        elif self.display.bits > 8:
-            self.levels = FULL_RANGE
+        self._show(display, self._sample())
 
     def numbers(self) -> Sequence[int]:
         return range(1, self._index.count + 1)
@@ -68,10 +62,10 @@ class VideoClip(Clip):
         for number, time, frame in self._frames(numbers):
             yield Frame(number, time, self.display.pixels(frame, reformatter, self.levels))
 
-    def _deep_sample(self) -> list[np.ndarray]:
+    def _sample(self) -> Iterator[av.VideoFrame]:
         # Without timestamps to seek by, a sample of the whole would decode the whole.
         numbers = self.numbers()[: None if self._index.seekable else _SAMPLED_WITHOUT_SEEKING]
-        return [deep_pixels(frame, VideoReformatter()) for *_, frame in self._frames(spread(numbers))]
+        yield from (frame for *_, frame in self._frames(spread(numbers)))
 
     def _frames(self, numbers: Collection[int] | None) -> _Numbered:
         wanted = self._chosen(numbers)

@@ -4,11 +4,11 @@ import logging
 import math
 import signal
 import threading
-from collections import deque
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from queue import Empty, Full, Queue
 from time import monotonic
 from typing import Any
 from uuid import uuid4
@@ -17,9 +17,8 @@ import av
 from av.video.reformatter import VideoReformatter
 
 from gpvision.data.clip import Clip, Frame
-from gpvision.data.levels import FULL_RANGE
 from gpvision.data.video.connection import Connection, Lost
-from gpvision.data.video.display import deep_pixels
+from gpvision.data.video.display import DecodedClip
 from gpvision.errors import InputError
 from gpvision.redaction import is_url, safe_name
 
@@ -38,7 +37,7 @@ _LEAST_STEP = 0.001
 _secret_sources: dict[str, str] = {}
 
 
-class LiveClip(Clip):
+class LiveClip(DecodedClip):
     """A camera or a stream. It connects at once, so that a wrong address is an error, and later reconnects.
 
     Silence for `timeout` seconds counts as a lost connection. The pause before trying again starts at
@@ -47,21 +46,18 @@ class LiveClip(Clip):
     """
 
     live = True
-    fps: float
 
     def __init__(self, source: str, *, timeout: float = 10.0, first_pause: float = 0.5) -> None:
-        self.name = (
-            safe_name(source) if is_url(source) else f"camera {source}" if source.isdigit() else source
-        )
+        device = f"camera {source}" if source.isdigit() else source
+        self.name = safe_name(source) if is_url(source) else device
         self.timeout = timeout
         self.first_pause = first_pause
         self.dropped = 0
         self.reconnections = 0
         self.stopped = False
-        self._source = source
         self._secret = is_url(source) and self.name != source
+        self._source = uuid4().hex if self._secret else source
         if self._secret:
-            self._source = uuid4().hex
             _secret_sources[self._source] = source
         self._connection: Connection | None = None
         try:
@@ -73,12 +69,7 @@ class LiveClip(Clip):
         if not (connection.timed or connection.recorded):
             connection.measure_rate()
         self.fps = connection.fps
-        self.display = connection.display
-        self.shape = self.display.shape
-        if self.display.measured:
-            self._choose_levels([deep_pixels(connection.first, VideoReformatter())], self.display.step)
-        elif self.display.bits > 8:
-            self.levels = FULL_RANGE
+        self._show(connection.display, [connection.first])
         self._connection = connection  # Kept for the first reading, as some sources accept only one.
 
     def __getstate__(self) -> dict[str, Any]:
@@ -133,11 +124,9 @@ class _Receiver:
 
     def __init__(self, clip: LiveClip) -> None:
         self._clip = clip
-        self._capacity = max(2, min(round(_QUEUE_SECONDS * clip.fps), _QUEUE_PIXELS // math.prod(clip.shape)))
-        self._queue: deque[_Arrival] = deque()
-        self._changed = threading.Condition()
-        self._closed = False
-        self._finished = False
+        capacity = min(round(_QUEUE_SECONDS * clip.fps), _QUEUE_PIXELS // math.prod(clip.shape))
+        self._queue: Queue[_Arrival] = Queue(max(2, capacity))
+        self._closed = threading.Event()
         self._failure: Exception | None = None
         self._start = monotonic()  # When time 0 was.
         self._number = 0
@@ -150,37 +139,29 @@ class _Receiver:
 
     def take(self) -> _Arrival | None:
         """Wait for the oldest frame in the queue. None means that the clip has stopped or ended."""
-        with self._changed:
-            while not self._clip.stopped:
-                if self._queue:
-                    self._changed.notify_all()
-                    return self._queue.popleft()
-                if self._failure is not None:
-                    raise self._failure
-                if self._finished:
-                    break
-                self._changed.wait(_POLL_SECONDS)
+        while not self._clip.stopped and (self._thread.is_alive() or not self._queue.empty()):
+            with suppress(Empty):
+                return self._queue.get(timeout=_POLL_SECONDS)
+        if self._failure is not None and not self._clip.stopped:
+            raise self._failure
         return None
 
     def close(self) -> None:
-        with self._changed:
-            self._closed = True
-            self._changed.notify_all()
+        self._closed.set()
+        with suppress(Empty):
+            self._queue.get_nowait()  # The thread may be waiting for room.
         self._thread.join(timeout=0.5)
 
     def _run(self) -> None:
         try:
             self._stay_connected()
-        except Exception as failure:  # The reader raises it; otherwise it would wait for ever.
+        except Exception as failure:  # The reader raises it.
             self._failure = failure
-        with self._changed:
-            self._finished = True
-            self._changed.notify_all()
 
     def _stay_connected(self) -> None:
         clip = self._clip
         pause, lost, recorded = clip.first_pause, False, False
-        while not self._closed:
+        while not self._closed.is_set():
             began = monotonic()
             try:
                 with closing(clip.connect()) as connection:
@@ -194,15 +175,14 @@ class _Receiver:
                 reason = str(error)
                 if recorded:
                     log.warning("%s: is cut short (%s); using the frames that arrived", clip.name, reason)
-            if recorded or self._closed:
+            if recorded or self._closed.is_set():
                 return
             if not lost:
                 log.warning("%s: lost (%s); trying again until it is back", clip.name, reason)
                 # A source that fails again at once does not earn a short pause.
                 pause = clip.first_pause if monotonic() - began > pause else pause
             lost = True
-            with self._changed:
-                self._changed.wait_for(lambda: self._closed, pause)
+            self._closed.wait(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
 
     def _receive(self, connection: Connection) -> None:
@@ -211,7 +191,7 @@ class _Receiver:
             self._start = connection.began
         self._time = max(self._time + _LEAST_STEP, connection.began - self._start)
         self._lag = monotonic() - self._start - self._time
-        while frame is not None and not self._closed:
+        while frame is not None and not self._closed.is_set():
             self._number += 1
             age = timedelta(seconds=monotonic() - self._start - self._time)
             clock = (datetime.now(UTC) - age).astimezone()
@@ -237,20 +217,20 @@ class _Receiver:
 
     def _put(self, arrival: _Arrival, recorded: bool) -> None:
         # Some streams come in bursts. A frame that is ahead of its time can afford to wait for room.
-        patience = None if recorded else min(self._start + arrival.time - monotonic(), 1 / self._clip.fps)
-        with self._changed:
-            has_room = self._changed.wait_for(
-                lambda: len(self._queue) < self._capacity or self._closed, patience
-            )
-            if not has_room:
-                self._queue.popleft()
-                self._clip.dropped += 1
-            self._queue.append(arrival)
-            self._changed.notify_all()
-        if not has_room and monotonic() - self._drops_reported > _DROP_REPORT_SECONDS:
+        patience = max(0, min(self._start + arrival.time - monotonic(), 1 / self._clip.fps))
+        try:
+            self._queue.put(arrival, timeout=None if recorded else patience)
+        except Full:
+            with suppress(Empty):
+                self._queue.get_nowait()
+                self._count_drop()
+            self._queue.put(arrival)
+
+    def _count_drop(self) -> None:
+        clip = self._clip
+        clip.dropped += 1
+        if monotonic() - self._drops_reported > _DROP_REPORT_SECONDS:
             self._drops_reported = monotonic()
             log.warning(
-                "%s: frames come faster than they are used; %d dropped so far",
-                self._clip.name,
-                self._clip.dropped,
+                "%s: frames come faster than they are used; %d dropped so far", clip.name, clip.dropped
             )
