@@ -27,7 +27,7 @@ from gpvision.gp.ensemble.team import Team
 from gpvision.gp.evaluation.cases import Cases
 from gpvision.gp.evaluation.fitness import FITNESSES
 from gpvision.gp.evolution.loop import Callback, evolve
-from gpvision.gp.evolution.settings import PopulationSize, Size
+from gpvision.gp.evolution.settings import Size
 from gpvision.gp.kernels.splitmix import hash_rows
 from gpvision.gp.language.operations import ARITHMETIC
 from gpvision.gp.program import Program
@@ -93,13 +93,8 @@ class _GPEstimator(BaseEstimator, TeamSettings):
         _, rows, groups = np.unique(keys, return_index=True, return_inverse=True)
         weights = np.bincount(groups, weights)
         rows = rows[weights > 0]
-        seed = check_random_state(self.random_state).randint(2**31)
-        options = {
-            "weights": weights[weights > 0],
-            "names": names,
-            "seed": np.random.default_rng(seed),
-            "callback": self.callback,
-        }
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        options = {"weights": weights[weights > 0], "names": names, "seed": rng, "callback": self.callback}
         return Cases.of(X).take(rows), targets[rows], options
 
     def _scaling(self, cases: Cases, weights: np.ndarray, *, proportions: bool) -> Scaling:
@@ -171,9 +166,8 @@ class GPClassifier(ClassifierMixin, _GPEstimator):
         if not (self.fitness and FITNESSES[self.fitness].classifies):
             options["weights"] = _lifted(options["weights"], codes, self.least_class_weight)
         scaling = self._scaling(cases, options["weights"], proportions=False)
-        self.team_ = self._within_size(
-            scaling.folded_into(self._evolved(scaling(cases), codes, options), cases)
-        )
+        team = self._evolved(scaling(cases), codes, options)
+        self.team_ = self._within_size(scaling.folded_into(team, cases))
         return self
 
     def _evolved(self, cases: Cases, codes: np.ndarray, options: dict[str, Any]) -> Team:
@@ -193,8 +187,7 @@ class GPClassifier(ClassifierMixin, _GPEstimator):
         if settings.team_size > 1 or not FITNESSES[fitness].classifies:
             return evolve_team(cases, codes, settings, classify=True, **options)
         evolution = evolve(cases, codes, settings.of_tree(fitness), **options)
-        limits = np.array([[-_LONE_TREE_LIMIT, _LONE_TREE_LIMIT]])
-        return Team([evolution.best], limits, np.ones((1, 1)), np.zeros(1), [evolution])
+        return Team.alone(evolution.best, evolution, (-_LONE_TREE_LIMIT, _LONE_TREE_LIMIT))
 
     def _joined(self, teams: list[Team], cases: Cases, codes: np.ndarray, weights: np.ndarray) -> Team:
         """One team in which every tree informs every class."""
@@ -210,13 +203,11 @@ class GPClassifier(ClassifierMixin, _GPEstimator):
         bias[model.classes_] = 0
         slopes[:, fitted] = (model.coef_ / scaler.scale_).T
         bias[fitted] = model.intercept_ - scaler.mean_ @ slopes[:, fitted]
-        programs = [program for team in teams for program in team.programs]
-        evolutions = [evolution for team in teams for evolution in team.evolutions]
         smaller = [
             _side_by_side(each.teams, model.classes_, bias).summary(each.excess)
             for each in joint_front(teams)[:-1]
         ]
-        return Team(programs, np.vstack([team.limits for team in teams]), slopes, bias, evolutions, smaller)
+        return replace(Team.joined(teams, slopes, bias), smaller=smaller)
 
     def decision_function(self, X: ArrayLike | Cases) -> np.ndarray:
         scores = self._scores(X)
@@ -241,10 +232,10 @@ class GPClassifier(ClassifierMixin, _GPEstimator):
 
 def _side_by_side(teams: Sequence[Team], classes: np.ndarray, other_biases: np.ndarray) -> Team:
     """One team in which each of `classes` has the score of its own team alone."""
-    programs, bias = [program for team in teams for program in team.programs], other_biases.copy()
-    weights, bias[classes] = np.zeros((len(programs), len(bias))), [team.bias[0] for team in teams]
-    weights[:, classes] = block_diag(*(team.weights for team in teams))
-    return Team(programs, np.vstack([team.limits for team in teams]), weights, bias)
+    own_weights, bias = block_diag(*(team.weights for team in teams)), other_biases.copy()
+    weights = np.zeros((len(own_weights), len(bias)))
+    weights[:, classes], bias[classes] = own_weights, [team.bias[0] for team in teams]
+    return Team.joined(teams, weights, bias)
 
 
 def _lifted(weights: np.ndarray, codes: np.ndarray, least: float) -> np.ndarray:
@@ -265,7 +256,6 @@ class GPRegressor(RegressorMixin, _GPEstimator):
 
     primitives: tuple[str, ...] | None = None
     """By default + − × ÷ square sqrt pow exp log; on cutouts, those of `evolve`."""
-    population: PopulationSize = 300
     objectives: tuple[str, ...] = ("loss", "size")
     max_size: Size = 50
     tuning_steps: Natural = 5
@@ -306,13 +296,10 @@ class GPRegressor(RegressorMixin, _GPEstimator):
             evolution = evolve(scaling(cases), targets, settings, **options)
             return scaling.folded_into(Team.alone(evolution.best, evolution), cases)
         if settings.team_size > 1 or settings.fitness == "clipped_mse":
-            return scaling.folded_into(
-                evolve_team(scaling(cases), targets, settings, classify=False, **options), cases
-            )
+            team = evolve_team(scaling(cases), targets, settings, classify=False, **options)
+            return scaling.folded_into(team, cases)
         room = settings.max_size if self.seed_trees else max(settings.max_size - LINEAR_NODES, 1)
-        seconds = settings.max_seconds and settings.max_seconds - min(
-            _FINISHING_SECONDS, settings.max_seconds / 2
-        )
+        seconds = self.max_seconds and max(self.max_seconds - _FINISHING_SECONDS, self.max_seconds / 2)
         search = replace(settings, max_size=room, max_seconds=seconds)
         team = evolve_team(scaling(cases), targets, search, classify=False, **options)
         return whole_formulas(team.evolutions[0], scaling, cases, targets, options["weights"], settings)

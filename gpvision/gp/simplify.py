@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from gpvision.gp.ensemble.team import Team
+from gpvision.gp.kernels.genes import FIRST_PRIMITIVE
 from gpvision.gp.language.intervals import Ranges
 from gpvision.gp.language.language import Language
 from gpvision.gp.language.nodes import (
@@ -121,10 +122,8 @@ class _Simplifier:
 
     def _call(self, name: str, *arguments: Node) -> Call | None:
         """None if the language lacks that primitive."""
-        return next(
-            (Call(each, arguments) for each in self.language.operations if each.primitive.meaning == name),
-            None,
-        )
+        code = self.language.built_in_opcodes.get(name)
+        return Call(self.language.operations[code - FIRST_PRIMITIVE], arguments) if code else None
 
     def _by_range(self, node: Call) -> Node | None:
         if (own := self.ranges[node]) and own.low == own.high:

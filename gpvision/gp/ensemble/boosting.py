@@ -97,86 +97,53 @@ def evolve_team(
     language = language_for(member, cases, names, pset)
     if not language.gives_numbers:
         raise InputError("a team sums numbers, and these trees give none")
-    with stopwatch() as elapsed:
-        options = {"pset": language, "seed": np.random.default_rng(seed), "callback": callback}
-
-        def next_settings(trees_left: int) -> EvolutionSettings:
-            left = member.max_seconds and max(member.max_seconds - elapsed(), 1e-9) / trees_left
-            return replace(member, max_seconds=left)
-
-        targets = np.asarray(targets, np.float64)
-        weights = sample_weights(weights, len(targets))
-        penalties = penalty_after or (lambda *_: penalty)
-        return _boost(
-            cases_for(language, cases),
-            targets,
-            weights,
-            settings,
-            classify,
-            next_settings,
-            penalties,
-            options,
-        )
+    targets, rng = np.asarray(targets, np.float64), np.random.default_rng(seed)
+    objective = Objective(targets, sample_weights(weights, len(targets)), classify, settings.ridge)
+    cases, penalties = cases_for(language, cases), penalty_after or (lambda *_: penalty)
+    team = _boost(cases, objective, settings, member, penalties, rng, pset=language, callback=callback)
+    if settings.team_size == 1:
+        return team
+    parsimony = settings.team_parsimony + (0 if classify else settings.relative_parsimony)
+    return shrunk(team, cases, objective, parsimony, settings.max_nodes)
 
 
 def _boost(
     cases: Any,
-    targets: np.ndarray,
-    weights: np.ndarray,
+    objective: Objective,
     settings: TeamSettings,
-    classify: bool,
-    next_settings: Callable[[int], EvolutionSettings],
+    member: EvolutionSettings,
     penalty_after: Callable[[list[Program], float], Penalty | None],
-    options: dict[str, Any],
+    rng: np.random.Generator,
+    **options: Any,
 ) -> Team:
+    targets, weights, classify, _ = objective
     extremes = cases.extremes() if isinstance(cases, Cases) and not classify else np.array([-np.inf, np.inf])
     limits_of = partial(_limits, settings.fitness, None if classify else extremes)
     programs: list[Program] = []
     evolutions: list[Evolution] = []
     limits = np.empty((settings.team_size, 2), np.float32)
     features = np.empty((settings.team_size, len(targets)), np.float32)
-    # The bias comes first, then one weight a program.
-    coefficients = np.zeros(settings.team_size + 1)
-
-    objective = Objective(targets, weights, classify, settings.ridge)
-
-    def refit() -> np.ndarray:
-        used = len(programs)
-        coefficients[: used + 1], scores, _ = objective.fit(features[:used], coefficients[: used + 1])
-        return scores
-
-    scores = refit()
-    for index in range(settings.team_size):
-        steps, emphasis = _newton_steps(scores, targets, weights) if classify else (targets - scores, weights)
-        rows, emphasis = _sample(steps, emphasis, settings.round_cases, options["seed"])
-        steps = steps[rows]
-        evolution = _evolve_member(
-            cases if isinstance(rows, slice) else cases.take(rows),
-            steps,
-            emphasis,
-            next_settings(settings.team_size - index),
-            penalty=penalty_after(programs, (emphasis * steps**2).sum()),
-            **options,
-        )
-        outputs = evolution.best(cases, settings.threads)
-        limits[index] = limits_of(evolution.best, outputs, rows, steps, emphasis)
-        features[index] = clipped(outputs[np.newaxis], limits[[index]])
-        programs.append(evolution.best)
-        evolutions.append(_with_stand_ins(evolution, cases, features[index], limits_of))
-        scores = refit()
-    team = Team(programs, limits, coefficients[1:, np.newaxis], coefficients[:1], evolutions)
-    if len(programs) == 1:
-        return team
-    return shrunk(
-        team,
-        cases,
-        targets,
-        weights,
-        classify=classify,
-        ridge=settings.ridge,
-        parsimony=settings.team_parsimony + (0 if classify else settings.relative_parsimony),
-        max_nodes=settings.max_nodes,
-    )
+    with stopwatch() as elapsed:
+        # The bias comes first, then one weight a program.
+        coefficients, scores, _ = objective.fit(features[:0], np.zeros(1))
+        for index in range(settings.team_size):
+            steps, emphasis = (
+                _newton_steps(scores, targets, weights) if classify else (targets - scores, weights)
+            )
+            rows, emphasis = _sample(steps, emphasis, settings.round_cases, rng)
+            sample, steps = cases if isinstance(rows, slice) else cases.take(rows), steps[rows]
+            if settings.max_seconds:
+                seconds_left = max(settings.max_seconds - elapsed(), 1e-9)
+                member = replace(member, max_seconds=seconds_left / (settings.team_size - index))
+            penalty = penalty_after(programs, (emphasis * steps**2).sum())
+            evolution = _evolve_member(sample, steps, emphasis, member, seed=rng, penalty=penalty, **options)
+            outputs = evolution.best(cases, settings.threads)
+            limits[index] = limits_of(evolution.best, outputs, rows, steps, emphasis)
+            features[index] = clipped(outputs[np.newaxis], limits[[index]])
+            programs.append(evolution.best)
+            evolutions.append(_with_stand_ins(evolution, cases, features[index], limits_of))
+            coefficients, scores, _ = objective.fit(features[: index + 1], np.append(coefficients, 0))
+    return Team(programs, limits, coefficients[1:, np.newaxis], coefficients[:1], evolutions)
 
 
 def _newton_steps(
@@ -268,16 +235,12 @@ def _best_limits(outputs: np.ndarray, steps: np.ndarray, emphasis: np.ndarray) -
     spaced = slice(None, None, 1 + len(outputs) // _LIMIT_CASES)
     outputs, steps, emphasis = outputs[spaced], steps[spaced], emphasis[spaced] / emphasis[spaced].sum()
     finite = outputs[np.isfinite(outputs)]
-    levels = (
-        np.unique(np.quantile(finite, _LIMIT_QUANTILES, method="nearest")) if len(finite) else np.zeros(1)
-    )
+    levels = np.unique(np.quantile(finite if len(finite) else [0.0], _LIMIT_QUANTILES, method="nearest"))
     if len(levels) == 1:
         return np.repeat(levels, 2)
     pairs = levels[np.transpose(np.triu_indices(len(levels), 1))]
     candidates = clipped(outputs[np.newaxis], pairs).astype(np.float64)
     candidates -= (candidates * emphasis).sum(axis=1, keepdims=True)
-    covariance, variance = (
-        (candidates * (emphasis * steps)).sum(axis=1),
-        (candidates**2 * emphasis).sum(axis=1),
-    )
+    covariance = (candidates * (emphasis * steps)).sum(axis=1)
+    variance = (candidates**2 * emphasis).sum(axis=1)
     return pairs[np.argmax(covariance**2 / np.maximum(variance, 1e-300))]

@@ -1,6 +1,6 @@
 """Symbolic regression's last step: from the evolved shapes to whole formulas in the table's own units."""
 
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -32,67 +32,45 @@ def whole_formulas(
 
     `evolution` ran on `scaling(cases)`. Each formula's loss is the share of the targets' variance that it leaves.
     """
-    language, shapes = (
-        evolution.best.language.extended("add", "sub", "mul"),
-        [*evolution.front, *evolution.champions],
-    )
-    mean_square = np.average(targets**2, weights=weights)
-    variance = np.average((targets - np.average(targets, weights=weights)) ** 2, weights=weights) or 1
-    opcodes, scaled = language.built_in_opcodes, scaling(cases)
+    language = evolution.best.language.extended("add", "sub", "mul")
+    add, mul = language.built_in_opcodes["add"], language.built_in_opcodes["mul"]
+    constant = partial(g.constant_gene, g.CONSTANT)
+    mean, mean_square = np.average(targets, weights=weights), np.average(targets**2, weights=weights)
+    variance = np.average((targets - mean) ** 2, weights=weights) or 1
 
     def error(outputs: np.ndarray) -> float:
         with np.errstate(all="ignore"):
             return float(np.fmin(np.average((outputs - targets) ** 2, weights=weights), np.inf))
 
-    formulas = [
-        Program.from_genes(
-            np.array([g.constant_gene(g.CONSTANT, np.average(targets, weights=weights))]), language
-        )
+    def fitted(shape: Program, outputs: np.ndarray) -> list[int]:
+        """With a scale, and with an offset if that pays for its two nodes."""
+        (offset, slope), line = fit_linear(outputs[np.newaxis], targets, weights)
+        outputs = outputs.astype(float)
+        through_zero = (weights * outputs * targets).sum() / ((weights * outputs * outputs).sum() or 1)
+        allowed = (error(line) + _ROUNDING * mean_square) * (1 + settings.relative_parsimony) ** 2
+        if error(through_zero * outputs) > allowed:
+            return [add, mul, constant(slope), *shape.genes, constant(offset)]
+        return [mul, constant(through_zero), *shape.genes]
+
+    shapes, trees = [*evolution.front, *evolution.champions], [[constant(mean)]]
+    outputs = outputs_of(shapes, evolution.best.language, scaling(cases), settings.threads)
+    trees += [
+        fitted(shape, row) for shape, row in zip(shapes, outputs, strict=True) if np.isfinite(row).all()
     ]
-    for shape, outputs in zip(
-        shapes, outputs_of(shapes, evolution.best.language, scaled, settings.threads), strict=True
-    ):
-        if not np.isfinite(outputs).all():
-            continue
-        (offset, slope), fitted = fit_linear(outputs[np.newaxis], targets, weights)
-        through_zero = (weights * outputs * targets).sum() / (
-            (weights * outputs * outputs.astype(float)).sum() or 1
-        )
-        needs_offset = (
-            error(through_zero * outputs.astype(float))
-            > (error(fitted) + _ROUNDING * mean_square) * (1 + settings.relative_parsimony) ** 2
-        )
-        genes = [
-            opcodes["mul"],
-            g.constant_gene(g.CONSTANT, slope if needs_offset else through_zero),
-            *shape.genes,
-        ]
-        genes = [opcodes["add"], *genes, g.constant_gene(g.CONSTANT, offset)] if needs_offset else genes
-        formulas.append(Program.from_genes(np.array(genes), language))
-    formulas = [each for each in scaling.unscaled(formulas, cases) if len(each) <= settings.max_size]
+    formulas = scaling.unscaled([Program.from_genes(np.array(tree), language) for tree in trees], cases)
+    formulas = [each for each in formulas if len(each) <= settings.max_size]
     outputs = outputs_of(formulas, language, cases, settings.threads)
     for formula, row in zip(formulas, outputs, strict=True):
         formula.fitness.values = error(row) / variance, len(formula)
+
     sizes, losses = np.array([[len(each), each.loss] for each in formulas]).T
     floor = _ROUNDING * mean_square / variance
-    order = np.argsort(
-        (losses + floor) * (1 + settings.relative_parsimony) ** sizes + settings.parsimony * sizes,
-        kind="stable",
-    )
-    by_size = np.lexsort((losses, sizes))
+    costs = (losses + floor) * (1 + settings.relative_parsimony) ** sizes + settings.parsimony * sizes
+    order, by_size = np.argsort(costs, kind="stable"), np.lexsort((losses, sizes))
     front = by_size[losses[by_size] < np.minimum.accumulate(np.r_[np.inf, losses[by_size]])[:-1]]
     champions = list({str(formulas[k]): formulas[k] for k in order}.values())[: settings.hall_of_fame]
-    whole = replace(
-        evolution,
-        champions=champions,
-        front=[formulas[k] for k in front],
-        stand_ins=None,
-        tradeoffs=[],
-        objectives=None,
-    )
+    whole = Evolution(champions, [formulas[k] for k in front], evolution.statistics)
     # A formula that is exactly right has no pole that the truth lacks.
-    is_exact = losses[order[0]] < 100 * floor
-    limits = (
-        (-np.inf, np.inf) if is_exact else regression_limits(whole.best, outputs[order[0]], cases.extremes())
-    )
-    return Team([whole.best], np.array([limits]), np.ones((1, 1)), np.zeros(1), [whole])
+    if losses[order[0]] < 100 * floor:
+        return Team.alone(whole.best, whole)
+    return Team.alone(whole.best, whole, regression_limits(whole.best, outputs[order[0]], cases.extremes()))

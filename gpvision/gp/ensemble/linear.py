@@ -62,18 +62,14 @@ def fit_logistic(
 
     def assess(coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
         scores = combine(standard.design, coefficients)
-        return (
-            coefficients,
-            scores,
-            log_loss(scores, truth, weights) + 0.5 * (penalty * coefficients**2).sum(),
-        )
+        loss = log_loss(scores, truth, weights) + 0.5 * (penalty * coefficients**2).sum()
+        return coefficients, scores, loss
 
     coefficients, scores, loss = assess(standard.from_raw(start))
     for _ in range(_NEWTON_STEPS):
         chance = probabilities(scores)
-        hessian, slope = normal_equations(
-            standard.design, weights * chance * (1 - chance), weights * (truth - chance)
-        )
+        curvature, gradient = weights * chance * (1 - chance), weights * (truth - chance)
+        hessian, slope = normal_equations(standard.design, curvature, gradient)
         slope -= penalty * coefficients
         step = solve(hessian + np.diag(penalty), slope, 0.0)
         if (step * slope).sum() <= _CONVERGED * loss:

@@ -1,6 +1,6 @@
 """Bring a table's columns near the size of evolved constants, and give the trees back in the table's own units."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -36,7 +36,7 @@ class Scaling:
 
         With `proportions`, a column keeps its 0 unless that is very far away, as products and powers need it.
         """
-        rows = np.arange(0, len(cases), 1 + len(cases) // _CHECKED_ROWS)
+        rows = _checked_rows(cases)
         table = cases.take(rows).to_array().astype(np.float64)
         low, median, high = np.quantile(
             table, (0.16, 0.5, 0.84), axis=0, weights=weights[rows], method="inverted_cdf"
@@ -77,51 +77,40 @@ class Scaling:
         """Each with its factors gathered if that keeps its outputs, or else with the scaling in full."""
         if not programs:
             return []
-        original, sample = (
-            programs[0].language,
-            cases.take(np.arange(0, len(cases), 1 + len(cases) // _CHECKED_ROWS)),
-        )
-        language = original.extended("add", "sub", "mul")
-        has_zeros = (
-            ~self(sample).to_array().reshape(len(sample), -1).all(axis=0) if len(cases.shape) == 1 else ()
-        )
+        original = programs[0].language
+        language, sample = original.extended("add", "sub", "mul"), cases.take(_checked_rows(cases))
+        has_zeros = ~self(sample).to_array().all(axis=0) if len(cases.shape) == 1 else ()
         factoring = Factoring(language, lambda index: column(index), set(np.flatnonzero(has_zeros).tolist()))
 
         def column(index: int) -> Product:
             centre, factor = (float(each[index % len(each)]) for each in (self.centres, self.factors))
-            return Product(
-                factor, factoring.call("sub", Input(index), Constant(centre)) if centre else Input(index)
-            )
+            centred = factoring.call("sub", Input(index), Constant(centre)) if centre else Input(index)
+            return Product(factor, centred)
 
         def in_full(node: Node) -> Node:
             if isinstance(node, Input):
                 factor, rest = column(node.index)
                 return rest if factor == 1 else factoring.call("mul", rest, Constant(factor))
-            return (
-                Call(node.operation, tuple(map(in_full, node.arguments))) if isinstance(node, Call) else node
-            )
+            if isinstance(node, Call):
+                return Call(node.operation, tuple(map(in_full, node.arguments)))
+            return node
 
-        def written(rewrite: Callable[[Node], Node]) -> list[Program]:
+        def written(program: Program, rewrite: Callable[[Node], Node]) -> Program:
             with np.errstate(over="ignore"):
-                trees = [flatten(rewrite(nest(each.genes, original)), language) for each in programs]
-            return [
-                Program.from_genes(tree, language, each.loss)
-                for tree, each in zip(trees, programs, strict=True)
-            ]
+                genes = flatten(rewrite(nest(program.genes, original)), language)
+            return Program.from_genes(genes, language, program.loss)
 
-        exact, short = written(in_full), written(factoring.rewritten)
-        wanted, found = (
-            outputs_of(each, language, sample, threads=1).astype(np.float64) for each in (exact, short)
-        )
+        exact = [written(program, in_full) for program in programs]
+        short = [written(program, factoring.rewritten) for program in programs]
+        wanted = outputs_of(exact, language, sample, threads=1).astype(np.float64)
+        found = outputs_of(short, language, sample, threads=1)
         with np.errstate(all="ignore"):
             kept = np.abs(found - wanted).max(axis=1) <= _GREATEST_CHANGE * np.abs(wanted).max(axis=1)
         return [pair[int(keep)] for *pair, keep in zip(exact, short, kept, strict=True)]
 
     def _evolution(self, evolution: Evolution, cases: Cases) -> Evolution:
-        champions, front, tradeoffs = (
-            self.unscaled(programs, cases)
-            for programs in (evolution.champions, evolution.front, evolution.tradeoffs)
-        )
+        lists = evolution.champions, evolution.front, evolution.tradeoffs
+        champions, front, tradeoffs = (self.unscaled(programs, cases) for programs in lists)
         # Trees change by different amounts, so a better one may now be as small as a worse one.
         kept = [k for k, each in enumerate(front) if all(len(each) < len(later) for later in front[k + 1 :])]
         stand_ins = None if evolution.stand_ins is None else evolution.stand_ins[kept]
@@ -129,12 +118,16 @@ class Scaling:
         return replace(evolution, champions=champions, front=front, stand_ins=stand_ins, tradeoffs=tradeoffs)
 
 
+def _checked_rows(table: Sized) -> np.ndarray:
+    return np.arange(0, len(table), 1 + len(table) // _CHECKED_ROWS)
+
+
 def require_float32_precision(table: np.ndarray, targets: np.ndarray, names: Sequence[str] | None) -> None:
     """Refuse a table whose last digits matter, such as two columns of timestamps that differ by seconds.
 
     They matter if rounding blurs a column, or a combination of columns that predicts `targets` (one row a case).
     """
-    rows = slice(None, None, 1 + len(table) // _CHECKED_ROWS)
+    rows = _checked_rows(table)
     exact, centres, spreads = table[rows], table[rows].mean(axis=0), table[rows].std(axis=0)
     spreads[spreads <= 1e-12 * np.abs(centres)] = np.inf
     rounding = (exact - exact.astype(np.float32)) / spreads

@@ -32,22 +32,13 @@ class Candidate(NamedTuple):
     limits: np.ndarray
 
 
-def shrunk(
-    team: Team,
-    cases: Any,
-    targets: np.ndarray,
-    weights: np.ndarray,
-    *,
-    classify: bool,
-    ridge: float,
-    parsimony: float,
-    max_nodes: int | None,
-) -> Team:
+def shrunk(team: Team, cases: Any, objective: Objective, parsimony: float, max_nodes: int | None) -> Team:
     """The best team within `max_nodes`, when each node costs `parsimony`, with the smaller ones as its front.
 
     A classifier's cost is a share of a constant answer's loss, since more confidence alone changes no answer. In
     regression it is a share of the loss that is left.
     """
+    targets, weights, classify, ridge = objective
     candidates, scores = list(_candidates(team)), team(cases)[:, 0].astype(np.float64)
     rows, sample_weights = _sample(targets - (probabilities(scores) if classify else scores), weights)
     sample = Objective(targets[rows], sample_weights, classify, ridge)
@@ -63,7 +54,7 @@ def shrunk(
     ]
     if best:
         kept, start = [candidates[k] for k in path[best][0]], path[best][1].coefficients
-        fit = Objective(targets, weights, classify, ridge).fit(_features(kept, cases), start)
+        fit = objective.fit(_features(kept, cases), start)
         evolutions = [team.evolutions[each.member].up_to(each.rank) for each in kept]
         team = replace(_team(kept, fit.coefficients), evolutions=evolutions)
     return replace(team, smaller=front)
@@ -71,9 +62,8 @@ def shrunk(
 
 def _candidates(team: Team) -> Iterator[Candidate]:
     """The members first, in order, and then evenly many of each one's smaller programs."""
-    yield from (
-        Candidate(k, None, *pair) for k, pair in enumerate(zip(team.programs, team.limits, strict=True))
-    )
+    for member, program in enumerate(team.programs):
+        yield Candidate(member, None, program, team.limits[member])
     count = max(2, MOST_CANDIDATES // len(team.programs) - 1)
     for member, evolution in enumerate(team.evolutions):
         smaller = sum(len(program) < len(team.programs[member]) for program in evolution.front)
@@ -84,10 +74,8 @@ def _candidates(team: Team) -> Iterator[Candidate]:
 
 def _features(candidates: list[Candidate], cases: Any) -> np.ndarray:
     programs = [each.program for each in candidates]
-    outputs = clipped(
-        outputs_of(programs, programs[0].language, cases), np.array([each.limits for each in candidates])
-    )
-    return np.nan_to_num(outputs, posinf=0, neginf=0)
+    outputs = outputs_of(programs, programs[0].language, cases)
+    return np.nan_to_num(clipped(outputs, np.array([each.limits for each in candidates])), posinf=0, neginf=0)
 
 
 def _team(candidates: list[Candidate], coefficients: np.ndarray) -> Team:
@@ -98,11 +86,9 @@ def _team(candidates: list[Candidate], coefficients: np.ndarray) -> Team:
 def _sample(errors: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Half of it drawn by error, and half evenly, since a smaller team errs in new places."""
     importance = weights * (np.abs(errors) + np.average(np.abs(errors), weights=weights) + 1e-300)
-    odds = (
-        np.minimum(MOST_CASES * importance / importance.sum(), 1)
-        if len(errors) > MOST_CASES
-        else 1.0 * (weights > 0)
-    )
+    odds = 1.0 * (weights > 0)
+    if len(errors) > MOST_CASES:
+        odds = np.minimum(MOST_CASES * importance / importance.sum(), 1)
     rows = np.flatnonzero(np.diff(np.floor(np.cumsum(odds) + 0.5), prepend=0))
     return rows, weights[rows] / odds[rows]
 
@@ -119,9 +105,8 @@ def _path(
         yield chosen, (fit := objective.fit(features[chosen], start))
         gram, moment = normal_equations(design, *objective.quadratic_model(fit.scores))
         size = sizes[chosen].sum()
-        fewer = _eliminate(
-            gram, moment, chosen, members, sizes, max(int(STEP * size), limit * (size > limit))
-        )
+        goal = max(int(STEP * size), limit if size > limit else 0)
+        fewer = _eliminate(gram, moment, chosen, members, sizes, goal)
         if np.array_equal(fewer, chosen):
             return
         chosen, start = fewer, _solution(gram, moment, fewer)
@@ -167,9 +152,8 @@ def _eliminate(
                     trial = chosen.copy()
                     trial[place] = other
                     trial = trial if other != own else chosen[chosen != own]
-                    price = (before - _explained(gram, moment, trial)) / min(
-                        saved, sizes[chosen].sum() - goal
-                    )
+                    useful = min(saved, sizes[chosen].sum() - goal)
+                    price = (before - _explained(gram, moment, trial)) / useful
                     if price < least:
                         best, least = trial, price
         if least == np.inf:

@@ -1,5 +1,6 @@
 """Programs that answer together. A lone tree is a team of one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -44,19 +45,25 @@ class Team:
     def __post_init__(self) -> None:
         for name in ("limits", "weights", "bias"):
             object.__setattr__(self, name, np.asarray(getattr(self, name), np.float32))
-        members = len(self.programs)
-        if (
-            not members
-            or self.limits.shape != (members, 2)
-            or self.weights.shape != (members, len(self.bias))
-        ):
+        count = len(self.programs)
+        if not count or self.limits.shape != (count, 2) or self.weights.shape != (count, len(self.bias)):
             raise InputError("a team needs programs, and for each two limits and one weight a score")
 
     @classmethod
-    def alone(cls, program: Program, evolution: Evolution | None = None) -> "Team":
-        """The team whose one score is the program's output, with NaN as −∞."""
-        limits = np.array([[-np.inf, np.inf]])
-        return cls([program], limits, np.ones((1, 1)), np.zeros(1), [evolution] if evolution else [])
+    def alone(
+        cls, program: Program, evolution: Evolution | None = None, limits: ArrayLike = (-np.inf, np.inf)
+    ) -> "Team":
+        """The team whose one score is the program's output within `limits`, with NaN as the lower one."""
+        return cls(
+            [program], np.array([limits]), np.ones((1, 1)), np.zeros(1), [evolution] if evolution else []
+        )
+
+    @classmethod
+    def joined(cls, teams: Sequence["Team"], weights: np.ndarray, bias: np.ndarray) -> "Team":
+        """All the teams' programs, with new weights."""
+        programs = [program for team in teams for program in team.programs]
+        evolutions = [evolution for team in teams for evolution in team.evolutions]
+        return cls(programs, np.vstack([team.limits for team in teams]), weights, bias, evolutions)
 
     @property
     def language(self) -> Language:
@@ -98,11 +105,9 @@ class Team:
             return [opcodes[name], *genes, constant_gene(CONSTANT, constant)]
 
         total = [constant_gene(CONSTANT, self.bias[score])] if self.bias[score] else []
-        for program, (low, high), weight in zip(
-            self.programs, self.limits, self.weights[:, score], strict=True
-        ):
+        for program, (low, high), weights in zip(self.programs, self.limits, self.weights, strict=True):
             vote = call("min", call("max", program.genes.tolist(), low, -np.inf), high, np.inf)
-            total = [opcodes["add"]] * bool(total) + total + call("mul", vote, weight, 1)
+            total = [opcodes["add"]] * bool(total) + total + call("mul", vote, weights[score], 1)
         return Program.from_genes(np.array(total), language)
 
     def compile(self, score: int = 0) -> CompiledProgram:
@@ -121,14 +126,10 @@ class Team:
         """This team for a table that has only `columns_read`, or the first column if it reads none."""
         names = self.columns_read or list(self.language.names or ())[:1]
         language = self.language.changed(shape=len(names), names=names)
-        moved = {
-            gene_of(INPUT, (self.language.names or ()).index(name)): gene_of(INPUT, k)
-            for k, name in enumerate(names)
-        }
-        trees = (
-            np.array([moved.get(gene, gene) for gene in program.genes.tolist()]) for program in self.programs
-        )
-        programs = [Program.from_genes(genes, language) for genes in trees]
+        before = list(self.language.names or ())
+        moved = {gene_of(INPUT, before.index(name)): gene_of(INPUT, k) for k, name in enumerate(names)}
+        trees = ([moved.get(gene, gene) for gene in program.genes.tolist()] for program in self.programs)
+        programs = [Program.from_genes(np.array(genes), language) for genes in trees]
         return replace(self, programs=programs, evolutions=[], smaller=[])
 
     def summary(self, excess: float) -> dict[str, Any]:
@@ -142,12 +143,8 @@ class Team:
         """
         front = []
         for each in self.smaller:
-            programs = [
-                Program.parse(one, self.language) if isinstance(one, str) else one for one in each["programs"]
-            ]
-            front.append(
-                (Team(programs, each["limits"], each["weights"], each["bias"]), float(each["excess"]))
-            )
+            programs, excess = list(map(self._parsed, each["programs"])), float(each["excess"])
+            front.append((Team(programs, each["limits"], each["weights"], each["bias"]), excess))
         if not front and len(self.programs) == len(self.evolutions) == 1:
             evolution = self.evolutions[0]
             for rank, program in enumerate(evolution.front):
@@ -159,8 +156,11 @@ class Team:
     def with_program(self, member: int, program: Program | str) -> "Team":
         """This team with one program replaced, and the same limits and weights."""
         programs = list(self.programs)
-        programs[member] = Program.parse(program, self.language) if isinstance(program, str) else program
+        programs[member] = self._parsed(program)
         return replace(self, programs=programs)
+
+    def _parsed(self, program: Program | str) -> Program:
+        return Program.parse(program, self.language) if isinstance(program, str) else program
 
     def with_front(self, member: int, rank: int) -> "Team":
         """This team with a program of that member's Pareto front in its place, scaled to stand in for it."""

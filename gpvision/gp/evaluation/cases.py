@@ -32,9 +32,8 @@ class Cases:
     row_stride: int = 0
 
     def __post_init__(self) -> None:
-        if self.values.dtype != np.float32 or not (
-            self.values.flags.aligned and self.values.flags.contiguous
-        ):
+        flags = self.values.flags
+        if self.values.dtype != np.float32 or not (flags.aligned and flags.contiguous):
             raise InputError("the values of cases must be a contiguous, aligned float32 array")
         if self.values.size > MAX_VALUES:
             raise InputError(f"the cases hold {self.values.size:,} values; the limit is {MAX_VALUES:,}")

@@ -71,10 +71,8 @@ class Fitness:
         outputs = np.clip(outputs, -1, 1) if self.tally is tallies.clipped_moments else outputs
         with np.errstate(all="ignore"):
             if self.scaled:
-                outputs, targets = (
-                    outputs - outputs.mean(1, keepdims=True, dtype="f8"),
-                    targets - targets.mean(),
-                )
+                outputs = outputs - outputs.mean(1, keepdims=True, dtype="f8")
+                targets = targets - targets.mean()
                 slopes = (outputs * targets).sum(1) / np.maximum((outputs * outputs).sum(1), 1e-300)
                 outputs *= slopes[:, np.newaxis]
             return np.nan_to_num(np.abs(outputs - targets), nan=np.inf)

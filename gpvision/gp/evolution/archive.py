@@ -74,14 +74,13 @@ class Archive:
         self._tree_by_size = {len(tree): tree for tree in others[len(self._objectives) :]}
 
     def evolution(self, statistics: np.ndarray) -> Evolution:
+        champions = [
+            Program.from_genes(genes, self._language, loss) for _, loss, genes in self._hall.values()
+        ]
         pairs = zip(self._tradeoffs, self._objectives, strict=True)
         tradeoffs = [Program.from_genes(genes, self._language, values[0]) for genes, values in pairs]
         objectives = self._objectives[:, 1:] if tradeoffs else None
-        return Evolution(self._hall_of_fame(), self._front(), statistics, None, tradeoffs, objectives)
-
-    def _hall_of_fame(self) -> list[Program]:
-        """Best first."""
-        return [Program.from_genes(genes, self._language, loss) for _, loss, genes in self._hall.values()]
+        return Evolution(champions, self._front(), statistics, None, tradeoffs, objectives)
 
     def _front(self) -> list[Program]:
         """Each tree that is better than all smaller ones, smallest first."""

@@ -69,5 +69,5 @@ class Breeder:
             for operator in chain if quota else ():
                 if operator.parents == 2:
                     mates = last.population.take(parents[count:][rows])[:]
-                operator(batch, mates, self.language, self.grammar, self.state)
+                operator.apply(batch, mates, self.language, self.grammar, self.state)
         return children

@@ -31,25 +31,24 @@ class ConstantTuner:
     def roughly(self, population: Population, new: int) -> None:
         """Tune the first `new` trees, unless the fitness is a user's, which least squares may not serve."""
         if self._scorer.fitness.residual is not None:
-            self._tune(population, np.arange(new), FEW_CASES, self._steps)
+            self._tune(population, np.arange(new), FEW_CASES)
 
     def finely(self, population: Population, ranking: np.ndarray, losses: np.ndarray, new: int) -> None:
         """Tune the best ranked of the first `new` trees, and keep each change that lowers the true loss."""
         rows = ranking[ranking < new][: math.ceil(PROMISING * new)]
         tuned = population.take(rows)
-        self._tune(tuned, np.arange(len(rows)), MANY_CASES, self._steps)
+        self._tune(tuned, np.arange(len(rows)), MANY_CASES)
         better = self._scorer.score(tuned, forget=False)[0][:, 0] < losses[rows]
         population.genes[rows[better]] = tuned.genes[better]
 
-    def _tune(self, population: Population, rows: np.ndarray, most_cases: int, steps: int) -> None:
-        scorer, fitness = self._scorer, self._scorer.fitness
+    def _tune(self, population: Population, rows: np.ndarray, most_cases: int) -> None:
+        scorer, fitness, steps = self._scorer, self._scorer.fitness, self._steps
         cases, targets, weights = scorer.cases, scorer.targets.values, scorer.targets.weights
         if len(cases) > most_cases:
             # Drawn by weight, systematically, so that they all count alike.
             marks = (np.arange(most_cases) + self._rng.random()) / most_cases
-            sample = (
-                self._rng.permutation(len(cases)) if len(cases) < 8 * most_cases else np.arange(len(cases))
-            )
+            count = len(cases)
+            sample = self._rng.permutation(count) if count < 8 * most_cases else np.arange(count)
             totals = np.cumsum(weights[sample], dtype=np.float64)
             sample = sample[totals.searchsorted(marks * totals[-1])]
             cases, targets, weights = cases.take(sample), targets[sample], np.ones(most_cases)

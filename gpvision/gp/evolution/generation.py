@@ -49,10 +49,8 @@ class Generation:
         order, fronts = crowded_order(objectives, alike)
         kept = order[:count]
         costs = np.arange(len(kept), dtype=np.float64)
-        trees = self.population.take(kept)
-        return Generation(self.number, trees, self.values[kept], costs, self.keys[kept], self.scorer), fronts[
-            kept
-        ]
+        trees, values, keys = self.population.take(kept), self.values[kept], self.keys[kept]
+        return Generation(self.number, trees, values, costs, keys, self.scorer), fronts[kept]
 
     def program(self, index: int) -> Program:
         return Program.from_genes(self.population.tree(index), self.scorer.language, self.losses[index])

@@ -19,14 +19,13 @@ def grammar_of(language: Language, settings: EvolutionSettings, state: np.ndarra
         with global_generators(state):
             leaves = language.leaves()
     least_under, least_of = _smallest_trees(language)
-    if (least := least_of[language.root, g.LEAST_SIZE]) > settings.max_size and (
-        leaves or least == _IMPOSSIBLE
-    ):
+    least = least_of[language.root, g.LEAST_SIZE]
+    if least == _IMPOSSIBLE:
         raise InputError(
             "the primitive set cannot make a whole tree; give a terminal for each type that needs one"
-            if least == _IMPOSSIBLE
-            else f"the primitive set's smallest tree has {least} nodes; raise max_size"
         )
+    if leaves and least > settings.max_size:
+        raise InputError(f"the primitive set's smallest tree has {least} nodes; raise max_size")
     signatures, counts = language.signatures.copy(), list(map(len, leaves)) or [0] * len(least_of)
     signatures[:, [g.LEAST_SIZE, g.LEAST_HEIGHT]] = least_under
     return g.Grammar(

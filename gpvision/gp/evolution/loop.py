@@ -46,7 +46,7 @@ def language_for(
     """The language of `pset`, or else the one that `settings` ask for."""
     if pset is not None:
         return language_of(pset, cases)
-    shape = cases.shape if isinstance(cases, Cases) else Cases.of(cases).shape
+    shape = Cases.of(cases).shape
     cutouts, side = len(shape) > 1, max(shape[-2:])
     default_primitives = (*ARITHMETIC, "lt", "gt", "if_", *(REGIONS if cutouts else ()))
     default_constants = (-0.5 * side, 1.5 * side) if cutouts and not settings.fixed_corners else (-1, 1)
@@ -98,9 +98,18 @@ def evolve(
     settings = EvolutionSettings.taken_from(settings or EvolutionSettings())
     with stopwatch() as elapsed:
         cases = Cases.of(cases) if pset is None else cases
-        search = _Search(
-            language_for(settings, cases, names, pset), cases, targets, weights, settings, seed, penalty
+        scorer = Scorer(
+            language_for(settings, cases, names, pset),
+            cases,
+            targets,
+            weights,
+            fitness=settings.fitness or "mse",
+            threads=settings.threads,
+            cache_mb=settings.cache_mb,
+            kept_columns=KEPT_COLUMNS_PER_TREE * settings.population,
+            precise=bool(settings.tuning_steps),
         )
+        search = _Search(scorer, settings, np.random.default_rng(seed), penalty)
         state, checkpointer = search.state, current_checkpointer.get()
         checkpoint = checkpointer.resume(state) if checkpointer else lambda: None
         while state.population is not None:
@@ -118,33 +127,15 @@ class _Search:
     """The steps of one generation."""
 
     def __init__(
-        self,
-        language: Language,
-        cases: Any,
-        targets: ArrayLike,
-        weights: ArrayLike | None,
-        settings: EvolutionSettings,
-        seed: Seed,
-        penalty: Penalty | None,
+        self, scorer: Scorer, settings: EvolutionSettings, rng: np.random.Generator, penalty: Penalty | None
     ) -> None:
-        self.settings, self.penalty, rng = settings, penalty, np.random.default_rng(seed)
-        self.scorer = Scorer(
-            language,
-            cases,
-            targets,
-            weights,
-            fitness=settings.fitness or "mse",
-            threads=settings.threads,
-            cache_mb=settings.cache_mb,
-            kept_columns=KEPT_COLUMNS_PER_TREE * settings.population,
-            precise=bool(settings.tuning_steps),
-        )
+        self.scorer, self.settings, self.penalty = scorer, settings, penalty
         self.objectives = Objectives(settings.objectives, self.scorer)
         tunes = settings.tuning_steps and isinstance(self.scorer.cases, Cases)
         self.tuner = ConstantTuner(self.scorer, settings.tuning_steps, rng) if tunes else None
         self.alike = ALIKE if self.tuner else 0.0
-        breeder = Breeder(language, settings, rng)
-        archive = Archive(language, settings.hall_of_fame, settings.max_size)
+        breeder = Breeder(scorer.language, settings, rng)
+        archive = Archive(scorer.language, settings.hall_of_fame, settings.max_size)
         rows = np.empty((1 + (settings.last_generation or 0), len(HISTORY_COLUMNS)))
         self.state = EvolutionState(breeder, archive, breeder.first(), rows)
 
@@ -156,11 +147,8 @@ class _Search:
             self.tuner.roughly(population, new)
             rough = self._generation(number, population)
             objectives = self.objectives.of(rough)
-            order = (
-                crowded_order(objectives, self.alike)[0]
-                if objectives.shape[1] > 1
-                else rough.distinct_ranking
-            )
+            has_several = objectives.shape[1] > 1
+            order = crowded_order(objectives, self.alike)[0] if has_several else rough.distinct_ranking
             self.tuner.finely(population, order, rough.losses, new)
         generation = self._generation(number, population)
         self.state.archive.update(generation)

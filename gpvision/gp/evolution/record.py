@@ -101,10 +101,7 @@ class Evolution:
 
     def state(self) -> dict[str, Any]:
         def listed(programs: list[Program]) -> dict[str, Any]:
-            return {
-                "texts": [str(each) for each in programs],
-                "losses": np.array([each.loss for each in programs]),
-            }
+            return {"texts": list(map(str, programs)), "losses": np.array([each.loss for each in programs])}
 
         return {
             "champions": listed(self.champions),

@@ -3,9 +3,8 @@
 import random
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,54 +33,23 @@ _NEUTRAL_FORMS = (
 )
 
 
-@dataclass(frozen=True)
-class CompiledVariation:
-    kernel: Callable[[Trees, Trees, g.Grammar, np.ndarray], None]
-    parents: int = 1
+class Variation(NamedTuple):
+    """`apply(children, mates, language, grammar, state)` changes the children in place."""
 
-    def __call__(
-        self,
-        children: Trees,
-        mates: Trees,
-        _language: Language,
-        grammar: g.Grammar,
-        state: np.ndarray,
-    ) -> None:
-        self.kernel(children, mates, grammar, state)
-
-
-@dataclass(frozen=True)
-class TreeVariation:
-    """An operator on DEAP trees. A child beyond the limits is dropped, and its first parent lives on."""
-
-    operator: Callable[..., Any]
+    apply: Callable[[Trees, Trees, Language, g.Grammar, np.ndarray], None]
     parents: int
 
-    def __call__(
-        self,
-        children: Trees,
-        mates: Trees,
-        language: Language,
-        grammar: g.Grammar,
-        state: np.ndarray,
-    ) -> None:
-        batches = [Population(*batch) for batch in (children, mates)[: self.parents]]
-        with global_generators(state):
-            for row in range(len(batches[0].lengths)):
-                result = self.operator(*(Program.from_genes(batch.tree(row), language) for batch in batches))
-                child = Program(result[0] if isinstance(result, tuple) else result, language)
-                genes = child.genes
-                if len(genes) <= grammar.max_size and child.height <= grammar.max_depth:
-                    batches[0].put(row, genes)
+
+def _of_kernel(kernel: Callable[[Trees, Trees, g.Grammar, np.ndarray], None], parents: int = 1) -> Variation:
+    return Variation(
+        lambda children, mates, _, grammar, state: kernel(children, mates, grammar, state), parents
+    )
 
 
-class NeutralMutation:
-    parents = 2
-
-    def __call__(
-        self, children: Trees, mates: Trees, language: Language, grammar: g.Grammar, state: np.ndarray
-    ) -> None:
-        mutation.neutral_mutation(children, mates, grammar, state, _neutral_forms(language)[:])
+def _neutral(
+    children: Trees, mates: Trees, language: Language, grammar: g.Grammar, state: np.ndarray
+) -> None:
+    mutation.neutral_mutation(children, mates, grammar, state, _neutral_forms(language)[:])
 
 
 @lru_cache(maxsize=4)
@@ -107,7 +75,6 @@ def global_generators(state: np.ndarray) -> Iterator[None]:
         np.random.set_state(borrowed_numpy)
 
 
-Variation = CompiledVariation | TreeVariation | NeutralMutation
 VARIATIONS: Registry[Variation] = Registry("variation operator")
 
 
@@ -120,19 +87,32 @@ def register_variation(name: str, operator: Callable[..., Any], parents: int = 1
     """Make an operator in DEAP's style available by name.
 
     It gets one or two `Program`s that it may change, and returns a tree or a tuple whose first is the child.
-    It should draw from Python's `random`, which is seeded for it.
+    It should draw from Python's `random`, which is seeded for it. A child beyond the limits is dropped, and
+    its first parent lives on.
     """
     if parents not in (1, 2):
         raise InputError(f"variation operator {name!r}: parents must be 1 or 2")
-    VARIATIONS.add(name, TreeVariation(operator, parents))
+
+    def apply(
+        children: Trees, mates: Trees, language: Language, grammar: g.Grammar, state: np.ndarray
+    ) -> None:
+        batches = [Population(*batch) for batch in (children, mates)[:parents]]
+        with global_generators(state):
+            for row in range(len(batches[0].lengths)):
+                result = operator(*(Program.from_genes(batch.tree(row), language) for batch in batches))
+                child = Program(result[0] if isinstance(result, tuple) else result, language)
+                if len(genes := child.genes) <= grammar.max_size and child.height <= grammar.max_depth:
+                    batches[0].put(row, genes)
+
+    VARIATIONS.add(name, Variation(apply, parents))
 
 
-VARIATIONS.add("crossover", CompiledVariation(crossover, parents=2))
-VARIATIONS.add("subtree", CompiledVariation(mutation.subtree_mutation))
-VARIATIONS.add("insert", CompiledVariation(mutation.insert_mutation))
-VARIATIONS.add("point", CompiledVariation(mutation.point_mutation))
-VARIATIONS.add("constant", CompiledVariation(mutation.constant_mutation))
+VARIATIONS.add("crossover", _of_kernel(crossover, parents=2))
+VARIATIONS.add("subtree", _of_kernel(mutation.subtree_mutation))
+VARIATIONS.add("insert", _of_kernel(mutation.insert_mutation))
+VARIATIONS.add("point", _of_kernel(mutation.point_mutation))
+VARIATIONS.add("constant", _of_kernel(mutation.constant_mutation))
 VARIATIONS.seal()
 # These names stay free for users' operators.
-VARIATIONS.add("hoist", CompiledVariation(mutation.hoist_mutation))
-VARIATIONS.add("neutral", NeutralMutation())
+VARIATIONS.add("hoist", _of_kernel(mutation.hoist_mutation))
+VARIATIONS.add("neutral", Variation(_neutral, parents=2))

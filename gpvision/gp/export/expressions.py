@@ -49,9 +49,8 @@ def as_python(node: Expression) -> str:
             return f"np.{bool(node.value)}_"
         return python_literal(node.value) if node.dtype == FLOAT32 else f'np.float64("{node.value}")'
     if node.operation in _PYTHON:
-        return _PYTHON[node.operation].format(
-            *(_operand(each, as_python(each), _PYTHON) for each in node.operands)
-        )
+        operands = [_operand(each, as_python(each), _PYTHON) for each in node.operands]
+        return _PYTHON[node.operation].format(*operands)
     name = node.dtype.name if node.operation == "cast" else node.operation
     return f"np.{name}({', '.join(map(as_python, node.operands))})"
 
@@ -61,11 +60,9 @@ def as_c(node: Expression) -> str:
     if node.operation == "argument":
         return f"${SLOTS[int(node.value)]}"
     if node.operation == "constant":
-        return (
-            str(int(node.value))
-            if node.dtype == BOOL
-            else c_literal(node.value, double=node.dtype != FLOAT32)
-        )
+        if node.dtype == BOOL:
+            return str(int(node.value))
+        return c_literal(node.value, double=node.dtype != FLOAT32)
     operands = [_operand(each, as_c(each), _C) for each in node.operands]
     if node.operation in _C:
         return _C[node.operation].format(*operands)

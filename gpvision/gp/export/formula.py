@@ -69,9 +69,8 @@ class _Writer:
         if isinstance(node, Input):
             return _Phrase(self.notation.name(input_label(node.index, self.language)))
         if isinstance(node, Leaf):
-            return _Phrase(
-                self.notation.name(self.language.node(int(flatten(node, self.language)[0])).format())
-            )
+            (gene,) = flatten(node, self.language).tolist()
+            return _Phrase(self.notation.name(self.language.node(gene).format()))
         if isinstance(node, Constant):
             if node.kind is bool:
                 return _Phrase(self.notation.name(str(bool(node.value))))
@@ -81,9 +80,8 @@ class _Writer:
             longest = max(range(len(parts)), key=lambda k: parts[k].length)
             parts[longest] = self._named(node.arguments[longest], parts[longest])
         phrase = self._joined(node, parts)
-        return (
-            self._named(node, phrase) if self.uses[node] > 1 and phrase.length >= SHORTEST_REPEAT else phrase
-        )
+        is_repeat = self.uses[node] > 1 and phrase.length >= SHORTEST_REPEAT
+        return self._named(node, phrase) if is_repeat else phrase
 
     def _named(self, node: Node, phrase: _Phrase) -> _Phrase:
         variable = self.notation.variable("u", len(self.named) + 1)
@@ -91,10 +89,8 @@ class _Writer:
 
     def _joined(self, node: Call, parts: list[_Phrase]) -> _Phrase:
         primitive, length = node.operation.primitive, 1 + sum(part.length for part in parts)
-        template, precedence = (
-            getattr(primitive.spelling, self.notation.target),
-            primitive.spelling.precedence,
-        )
+        template = getattr(primitive.spelling, self.notation.target)
+        precedence = primitive.spelling.precedence
         operands = [part.text for part in parts]
         if template is None:
             return _Phrase(self.notation.call(node.operation.name, operands), _ATOM, length)
@@ -124,12 +120,9 @@ def team_equations(team: Team, notation: Notation | None = None) -> list[Equatio
         return [("f", _vote(trees[0], team.limits[0], notation)), *writer.named.values()]
     if len(team.bias) == 1:
         # A sum needs brackets unless it stands within `clip`.
-        bare = (
-            np.isfinite(limits).any() or each.precedence >= _ATOM
-            for each, limits in zip(phrases, team.limits, strict=True)
-        )
         terms = [
-            text if is_bare else notation.bracketed(text) for text, is_bare in zip(trees, bare, strict=True)
+            each.text if clips or each.precedence >= _ATOM else notation.bracketed(each.text)
+            for each, clips in zip(phrases, np.isfinite(team.limits).any(axis=1), strict=True)
         ]
         return [*sums(team, notation, terms), *writer.named.values()]
     members = [(notation.variable("f", k), text) for k, text in enumerate(trees, 1)]

@@ -51,10 +51,10 @@ class Factoring:
         # Unlike Python's numbers, NumPy's may overflow or be divided by 0.
         a, b = np.array([parts[0].factor, parts[-1].factor])
         match node.name:
+            case "mul" if ONE in (left, right):
+                return Product(a * b, right if left == ONE else left)
             case "mul":
-                return Product(
-                    a * b, right if left == ONE else left if right == ONE else self.call("mul", left, right)
-                )
+                return Product(a * b, self.call("mul", left, right))
             case "div" if b and not self._may_be_zero(node.arguments[1]):
                 return Product(a / b, left if right == ONE else self.call("div", left, right))
             case "neg":
@@ -80,10 +80,9 @@ class Factoring:
         return isinstance(node, Input) and node.index in self._with_zeros
 
     def _power(self, base: Node, exponent: float) -> Call:
-        name = {2: "square", 0.5: "sqrt"}.get(exponent, "")
-        return (
-            self.call(name, base) if name in self._operations else self.call("pow", base, Constant(exponent))
-        )
+        if (name := {2: "square", 0.5: "sqrt"}.get(exponent, "")) in self._operations:
+            return self.call(name, base)
+        return self.call("pow", base, Constant(exponent))
 
     def _sum(self, first: Product, second: Product) -> Product:
         """The factor that is taken out is the one which leaves the fewest nodes: none, or either term's."""
@@ -91,16 +90,12 @@ class Factoring:
             return first if first.factor else second
 
         def with_factor(factor: float) -> Product:
-            one, other = sorted(
-                (first, second), key=lambda term: (term.factor / factor < 0, term.rest == ONE)
+            terms = [Product(term.factor / factor, term.rest) for term in (first, second)]
+            one, other = sorted(terms, key=lambda term: (term.factor < 0, term.rest == ONE))
+            name, sign = ("sub", -1) if other.factor < 0 and "sub" in self._operations else ("add", 1)
+            return Product(
+                factor, self.call(name, self._times(*one), self._times(sign * other.factor, other.rest))
             )
-            name = "sub" if other.factor / factor < 0 and "sub" in self._operations else "add"
-            sign = -1 if name == "sub" else 1
-            terms = (
-                self._times(one.factor / factor, one.rest),
-                self._times(sign * other.factor / factor, other.rest),
-            )
-            return Product(factor, self.call(name if name in self._operations else "add", *terms))
 
         return min(map(with_factor, (1.0, first.factor, second.factor)), key=lambda each: size(each.rest))
 
@@ -116,10 +111,8 @@ class Factoring:
         if not isinstance(node, Call) or node.name not in ("add", "sub", "mul", "div"):
             return None
         left, right = node.arguments
-        new_left, new_right = (
-            self._absorbed(factor, left),
-            self._absorbed(1 / factor if node.name == "div" else factor, right),
-        )
+        new_left = self._absorbed(factor, left)
+        new_right = self._absorbed(1 / factor if node.name == "div" else factor, right)
         if node.name in ("add", "sub"):
             return Call(node.operation, (new_left, new_right)) if new_left and new_right else None
         if new_left:

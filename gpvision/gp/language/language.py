@@ -128,11 +128,8 @@ class Language:
         plain = {name for name in names if name.isidentifier()} - taken
         texts = []
         for name in names:
-            text = (
-                name
-                if name in plain
-                else re.sub(r"^(?=\d|$)", "_", re.sub(r"\W+", "_", name, flags=re.A).strip("_"))
-            )
+            joined = re.sub(r"\W+", "_", name, flags=re.A).strip("_")
+            text = name if name in plain else re.sub(r"^(?=\d|$)", "_", joined)
             while name not in plain and (text in taken or text in plain):
                 text += "_"
             taken.add(text)
@@ -186,11 +183,9 @@ class Language:
         case, or of named columns."""
         pset = gp.PrimitiveSetTyped("program", [], float)
         for op in self.operations:
-            function = (
-                Region(op.primitive, self.shape, op.plane)
-                if isinstance(op.primitive, RegionPrimitive)
-                else op.primitive
-            )
+            function: Any = op.primitive
+            if isinstance(function, RegionPrimitive):
+                function = Region(function, self.shape, op.plane)
             pset.addPrimitive(function, op.arguments, op.returns, OwnName(op.name))
         for truth in (False, True):
             pset.addTerminal(truth, bool)
@@ -199,13 +194,9 @@ class Language:
         corners = range(max(self.shape[-2:]) if self.fixed_corners else 0)
         pset.terminals[Coordinate] += [self._ephemeral(Coordinate)] * self.fixed_corners
         # `from_string` looks here before it evaluates a word, and takes no int for a float.
-        constants = [
-            *((g.COORDINATE, each) for each in corners),
-            *((g.CONSTANT, each) for each in _NOT_FINITE),
-        ]
-        pset.mapping |= inputs | {
-            str(value): self.node(g.constant_gene(code, value)) for code, value in constants
-        }
+        genes = [g.constant_gene(g.COORDINATE, each) for each in corners]
+        genes += [g.constant_gene(g.CONSTANT, each) for each in _NOT_FINITE]
+        pset.mapping |= inputs | {node.format(): node for node in map(self.node, genes)}
         pset.context |= {"inf": math.inf, "nan": math.nan, "Att": Pixels(self.shape)}
         pset.terms_count += self.input_count + 1
         pset.arguments = [CUTOUT] if len(self.shape) > 1 else list(inputs) if self.names else ["Att"]
@@ -230,10 +221,8 @@ class Language:
     def _gene_of(self, node: gp.Primitive | gp.Terminal) -> int:
         if node.arity and node.name in self.opcodes:
             opcode = self.opcodes[node.name]
-            if (
-                not isinstance(node.name, OwnName)
-                and self.operations[opcode - g.FIRST_PRIMITIVE].primitive.meaning
-            ):
+            is_foreign = not isinstance(node.name, OwnName)
+            if is_foreign and self.operations[opcode - g.FIRST_PRIMITIVE].primitive.meaning:
                 raise InputError(
                     f"this tree's {node.name!r} is from another primitive set, and may not mean what ours does; "
                     f"give that set in place of the language, or build trees from `language.pset`"

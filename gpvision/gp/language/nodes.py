@@ -115,14 +115,10 @@ def kind_of(node: Node) -> type:
 
 def is_constant(root: Node) -> bool:
     """Whether the kernels can compute it without a case."""
-    return all(
-        isinstance(node, Constant)
-        or (
-            isinstance(node, Call)
-            and not isinstance(node.operation.primitive, RegionPrimitive | PythonPrimitive)
-        )
-        for node in walk(root)
-    )
+    if not isinstance(root, Call):
+        return isinstance(root, Constant)
+    in_kernels = not isinstance(root.operation.primitive, RegionPrimitive | PythonPrimitive)
+    return in_kernels and all(map(is_constant, root.arguments))
 
 
 def pixel_at(corner: float, side: int) -> int:

@@ -272,11 +272,8 @@ def register_primitive(
     A function that `gpvision.simd.tracing` can record is compiled, differentiated and exported like a built-in
     one. Exporting any other as Python or C needs a `spelling`.
     """
-    if (
-        not (name.isidentifier() and name.isascii())
-        or keyword.iskeyword(name)
-        or name in ("Att", "inf", "nan")
-    ):
+    is_free = not keyword.iskeyword(name) and name not in ("Att", "inf", "nan")
+    if not (name.isidentifier() and name.isascii() and is_free):
         raise InputError(f"primitive {name!r}: the name must be a free ASCII identifier")
     if not 1 <= len(arguments) <= MAX_ARITY or not {*arguments, returns} <= {float, bool}:
         raise InputError(f"primitive {name!r}: it needs 1 to {MAX_ARITY} arguments, and types float or bool")
