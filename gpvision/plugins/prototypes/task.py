@@ -72,10 +72,8 @@ class PrototypesTask(Task[Rows, Any]):
 
     def score(self, model: Any, data: Rows, dataset: Any) -> Scores:
         """On a stream, a copy of the model goes on learning each row after it has answered."""
-        values, truth = (
-            columns_named(data.values, _columns_of(model)),
-            class_codes(data.labels, model.classes_),
-        )
+        values = columns_named(data.values, _columns_of(model))
+        truth = class_codes(data.labels, model.classes_)
         if isinstance(dataset, Stream):
             rows = Rows(values, np.where(truth < 0, data.labels, model.classes_[truth]))
             return {"accuracy": float(np.mean(prequential(deepcopy(model), rows)))}
@@ -104,17 +102,12 @@ class PrototypesTask(Task[Rows, Any]):
     def _run_stream(self, job: Job) -> Outcome:
         model = job.new_method()
         right = follow_stream(model, job.data, job.dataset.warm_up)
-        scores = {
-            "accuracy": right.mean(),
-            "kept": model.kept_ / len(job.data.labels),
-            "objects": model.kept_,
-        }
-        stretches = pd.DataFrame({"row": right.index, "accuracy": right.to_numpy()}).groupby(
-            np.arange(len(right)) * STREAM_STRETCHES // len(right)
-        )
-        return Outcome(
-            {"test": scores}, model, tables={"stream": stretches.agg({"row": "max", "accuracy": "mean"})}
-        )
+        kept = model.kept_
+        scores = {"accuracy": right.mean(), "kept": kept / len(job.data.labels), "objects": kept}
+        answers = pd.DataFrame({"row": right.index, "accuracy": right.to_numpy()})
+        stretches = answers.groupby(np.arange(len(right)) * STREAM_STRETCHES // len(right))
+        curve = stretches.agg({"row": "max", "accuracy": "mean"})
+        return Outcome({"test": scores}, model, tables={"stream": curve})
 
     def report(self, run: Run) -> Iterable[Section]:
         return plots.sections(run)

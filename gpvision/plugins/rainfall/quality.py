@@ -47,12 +47,8 @@ def _impossible(name: str, values: np.ndarray, normal: float, spread: float) -> 
     low, high = ranges[0] if ranges else (-np.inf, np.inf)
     # A humidity of 99 and a pressure of 999 are readings as well.
     farthest = np.where(np.isin(values, _CODES) & (high == np.inf), FARTHEST_CODE, FARTHEST)
-    return (
-        (values < low)
-        | (values > high)
-        | np.isin(-values, _CODES)
-        | (abs(values - normal) > farthest * spread)
-    )
+    is_outside = (values < low) | (values > high)
+    return is_outside | np.isin(-values, _CODES) | (abs(values - normal) > farthest * spread)
 
 
 def _robust_climate(values: np.ndarray) -> tuple[float, float]:

@@ -156,18 +156,12 @@ class AveragedFormulas(Formula):
             teams.append(team)
             biases.append(bias)
         whole, (best, *others) = _mean(teams), sorted(teams, key=loss)
-        smaller = [each for each, _ in best.front()] + [
-            _mean([best, *others[:k]]) for k in range(1, count - 1)
-        ]
+        smaller = [each for each, _ in best.front()]
+        smaller += [_mean([best, *others[:k]]) for k in range(1, count - 1)]
         whole = replace(whole, smaller=[each.summary(loss(each) - loss(whole)) for each in smaller])
         return whole, None if None in biases else float(np.mean(biases))
 
 
 def _mean(teams: list[Team]) -> Team:
-    return Team(
-        [program for team in teams for program in team.programs],
-        np.vstack([team.limits for team in teams]),
-        np.vstack([team.weights for team in teams]) / len(teams),
-        np.mean([team.bias for team in teams], axis=0, dtype=float),
-        [evolution for team in teams for evolution in team.evolutions],
-    )
+    weights = np.vstack([team.weights for team in teams]) / len(teams)
+    return Team.joined(teams, weights, np.mean([team.bias for team in teams], axis=0, dtype=float))

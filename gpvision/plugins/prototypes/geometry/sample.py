@@ -25,9 +25,8 @@ class Scaling(NamedTuple):
         return cls(centre, np.where(varies & standardise, spread, 1))
 
     def points(self, values: np.ndarray) -> np.ndarray:
-        return (
-            ((values - self.centre) / self.spread).clip(-_FARTHEST, _FARTHEST).astype(np.float32, order="C")
-        )
+        points = (values - self.centre) / self.spread
+        return points.clip(-_FARTHEST, _FARTHEST).astype(np.float32, order="C")
 
     def values(self, points: np.ndarray) -> np.ndarray:
         return points * self.spread + self.centre

@@ -14,6 +14,7 @@ from gpvision.settings import Count, Fraction, Positive
 _FAINTEST = 1e-100
 _TOUCHING = 1e-12
 _ALL = slice(None)
+_HALF_LIVES = (1.0, 4.0, 16.0, 64.0, 256.0, 1024.0, 16384.0)
 
 
 class TemporalWObjects(StreamClassifier):
@@ -25,15 +26,7 @@ class TemporalWObjects(StreamClassifier):
 
     learnt = ("weights", "merits")
 
-    half_lives: Annotated[tuple[Positive, ...], Field(min_length=1)] = (
-        1.0,
-        4.0,
-        16.0,
-        64.0,
-        256.0,
-        1024.0,
-        16384.0,
-    )
+    half_lives: Annotated[tuple[Positive, ...], Field(min_length=1)] = _HALF_LIVES
     """In rows."""
     powers: Annotated[tuple[Count, ...], Field(min_length=1)] = (1, 2, 4, 8)
     """Of the squared distance; 1 is the law of gravity."""
