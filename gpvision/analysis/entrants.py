@@ -11,6 +11,7 @@ import pandas as pd
 from gpvision.analysis.scores import read_scores
 from gpvision.errors import InputError
 from gpvision.harness.models import load_model, teams_of
+from gpvision.harness.paths import with_paths
 from gpvision.harness.store.reading import Run
 
 log = logging.getLogger(__name__)
@@ -25,10 +26,15 @@ class Entrant:
     run: Run | None
 
     def settings(self, section: str, name: str) -> Any:
-        settings = self.run.config[section].get(name, {}) if self.run else {}
-        checksums = self.run.manifest["checksums"] if self.run else {}
-        # Where a dataset lay makes no difference, and nor does where a method was run.
-        return {key: checksums.get(str(value), value) for key, value in settings.items() if key != "only_on"}
+        """Where a dataset lay makes no difference, and nor does where a method was run."""
+        if self.run is None:
+            return {}
+        settings = {
+            key: each for key, each in self.run.config[section].get(name, {}).items() if key != "only_on"
+        }
+        return with_paths(
+            settings, {Path(path): each for path, each in self.run.manifest["checksums"].items()}
+        )
 
 
 class Field:
@@ -40,7 +46,8 @@ class Field:
         if not paths:
             raise InputError("name at least one run to compare")
         self._entrants = list(map(_entrant, paths, _short_names(paths)))
-        tasks = {each.run.config["task"] for each in self._entrants if each.run}
+        self._runs = [(each, each.run) for each in self._entrants if each.run]
+        tasks = {run.config["task"] for _, run in self._runs}
         if len(tasks) > 1:
             raise InputError(f"the runs are of different tasks: {', '.join(sorted(tasks))}")
         jobs = pd.concat(
@@ -49,23 +56,19 @@ class Field:
         self._ambiguous = set(jobs.method[jobs.duplicated()]) | self._disputed("methods", "method")
         for dataset in sorted(self._disputed("datasets", "dataset")):
             log.warning("the runs have different settings or data for the dataset %s", dataset)
-        self.scores = self._joined([each.scores for each in self._entrants])
+        self.scores = self._joined({each.name: each.scores for each in self._entrants})
 
     def unfinished(self) -> list[str]:
         """The jobs of the runs' configs that their metrics.csv lacks."""
-        lacking = (
-            set(each.run.manifest["jobs"]) - set(job_names(each.scores))
-            for each in self._entrants
-            if each.run
-        )
+        lacking = (set(run.manifest["jobs"]) - set(job_names(each.scores)) for each, run in self._runs)
         return [job for jobs in lacking for job in sorted(jobs)]
 
     def histories(self) -> pd.DataFrame:
-        return self._joined([each.run.histories() if each.run else None for each in self._entrants])
+        return self._joined({each.name: run.histories() for each, run in self._runs})
 
     def sizes(self) -> pd.DataFrame:
         """The trees and nodes of each saved model that has any."""
-        return self._joined([_sizes(each.run) if each.run else None for each in self._entrants])
+        return self._joined({each.name: _sizes(run) for each, run in self._runs})
 
     def _disputed(self, section: str, column: str) -> set[str]:
         first: dict[str, Any] = {}
@@ -76,13 +79,11 @@ class Field:
             if first.setdefault(name, each.settings(section, name)) != each.settings(section, name)
         }
 
-    def _joined(self, tables: list[pd.DataFrame | None]) -> pd.DataFrame:
+    def _joined(self, tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
         named = [
-            table.assign(
-                method=table.method.mask(table.method.isin(self._ambiguous), f"{each.name}: " + table.method)
-            )
-            for each, table in zip(self._entrants, tables, strict=True)
-            if table is not None and len(table)
+            rows.assign(method=rows.method.mask(rows.method.isin(self._ambiguous), f"{name}: " + rows.method))
+            for name, rows in tables.items()
+            if len(rows)
         ]
         return pd.concat(named, ignore_index=True) if named else pd.DataFrame()
 
@@ -96,9 +97,8 @@ def _entrant(path: Path, name: str) -> Entrant:
         return Entrant(name, read_scores(path), None)
     if not (path / "metrics.csv").is_file():
         raise InputError(f"{path}: is not a finished run, as it has no metrics.csv")
-    return Entrant(
-        name, read_scores(path / "metrics.csv"), Run(path) if (path / "run.json").exists() else None
-    )
+    run = Run(path) if (path / "run.json").exists() else None
+    return Entrant(name, read_scores(path / "metrics.csv"), run)
 
 
 def _short_names(paths: list[Path]) -> list[str]:

@@ -99,6 +99,16 @@ def test_a_test_part_is_scored_and_is_part_of_the_key(parted, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("path", "numbers", "differs"), [("other.txt", "4 4", True), ("copy.txt", "10 10", False)]
+)
+def test_a_comparison_knows_a_test_part_by_its_content(parted, tmp_path, caplog, path, numbers, differs):
+    first = gpvision.run(parted(test="other.txt"), "first")
+    (tmp_path / path).write_text(numbers)
+    gpvision.compare([first, gpvision.run(parted(test=path), "second")])
+    assert ("different settings or data" in caplog.text) == differs
+
+
+@pytest.mark.parametrize(
     ("dataset", "message"),
     [
         ({"test": "numbers.txt"}, "same as the training part"),
