@@ -19,7 +19,7 @@ import cloudpickle
 
 from gpvision.errors import InputError
 from gpvision.harness import registry
-from gpvision.harness.store.digests import checksum_of, digest, visible_files
+from gpvision.harness.store.digests import checksum_of, digest, versions, visible_files
 
 _PLUGINS = "gpvision.plugins"
 # No job imports these, as the layers forbid it.
@@ -51,9 +51,9 @@ def units_of(modules: Iterable[str], any_plugin: bool = False) -> list[str]:
     return sorted(found)
 
 
-def source_digest(unit: str) -> str:
-    """Of its code, rules and tables, as this process first found them."""
-    return _first_source(unit).digest
+def code_of(units: Iterable[str]) -> dict[str, str]:
+    """The versions, and a digest of each unit's code, rules and tables as this process first found them."""
+    return versions() | {f"{unit} source": _first_source(unit).digest for unit in units}
 
 
 def require_unchanged_source(unit: str) -> None:

@@ -36,8 +36,7 @@ def run_job(spec: JobSpec, shared: Path | None = None) -> JobResult:
     """`shared` is a private folder through which a machine's processes share their datasets."""
     own = spec.datasets[0]
     try:
-        registry.adopt(spec.registered)
-        spec.require_same_code()
+        spec.code.adopt()
         data = _load(spec, shared)
         started = time.perf_counter()
         # A cluster's worker may not see the run's folder.

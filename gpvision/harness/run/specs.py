@@ -1,7 +1,7 @@
 """What a job is to do, and the key under which its result is kept."""
 
 import copyreg
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import MISSING, dataclass
 from functools import cache
 from pathlib import Path
@@ -13,12 +13,31 @@ from gpvision.harness import registry
 from gpvision.harness.config.experiment import Config, DatasetEntry, Variant
 from gpvision.harness.contracts import Task
 from gpvision.harness.paths import with_paths
-from gpvision.harness.run.code import Definitions, require_unchanged_source, source_digest, units_of
-from gpvision.harness.store.digests import checksum, digest, versions
+from gpvision.harness.run.code import Definitions, code_of, require_unchanged_source, units_of
+from gpvision.harness.store.digests import checksum, digest
 from gpvision.settings import Settings
 
 # A notebook's class travels to a worker with its fields, where "no default" must still be this very object.
 copyreg.pickle(type(MISSING), lambda _: (resolve_name, ("dataclasses:MISSING",)))
+
+
+@dataclass(frozen=True)
+class Code:
+    """What a job runs with."""
+
+    # The packages and plugins that it can reach, and what `code_of` gave for them.
+    units: list[str]
+    versions: dict[str, str]
+    # A digest of what a script or a notebook defines of its classes.
+    definitions: str
+    # The classes that `register` was given, of which another process knows nothing.
+    registered: Mapping[tuple[str, str], type]
+
+    def adopt(self) -> None:
+        """In a worker, which may be on another machine, or have started after an edit."""
+        registry.adopt(self.registered)
+        if differing := [name for name, own in code_of(self.units).items() if own != self.versions.get(name)]:
+            raise InputError(f"the worker has another {', '.join(differing)} than the run began with")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +53,7 @@ class JobSpec:
     checksums: Mapping[Path, str]
     # Each dataset's digest, over its settings and its files.
     digests: dict[str, str]
-    # The packages and plugins that it can reach, and what `code_of` gave for them.
-    units: list[str]
-    code: dict[str, str]
-    # The classes that `register` was given, of which another process knows nothing.
-    registered: Mapping[tuple[str, str], type]
+    code: Code
     # A digest of everything that the result depends on.
     key: str
 
@@ -51,21 +66,13 @@ class JobSpec:
     def checkpoints(self) -> Path:
         return self.folder / "checkpoints" / f"{self.name}-{self.key}"
 
-    def require_same_code(self) -> None:
-        """In a worker, which may be on another machine, or have started after an edit."""
-        code = code_of(self.units)
-        if differing := [name for name, own in code.items() if own != self.code.get(name)]:
-            raise InputError(f"the worker has another {', '.join(differing)} than the run began with")
-
 
 def plan_jobs(config: Config, checksums: Mapping[Path, str], folder: Path) -> list[JobSpec]:
     def by_content(settings: dict[str, Any]) -> Any:
         """Data that moves to another folder is still the same data."""
         return with_paths(settings, {path: f"{path.name} {each}" for path, each in checksums.items()})
 
-    registered = registry.registered(config.task)
-    reach_of = cache(_reach_of)
-    check_once = cache(require_unchanged_source)
+    code_for, check_once = cache(_code_for), cache(require_unchanged_source)
     data = {}
     for entry in config.parts():
         nearby = list(map(checksum, entry.settings.also_reads()))
@@ -78,44 +85,27 @@ def plan_jobs(config: Config, checksums: Mapping[Path, str], folder: Path) -> li
         datasets = own, *others
         digests = {entry.name: data[entry.name] for entry in datasets}
         entries: list[DatasetEntry | Variant] = [*datasets, variant]
-        classes = type(registry.task(config.task)), *(type(entry.settings) for entry in entries)
         # A model file may be of any task.
         reads_model = any(path.suffix == ".gpv" for entry in entries for path in entry.paths)
-        units, definitions = reach_of(classes, reads_model)
-        for unit in units:
+        code = code_for(config.task, tuple(type(entry.settings) for entry in entries), reads_model)
+        for unit in code.units:
             check_once(unit)
-        code, first = code_of(units), seed == config.seeds[0]
-        key = digest([code, definitions, digests, methods[method], seed])
+        key = digest([code.versions, code.definitions, digests, methods[method], seed])
+        first = seed == config.seeds[0]
         specs.append(
-            JobSpec(
-                config.task,
-                datasets,
-                variant,
-                seed,
-                first,
-                folder,
-                checksums,
-                digests,
-                units,
-                code,
-                registered,
-                key,
-            )
+            JobSpec(config.task, datasets, variant, seed, first, folder, checksums, digests, code, key)
         )
     return specs
 
 
-def code_of(units: Iterable[str]) -> dict[str, str]:
-    """The versions, and a digest of each unit's source, that this process would run a job with."""
-    return versions() | {f"{unit} source": source_digest(unit) for unit in units}
-
-
-def _reach_of(classes: tuple[type, ...], any_plugin: bool) -> tuple[list[str], str]:
-    """The units that those classes can reach, and a digest of what a script or a notebook defines of them."""
+def _code_for(task: str, settings: tuple[type, ...], any_plugin: bool) -> Code:
+    """What a task can reach with those classes of datasets and methods."""
+    classes = type(registry.task(task)), *settings
     definitions = Definitions(classes)
     bases = {
         base.__module__ for kind in classes for base in kind.__mro__ if issubclass(base, Task | Settings)
     }
     # The top level has names from several plugins.
     any_plugin |= "gpvision" in definitions.modules
-    return units_of((bases | definitions.modules) - {"__main__"}, any_plugin), definitions.digest
+    units = units_of((bases | definitions.modules) - {"__main__"}, any_plugin)
+    return Code(units, code_of(units), definitions.digest, registry.registered(task))
