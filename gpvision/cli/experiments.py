@@ -58,14 +58,7 @@ def bench(
     with guard.replacing(), ExitStack() as stack:
         rows = stack.enter_context(RowWriter(csv, COLUMNS)) if csv else None
         for each in comparisons(names or ()):
-            ours, theirs = (
-                f"{rate:,.0f}" if rate >= 1000 else f"{rate:.4g}" for rate in (each.ours, each.theirs)
-            )
-            speeds = f"{ours} against {each.peer}'s {theirs} {each.unit}"
-            print(
-                f"{each.case}, {each.threads} thread{'s' * (each.threads > 1)}: {speeds}: {each.ratio:,.2f}×"
-            )
-            print(*(f"    {line}\n" for line in each.detail.splitlines()), sep="", end="", flush=True)
+            print(each.text(), flush=True)
             if rows:
                 rows.write(each.row())
 

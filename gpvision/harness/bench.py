@@ -32,6 +32,14 @@ class Comparison:
     def row(self) -> dict[str, Any]:
         return {column: getattr(self, column) for column in COLUMNS}
 
+    def text(self) -> str:
+        ours, theirs = (
+            f"{rate:,.0f}" if rate >= 1000 else f"{rate:.4g}" for rate in (self.ours, self.theirs)
+        )
+        case = f"{self.case}, {self.threads} thread{'s' * (self.threads > 1)}"
+        result = f"{case}: {ours} against {self.peer}'s {theirs} {self.unit}: {self.ratio:,.2f}×"
+        return "\n    ".join([result, *self.detail.splitlines()])
+
 
 def bench(names: str | Iterable[str] = ()) -> list[Comparison]:
     """Measure our speed beside each peer's.

@@ -7,6 +7,7 @@ import pytest
 
 from gpvision import __version__
 from gpvision.cli import main
+from gpvision.errors import InputError
 from gpvision.harness import registry
 from gpvision.harness.bench import Comparison
 
@@ -68,6 +69,17 @@ def test_bench_writes_ratios(command, monkeypatch):
     assert pd.read_csv("speed.csv").to_numpy().tolist() == [["gp toy", "peer", 1, 6, 2, "frames/s", 3]]
     assert "speed.csv exists" in command("bench toy --csv speed.csv")[2]
     assert command("bench toy --csv speed.csv --overwrite")[0] == 0
+
+
+def failing_benchmark():
+    yield Comparison("gp toy", "peer", 2, 6000, 2, "frames/s", "one\ntwo")
+    raise InputError("the second case fails")
+
+
+def test_bench_prints_each_row_as_it_comes(command, monkeypatch):
+    monkeypatch.setitem(registry.installed("benchmarks"), "toy", "tests.cli.test_cli:failing_benchmark")
+    row = "gp toy, 2 threads: 6,000 against peer's 2 frames/s: 3,000.00×\n    one\n    two\n"
+    assert command("bench toy")[:2] == (2, row)
 
 
 def test_demo_ends_with_a_marked_video_and_a_report(command, tmp_path):
