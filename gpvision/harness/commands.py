@@ -14,17 +14,18 @@ from gpvision import DEFAULT_TASK
 from gpvision.errors import InputError, refuse_urls
 from gpvision.harness import registry
 from gpvision.harness.config.experiment import parse_method
-from gpvision.harness.contracts import Method, Scores, ShapeClassifier
+from gpvision.harness.contracts import Method, Scores
 from gpvision.harness.documents import parse_overrides, set_key
 from gpvision.harness.models import MODEL, load_model, require_saved, save_model, teams_of
 from gpvision.harness.outputs import OutputGuard
-from gpvision.harness.requests import OUTPUTS, ApplyRequest, TrainRequest, refuse_unsupported
+from gpvision.harness.requests import OUTPUTS, ApplyRequest, ShapeClassifier, TrainRequest, refuse_unsupported
 
 if TYPE_CHECKING:
     import pandas as pd
 
 log = logging.getLogger(__name__)
 
+_FILE_OUTPUTS = ("video", "csv", "events")
 Location = str | Path
 Overrides = Iterable[str] | Mapping[str, Any]
 
@@ -175,12 +176,15 @@ def apply(
     if (lead is not None and not clips) or (min_duration is not None and not (events or clips)):
         raise InputError("--lead needs --clips, and --min-duration needs --events or --clips")
     # On a copy, as the task claims what it really writes: with several inputs, files named after each.
-    checked = _claim_outputs(guard.unclaimed(), outputs, "video" in hooks.options and _any_live(inputs))
+    trial, live = guard.unclaimed(), "video" in hooks.options and _any_live(inputs)
+    checked: dict[str, Any] = {
+        name: trial.claim(path, append=live) if name in _FILE_OUTPUTS else trial.claim_folder(path)
+        for name, path in outputs.items()
+    }
     with _exiting_on_signals():
         hooks.apply(fitted, replace(request, **checked))
-    named_paths = (path.resolve() for path in checked.values() if path.exists())
     tables: dict[str, Path] = {name: checked[name] for name in ("csv", "events") if name in checked}
-    return Applied(list(dict.fromkeys([*named_paths, *guard.written()])), tables)
+    return Applied(list(dict.fromkeys([*trial.written(), *guard.written()])), tables)
 
 
 def evaluate(
@@ -224,16 +228,6 @@ def _any_live(inputs: Iterable[str]) -> bool:
     from gpvision.data.frames import is_live
 
     return any(map(is_live, inputs))
-
-
-def _claim_outputs(guard: OutputGuard, outputs: Mapping[str, Path], live: bool) -> dict[str, Any]:
-    """The paths that the user named, once they are known to be free, whatever the task."""
-    return {
-        name: guard.claim(path, append=live)
-        if name in ("video", "csv", "events")
-        else guard.claim_folder(path)
-        for name, path in outputs.items()
-    }
 
 
 @contextmanager

@@ -5,17 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import (
-    TYPE_CHECKING,
-    Any,
-    ClassVar,
-    Generic,
-    NamedTuple,
-    Protocol,
-    Self,
-    TypeVar,
-    runtime_checkable,
-)
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -91,14 +81,6 @@ class Method(Settings, ABC):
 
     def verify(self) -> None:
         """Raise any error if what was restored does not fit together. Loading then refuses the file."""
-
-
-@runtime_checkable
-class ShapeClassifier(Protocol):
-    """A model that can name what another model has found, through `apply --classify`."""
-
-    def classify_shapes(self, masks: list[np.ndarray]) -> list[tuple[str, float]]:
-        """A label and a score for each boolean mask of one object."""
 
 
 @dataclass(frozen=True)

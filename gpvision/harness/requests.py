@@ -2,10 +2,20 @@
 
 from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Protocol, runtime_checkable
+
+import numpy as np
 
 from gpvision.errors import InputError
 from gpvision.harness.outputs import OutputGuard
+
+
+@runtime_checkable
+class ShapeClassifier(Protocol):
+    """A model that can name what another model has found, through `apply --classify`."""
+
+    def classify_shapes(self, masks: list[np.ndarray]) -> list[tuple[str, float]]:
+        """A label and a score for each boolean mask of one object."""
 
 
 @dataclass(frozen=True)
@@ -28,8 +38,7 @@ class ApplyRequest:
     csv: Path | None = None
     events: Path | None = None
     clips: Path | None = None
-    # A ShapeClassifier.
-    classify: Any = None
+    classify: ShapeClassifier | None = None
     # A picture of the empty scene, for still pictures.
     subtract: Path | None = None
     ignore: tuple[str, ...] = ()

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from gpvision.errors import InputError
-from gpvision.harness.contracts import ShapeClassifier
+from gpvision.harness.requests import ShapeClassifier
 from gpvision.plugins.silhouettes import puppets
 from gpvision.plugins.silhouettes.base import AspectRatio
 from gpvision.plugins.silhouettes.best import OutlineNetwork
