@@ -17,11 +17,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.add_typer(models.app)
-app.add_typer(programs.app)
-app.add_typer(experiments.app)
-app.add_typer(analysis.app)
-app.add_typer(sources.app)
+for commands in (models, programs, experiments, analysis, sources):
+    app.add_typer(commands.app)
 
 
 def _print_version(asked: bool) -> None:

@@ -2,16 +2,13 @@
 
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 import gpvision
 from gpvision.cli.common import MaxNodes, Overrides, Overwrite, print_scores, progress, tell
-
-if TYPE_CHECKING:
-    from gpvision.harness.models import SizedModel
 
 app = typer.Typer()
 
@@ -81,14 +78,14 @@ def train(
         )
     tell(f"wrote {out}" + ("; on labels that were held out:" if trained.held_out else ""))
     print_scores(trained.held_out)
-    if front := gpvision.front(trained.model):
-        _show_programs(front)
+    _show_programs(trained.model)
 
 
-def _show_programs(front: "list[SizedModel]") -> None:
+def _show_programs(model: Any) -> None:
     from gpvision.gp.export.formula import program_lines
 
-    if len(lines := program_lines(front[-1].teams)) <= _SCREEN_LINES:
+    front = gpvision.front(model)
+    if front and len(lines := program_lines(front[-1].teams)) <= _SCREEN_LINES:
         tell("\n".join(["", *lines]))
     if len(front) > 1:
         tell("\n`gpvision export --max-nodes N` picks a smaller model:\nnodes  added loss")
@@ -121,6 +118,7 @@ def apply(
 ) -> None:
     """Run a model on videos, pictures or tables, or on a camera or a stream."""
     named = {"sensitivity": sensitivity, "absorb_after": absorb_after}
+    changes = [f"{key}={value}" for key, value in named.items() if value is not None]
     with progress():
         gpvision.apply(
             model,
@@ -138,10 +136,7 @@ def apply(
             min_duration=min_duration,
             lead=lead,
             overwrite=overwrite,
-            overrides=[
-                *(overrides or ()),
-                *(f"{key}={value}" for key, value in named.items() if value is not None),
-            ],
+            overrides=[*(overrides or ()), *changes],
         )
 
 

@@ -50,9 +50,8 @@ def timed_evolution(
         effort.nodes += int(bred.sum())
         effort.executed_nodes = generation.scorer.evaluator.executed_nodes
         if sample_every and generation.number % sample_every == 0:
-            effort.samples.append(
-                generation.population.tree(generation.number // sample_every % len(bred)).copy()
-            )
+            row = generation.number // sample_every % len(bred)
+            effort.samples.append(generation.population.tree(row).copy())
 
     started = time.perf_counter()
     evolution = evolve(cases, targets, settings, seed=seed, callback=count)

@@ -36,6 +36,8 @@ class EstimatorTask(Task):
 
     def data_to_explore(self, model: Any, source: Any, labels: Any) -> Samples | None:
         """`source` and `labels` are X and y. A table file serves as X if the model knows its columns' names."""
+        if source is None:
+            return None
         if isinstance(source, str):
             from gpvision.data.tables import read_table
 
@@ -44,18 +46,12 @@ class EstimatorTask(Task):
             source = read_table(source, names).matrix(names)
         elif hasattr(source, "columns") and hasattr(model, "feature_names_in_"):
             source = source[model.feature_names_in_]
-        return (
-            None
-            if source is None
-            else Samples(np.asarray(source), None if labels is None else np.asarray(labels))
-        )
+        return Samples(np.asarray(source), None if labels is None else np.asarray(labels))
 
     def specimens(self, model: Any, data: Samples, team: str) -> Specimens:
         rows = slice(None, None, 1 + len(data.inputs) // MOST_SPECIMENS)
-        classes, targets = (
-            getattr(model, "classes_", ()),
-            None if data.targets is None else data.targets[rows],
-        )
+        classes = getattr(model, "classes_", ())
+        targets = None if data.targets is None else data.targets[rows]
         if len(classes) and targets is not None:
             if not np.isin(targets, classes).all():
                 raise InputError(f"the labels must be among the model's classes, {model.classes_.tolist()}")

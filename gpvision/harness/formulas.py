@@ -147,9 +147,8 @@ class FormulaTask(TableTask[Examples, RowScorer]):
 
     def read(self, model: RowScorer, source: str, *, labelled: bool) -> Examples:
         inputs, target = self.columns(model.rules_)
-        return self.examples(
-            model.rules_, read_table(source, [*inputs, target] if labelled else inputs, model)
-        )
+        table = read_table(source, [*inputs, target] if labelled else inputs, model)
+        return self.examples(model.rules_, table)
 
     def specimens(self, model: Any, data: Examples, team: str) -> Specimens:
         return Specimens(model.cases(data.inputs[:MOST_SPECIMENS]), data.targets[:MOST_SPECIMENS])

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -18,12 +18,8 @@ def showing_progress() -> Iterator[None]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeRemainingColumn(),
-    )
+    name = TextColumn("{task.description}", markup=False)
+    columns = name, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     console = Console(stderr=True)
     with Progress(
         *columns, console=console, transient=True, redirect_stdout=False, speed_estimate_period=600
@@ -38,18 +34,14 @@ def showing_progress() -> Iterator[None]:
 @contextmanager
 def stage(description: str, steps: int | None) -> Iterator[Callable[..., None]]:
     """Yield a function that marks one step as done. It ignores its arguments, so it can be any callback."""
-    bars = _bars.get()
-    bar = bars.add_task(description, total=steps) if bars else None
-
-    def advance(*_: Any) -> None:
-        if bars and bar is not None:
-            bars.advance(bar)
-
+    if (bars := _bars.get()) is None:
+        yield lambda *_: None
+        return
+    bar = bars.add_task(description, total=steps)
     try:
-        yield advance
+        yield lambda *_: bars.advance(bar)
     finally:
-        if bars and bar is not None:
-            bars.remove_task(bar)
+        bars.remove_task(bar)
 
 
 def track(items: Iterable[Item], description: str, steps: int | None) -> Iterator[Item]:

@@ -52,9 +52,8 @@ class DatasetEntry:
 
     def document(self) -> dict[str, Any]:
         kind = {"kind": self.kind} if self.kind else {}
-        return (
-            kind | self.settings.settings() | ({"test": self.test.settings.settings()} if self.test else {})
-        )
+        test = {"test": self.test.settings.settings()} if self.test else {}
+        return kind | self.settings.settings() | test
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,8 @@ def curves_figure(histories: pd.DataFrame, against: str = "generation") -> "Figu
     histories = histories[histories.member == 0].drop_duplicates(["dataset", "method", "seed", "generation"])
     datasets = list(histories.groupby("dataset", sort=False))[:MOST_CURVES]
     figure = new_figure(10, 0.3 + 2.3 * len(datasets))
-    for axes, (dataset, history) in zip(
-        figure.subplots(len(datasets), 2, squeeze=False), datasets, strict=True
-    ):
+    grid = figure.subplots(len(datasets), 2, squeeze=False)
+    for axes, (dataset, history) in zip(grid, datasets, strict=True):
         for axis, column in zip(axes, ("best_loss", "mean_size"), strict=True):
             for method, rows in list(history.groupby("method", sort=False))[:MOST_CURVES]:
                 # A seed that stopped early keeps its last value, or the curve would show only the slow ones.

@@ -1,7 +1,6 @@
 """A run's `report.html`: one file that works offline."""
 
 import base64
-from collections.abc import Iterator
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader
@@ -31,19 +30,17 @@ def report_html(run: Run) -> str:
         for path, caption in record["captions"].items()
     ]
     splits = [split for split in MAIN_SPLITS if (metrics.split == split).any()]
+    sections = [Section(f"Results: {each}", table=summary(metrics[metrics.split == each])) for each in splits]
+    if len(metrics):
+        sections += registry.task(run.config["task"]).report(run)
+    if len(histories := run.histories()):
+        sections.append(Section("Learning curves", CURVES_TEXT, figure=curves_figure(histories)))
     return environment.get_template("report.html").render(
         config=run.config,
         plus_minus=PLUS_MINUS,
         versions=run.manifest["versions"],
         missing=[name for name in run.manifest["jobs"] if name not in run.records],
-        sections=[
-            *(
-                Section(f"Results: {split}", table=summary(metrics[metrics.split == split]))
-                for split in splits
-            ),
-            *(registry.task(run.config["task"]).report(run) if len(metrics) else ()),
-            *_learning_curves(run),
-        ],
+        sections=sections,
         figures=[(caption, path.read_bytes()) for caption, path in figures[:MOST_FIGURES]],
         figures_left_out=max(0, len(figures) - MOST_FIGURES),
     )
@@ -52,9 +49,8 @@ def report_html(run: Run) -> str:
 def summary(metrics: pd.DataFrame, columns: str = "metric") -> pd.DataFrame:
     """One row a dataset and method, with its `Estimate` over the seeds as text."""
     rows: dict[tuple[str, str], dict[str, str]] = {}
-    for (dataset, method, column), values in metrics.groupby(
-        ["dataset", "method", columns], sort=False
-    ).value:
+    cells = metrics.groupby(["dataset", "method", columns], sort=False).value
+    for (dataset, method, column), values in cells:
         estimate = Estimate.of(values.dropna())
         size = abs(estimate.mean)
         row = rows.setdefault(
@@ -62,8 +58,3 @@ def summary(metrics: pd.DataFrame, columns: str = "metric") -> pd.DataFrame:
         )
         row[column] = estimate.formatted(f",.{4 if size <= 1 else 2 if size < 100 else 0}f")
     return pd.DataFrame(rows.values()).fillna("")
-
-
-def _learning_curves(run: Run) -> Iterator[Section]:
-    if len(histories := run.histories()):
-        yield Section("Learning curves", CURVES_TEXT, figure=curves_figure(histories))

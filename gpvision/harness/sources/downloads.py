@@ -3,9 +3,9 @@
 import logging
 import os
 import shutil
-from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
 from gpvision.errors import InputError, unknown
 from gpvision.harness.documents import read_yaml
@@ -126,7 +126,9 @@ def _fetch(link: Link, work: Path, name: str) -> Path:
 
     pooch.get_logger().setLevel(logging.WARNING)
     with stage(f"downloading {name}, MB", None) as advance:
-        downloader = pooch.HTTPDownloader(progressbar=_Bar(advance), chunk_size=2**20)
+        # What Pooch asks of a progress bar. It updates it once for each chunk.
+        bar = SimpleNamespace(update=advance, reset=lambda: None, close=lambda: None)
+        downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**20)
         served = pooch.retrieve(
             link.url, link.checksum, PurePosixPath(link.url).name, work, downloader=downloader
         )
@@ -146,11 +148,3 @@ def _reason(error: Exception) -> str:
     if isinstance(error, ConnectionError | Timeout):
         return "the server cannot be reached, or stopped answering"
     return str(error).partition(". Deleted download")[0]
-
-
-class _Bar:
-    """What Pooch asks of a progress bar. It updates it once for each chunk."""
-
-    def __init__(self, advance: Callable[..., None]) -> None:
-        self.update = advance
-        self.reset = self.close = lambda: None

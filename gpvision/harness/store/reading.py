@@ -80,11 +80,12 @@ class Run:
 
     def _files(self, pattern: str) -> dict[str, Path]:
         paths = {name: pattern.format(name) for name in self.records}
-        written = {
-            name: self.folder / path for name, path in paths.items() if path in self.records[name]["files"]
-        }
         # They may have been deleted to save space.
-        return {name: path for name, path in written.items() if path.exists()}
+        return {
+            name: self.folder / path
+            for name, path in paths.items()
+            if path in self.records[name]["files"] and (self.folder / path).exists()
+        }
 
     def _joined(self, pattern: str) -> pd.DataFrame:
         tables = {name: self._read(name, pattern.format(name)) for name in self._files(pattern)}
@@ -128,7 +129,5 @@ def is_intact(folder: Path, record: dict[str, Any], path: str) -> bool:
     if not (folder / path).is_file():
         return False
     with (folder / path).open("rb") as file:
-        return record.get("checksums", {}).get(path) in (
-            None,
-            hashlib.file_digest(file, "sha256").hexdigest(),
-        )
+        found = hashlib.file_digest(file, "sha256").hexdigest()
+    return record.get("checksums", {}).get(path) in (None, found)
