@@ -97,11 +97,8 @@ def compare(
     summary = pd.DataFrame([row for name, table in blocks.items() for row in _summary(name, table, cost)])
     wilcoxon = pd.DataFrame([row for name, table in blocks.items() for row in _wilcoxon(name, table, cost)])
     friedman = _friedman(blocks)
-    sections = [
-        _summary_section(summary, metric),
-        *_test_sections(friedman, wilcoxon),
-        *_evolution_sections(field),
-    ]
+    sections = [_summary_section(summary, metric), *_test_sections(friedman, wilcoxon)]
+    sections += _evolution_sections(field)
     about = [f"{metric} on the split {split}; {'lower' if cost else 'higher'} is better."]
     if unscored := [*field.unfinished(), *_without_value(field.scores, scores)]:
         about.append(_left_out(unscored))
@@ -175,9 +172,8 @@ def _wilcoxon(name: str, table: pd.DataFrame, cost: bool) -> Iterator[dict[str, 
 
 
 def _friedman(blocks: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    rows = [
-        (name, *table.dropna().shape, statistics.friedman(table.dropna())) for name, table in blocks.items()
-    ]
+    complete = {name: table.dropna() for name, table in blocks.items()}
+    rows = [(name, *table.shape, statistics.friedman(table)) for name, table in complete.items()]
     tests = pd.DataFrame(rows, columns=["dataset", "blocks", "methods", "p"]).dropna()
     return tests.assign(holm_p=statistics.holm(tests.p))
 

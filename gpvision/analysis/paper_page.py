@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from gpvision.analysis.pages import Page
 from gpvision.analysis.plots import Panel, interval_plot
@@ -12,9 +13,6 @@ from gpvision.analysis.published import Measure, Paper, Table
 from gpvision.analysis.standing import NOT_RUN
 from gpvision.harness.contracts import Section
 from gpvision.harness.report.estimates import LEVEL, PLUS_MINUS, Estimate
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 LEGEND = (
     f"Our cells are {PLUS_MINUS}, with the number of seeds in brackets. * marks a difference "
@@ -27,20 +25,12 @@ LEGEND = (
 def paper_page(
     paper: Paper, measures: Mapping[str, Measure], cells: pd.DataFrame, remarks: Sequence[str]
 ) -> Page:
-    about = [
-        paper.source,
-        f"Published on: {paper.their_data}",
-        f"Ours on: {paper.our_data}",
-        *remarks,
-        LEGEND,
-    ]
     sections = []
     for table in paper.tables:
-        own = cells[cells.table == table.title]
-        sections.append(
-            Section(table.title, table.note, _laid_out(table, measures, own), _plot(table, measures, own))
-        )
-    return Page(paper.title, about, sections)
+        shown = table, measures, cells[cells.table == table.title]
+        sections.append(Section(table.title, table.note, _laid_out(*shown), _plot(*shown)))
+    data = [f"Published on: {paper.their_data}", f"Ours on: {paper.our_data}"]
+    return Page(paper.title, [paper.source, *data, *remarks, LEGEND], sections)
 
 
 def _laid_out(table: Table, measures: Mapping[str, Measure], cells: pd.DataFrame) -> pd.DataFrame:
@@ -72,15 +62,13 @@ def _cell(cell: Any, measure: Measure) -> str:
     return f"{_estimate(cell, measure).text(measure.digits)} {marks}".strip()
 
 
-def _plot(table: Table, measures: Mapping[str, Measure], cells: pd.DataFrame) -> "Figure | None":
+def _plot(table: Table, measures: Mapping[str, Measure], cells: pd.DataFrame) -> Figure | None:
     """The first measure: a panel for each row, or one for all where there is only one method."""
     measure = measures[table.measures[0]]
     shown = cells[(cells.metric == table.measures[0]) & (cells.seeds > 0)]
-    groups, name = (
-        (shown.groupby("row", sort=False), "column") if len(table.columns) > 1 else ([("", shown)], "row")
-    )
+    name = "column" if len(table.columns) > 1 else "row"
     panels = []
-    for title, group in groups:
+    for title, group in shown.groupby("row", sort=False) if name == "column" else [("", shown)]:
         named = dict(zip(group[name], group.itertuples(), strict=True))
         estimates = {each: _estimate(cell, measure) for each, cell in named.items()}
         published = {

@@ -83,24 +83,20 @@ def _stem(name: str) -> str:
 
 
 def _chosen(published: Published, names: Iterable[str]) -> list[str]:
-    chosen = set()
+    tasks, chosen = {each: each.partition("/")[0] for each in published.papers}, set()
     for name in [names] if isinstance(names, str) else names:
         wanted = _stem(name.removeprefix("experiments/").removesuffix(".yaml"))
-        found = {each for each in published.papers if wanted in (_stem(each), each.partition("/")[0])}
+        found = {each for each, task in tasks.items() if wanted in (_stem(each), task)}
         if not found:
-            raise unknown(
-                "table", name, {*published.papers, *(each.partition("/")[0] for each in published.papers)}
-            )
+            raise unknown("table", name, {*tasks, *tasks.values()})
         chosen |= found
     return [name for name in published.papers if name in chosen or not chosen]
 
 
 def _check_out(out: Path) -> None:
-    index = out / "README.md"
-    if out.is_file() or (index.exists() and not index.read_bytes().startswith(_INDEX_TITLE.encode())):
-        raise InputError(
-            f"the tables would overwrite {out if out.is_file() else index}; choose another --out"
-        )
+    taken = out if out.is_file() else out / "README.md"
+    if out.is_file() or (taken.exists() and not taken.read_bytes().startswith(_INDEX_TITLE.encode())):
+        raise InputError(f"the tables would overwrite {taken}; choose another --out")
 
 
 def _configs(
@@ -138,9 +134,8 @@ def _index(published: Published, out: Path) -> str:
     rows = []
     for name, paper in sorted(published.papers.items(), key=lambda item: item[1].title):
         if len(cells := _written_cells(out / _stem(name))):
-            rows.append(
-                {"page": f"[{plain(paper.title)}]({_stem(name)}.md)", "published figures": _tally(cells)}
-            )
+            link = f"[{plain(paper.title)}]({_stem(name)}.md)"
+            rows.append({"page": link, "published figures": _tally(cells)})
     return f"{_INDEX}\n\n{markdown_table(pd.DataFrame(rows))}\n"
 
 

@@ -30,9 +30,8 @@ def read_scores(path: Path) -> pd.DataFrame:
     }
     values, words = table.numbers_where_possible("value"), texts["value"].str.lower()
     if (unread := np.isnan(values) & ~words.isin(_NOT_FINITE)).any():
-        raise table.error(
-            unread.argmax(), "value", f"{texts['value'].iloc[unread.argmax()]!r} is not a number"
-        )
+        row = unread.argmax()
+        raise table.error(row, "value", f"{texts['value'].iloc[row]!r} is not a number")
     values = np.where(np.isnan(values), words.map(_NOT_FINITE), values)
     scores = pd.DataFrame(texts).assign(seed=table.numbers("seed").astype(int), value=values)
     if (repeated := scores.duplicated(METRICS_COLUMNS[:-1])).any():

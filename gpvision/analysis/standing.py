@@ -35,6 +35,7 @@ def _cells(
     for metric in table.measures:
         found = {column: _by_seed(scores, row, method, metric) for column, method in methods.items()}
         published = (row.published or {}).get(metric, math.nan) / measures[metric].scale
+        bar = published if measures[metric].judged else math.nan
         for column, values in found.items():
             estimate, is_first, is_baseline = Estimate.of(values), column == first, column == table.baseline
             baseline = None if is_baseline or not table.baseline else found[table.baseline]
@@ -52,9 +53,7 @@ def _cells(
                 "seeds": estimate.runs,
                 "best_run": values.reindex(best_seed).mean() if table.best_run and is_first else math.nan,
                 "published": round(published, 12) if is_first else math.nan,
-                "verdict": _verdict(
-                    estimate, published if is_first and measures[metric].judged else math.nan, metric
-                ),
+                "verdict": _verdict(estimate, bar if is_first else math.nan, metric),
                 "p_against_baseline": _p(values, baseline),
                 "p_against_first": _p(values, None if is_first or is_baseline else found[first]),
             }
@@ -68,9 +67,8 @@ def _by_seed(scores: pd.DataFrame, row: Row, method: str, metric: str) -> pd.Ser
 
 
 def _p(values: pd.Series, others: pd.Series | None) -> float:
-    return (
-        math.nan if others is None or are_repeats(values, others) else paired_t(differences(values, others))
-    )
+    untestable = others is None or are_repeats(values, others)
+    return math.nan if untestable else paired_t(differences(values, others))
 
 
 def _verdict(ours: Estimate, published: float, metric: str) -> str:

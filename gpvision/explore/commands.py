@@ -61,10 +61,8 @@ def explorer(
     from gpvision.explore.page import page_html  # Only the page needs OpenCV and Jinja.
 
     out = out and _guard(source, on, labels, overwrite).claim(out, _PAGE)
-    subjects = subjects_in(*_located(source, on, labels))
     name = str(source) if isinstance(source, Location) else "MODEL"
-    command = shlex.join(["gpvision", "export", name])
-    page = page_html(subjects, name, command)
+    page = page_html(subjects_in(source, on, labels), name, shlex.join(["gpvision", "export", name]))
     if out:
         write_whole(Path(out), page)
     return page
@@ -103,7 +101,7 @@ def export(
             "--prune TOLERANCE and --on INPUT, the cases to prune by, go together; give both or neither"
         )
     out = out and _guard(source, on, labels, overwrite).claim(out, _KINDS[to])
-    subject = next(subjects_in(*_located(source, on, labels), first=program))
+    subject = next(subjects_in(source, on, labels, first=program))
     choice = find_choice(subject, program)
     if subject.job and not program.startswith(subject.job):
         log.info("exporting %s; choose another model with --program DATASET/METHOD/SEED", subject.job)
@@ -166,14 +164,6 @@ def _by_function_name(teams: Mapping[str, Team]) -> dict[str, Team]:
         return {"scores": next(iter(teams.values()))}
     names = (f"scores_{k}_{re.sub('[^0-9A-Za-z]', '_', place)}" for k, place in enumerate(teams, 1))
     return dict(zip(names, teams.values(), strict=True))
-
-
-def _located(source: Location | Method, on: Any, labels: Any) -> tuple[Path | Method, Any, Any]:
-    return (
-        Path(source) if isinstance(source, Location) else source,
-        str(on) if isinstance(on, Location) else on,
-        Path(labels) if isinstance(labels, Location) else labels,
-    )
 
 
 def _guard(source: Location | Method, on: Any, labels: Any, overwrite: bool) -> OutputGuard:

@@ -11,6 +11,7 @@ from gpvision.errors import InputError
 from gpvision.gp import Team
 from gpvision.gp.trial import Measure
 from gpvision.harness import registry
+from gpvision.harness.commands import Location
 from gpvision.harness.contracts import Method, Specimens, Task
 from gpvision.harness.models import load_model, teams_of
 
@@ -33,13 +34,9 @@ class Subject:
 
     @property
     def origin(self) -> str:
-        return (
-            "its run's data"
-            if self.on is None
-            else self.on
-            if isinstance(self.on, str)
-            else "the given cases"
-        )
+        if self.on is None:
+            return "its run's data"
+        return self.on if isinstance(self.on, str) else "the given cases"
 
     @cached_property
     def teams(self) -> dict[str, Team]:
@@ -74,12 +71,13 @@ def measure_for(specimens: Specimens) -> Measure:
     return "error rate" if specimens.classes else "unexplained variance"
 
 
-def subjects_in(
-    source: Path | Method, on: str | None, labels: Path | None, first: str = ""
-) -> Iterator[Subject]:
+def subjects_in(source: Location | Method, on: Any, labels: Any, first: str = "") -> Iterator[Subject]:
     """The models with evolved programs. In a run, the job that `first` starts with leads, then first seeds."""
     if labels is not None and on is None:
         raise InputError("--labels needs --on, the input that they label")
+    source = Path(source) if isinstance(source, Location) else source
+    on = str(on) if isinstance(on, Location) else on
+    labels = Path(labels) if isinstance(labels, Location) else labels
     if not isinstance(source, Path):
         candidates = iter([Subject(source, "", None, on, labels)])
     elif source.is_dir():
@@ -129,9 +127,8 @@ def _dataset_of(run: "Run", name: str) -> Any:
     from gpvision.harness.config.experiment import parse_dataset
 
     try:
-        return parse_dataset(
-            run.config["task"], name, run.config["datasets"][name], name, Path()
-        ).settings.load()
+        entry = parse_dataset(run.config["task"], name, run.config["datasets"][name], name, Path())
+        return entry.settings.load()
     except InputError as error:
         log.warning("the data of %s cannot be read, so give some with --on: %s", run.folder, error)
         return None
