@@ -90,9 +90,8 @@ def open_footage(
 def evenly(numbers: Any, count: int) -> list[int]:
     """At most `count` of `numbers`, one from the middle of each of as many equal stretches."""
     count = min(count, len(numbers))
-    return [
-        int(numbers[index]) for index in ((np.arange(count) + 0.5) * len(numbers) / max(count, 1)).astype(int)
-    ]
+    middles = (np.arange(count) + 0.5) * len(numbers) / max(count, 1)
+    return [int(numbers[index]) for index in middles.astype(int)]
 
 
 def as_clip(video: VideoLike, fps: float | None = None) -> Clip:

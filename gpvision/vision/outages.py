@@ -107,17 +107,12 @@ class OutageTracker:
 
     def update(self, frame: Frame, fault: str | None) -> list[dict[str, Any]]:
         """Take the next frame with what `PictureCheck.fault` said, and return the row of an outage that ended."""
-        if self._outage is None:
-            if fault:
-                log.warning(
-                    "%s: no usable picture from frame %d on: it is %s", self._name, frame.number, fault
-                )
-                self._outage = frame, frame, fault
-            return []
-        first, last, reason = self._outage
+        if fault and not self._outage:
+            log.warning("%s: no usable picture from frame %d on: it is %s", self._name, frame.number, fault)
         if fault:
+            first, _, reason = self._outage or (frame, frame, fault)
             self._outage = first, frame, reason
-        elif frame.seconds(self._fps) - last.seconds(self._fps) > _GAP:
+        elif self._outage and frame.seconds(self._fps) - self._outage[1].seconds(self._fps) > _GAP:
             return self.finish()
         return []
 

@@ -44,9 +44,8 @@ class View(Clip):
     def read(self, numbers: Collection[int] | None = None) -> Iterator[Frame]:
         for frame in self._clip.read(self._chosen(numbers)):
             pixels = resized(frame.pixels, self.shape)
-            yield replace(
-                frame, pixels=pixels if self._gain == 1 else cv2.convertScaleAbs(pixels, alpha=self._gain)
-            )
+            pixels = pixels if self._gain == 1 else cv2.convertScaleAbs(pixels, alpha=self._gain)
+            yield replace(frame, pixels=pixels)
 
 
 def leading_up_to(clip: Clip, numbers: Iterable[int], lead: int) -> set[int]:

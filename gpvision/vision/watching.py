@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import repeat
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -51,9 +51,8 @@ class Reporter:
 
     def marked(self, found: Detections) -> np.ndarray:
         picture = outline(found.frame.pixels, found.foreground)
-        return (
-            draw_boxes(picture, [blob.box for blob in found.blobs], found.labels) if found.labels else picture
-        )
+        boxes = [blob.box for blob in found.blobs]
+        return draw_boxes(picture, boxes, found.labels) if found.labels else picture
 
     def picture_names(self, clip_name: str) -> str:
         """A pattern for all that `picture_name` may give."""
@@ -73,6 +72,7 @@ class _Tables(NamedTuple):
 
     rows: RowWriter | None
     events: RowWriter | None
+    # Opened at the first outage, so that most runs leave no such file.
     outages: Callable[[], RowWriter | None]
 
 
@@ -92,30 +92,20 @@ def apply_to_clips(
     guard.protect(clip.name for clip in clips if not clip.live)
     for path in filter(None, (request.csv, request.events)):
         guard.claim(path, append=live)
-    beside = [path for path in (request.events, request.csv) if path and not is_stream(path)][:1]
-    outages = [
-        guard.claim(path.with_name(f"{path.stem}-outages.csv"), _OUTAGES, append=live) for path in beside
-    ]
+    beside = next((path for path in (request.events, request.csv) if path and not is_stream(path)), None)
+    outages = beside and guard.claim(beside.with_name(f"{beside.stem}-outages.csv"), _OUTAGES, append=live)
     requests = [
         _claimed(request, name * (len(clips) > 1), live, reporter.picture_names(name)) for name in names
     ]
-    with guard.replacing(), ExitStack() as tables:
-        rows, events = (
-            tables.enter_context(RowWriter(path, ("source", *header), append=live)) if path else None
-            for path, header in (
-                (request.csv, reporter.columns),
-                (request.events, Event.COLUMNS),
-            )
-        )
+    with guard.replacing(), ExitStack() as files:
 
-        @cache
-        def outage_rows() -> RowWriter | None:
-            """Opened at the first outage, so that most runs leave no such file."""
-            header = "source", *OutageTracker.COLUMNS
-            return tables.enter_context(RowWriter(outages[0], header, append=live)) if outages else None
+        def opened(path: Path | None, columns: Sequence[str]) -> RowWriter | None:
+            return files.enter_context(RowWriter(path, ("source", *columns), append=live)) if path else None
 
+        later = cache(partial(opened, outages, OutageTracker.COLUMNS))
+        tables = _Tables(opened(request.csv, reporter.columns), opened(request.events, Event.COLUMNS), later)
         for clip, name, own, ignored in zip(clips, names, requests, zones, strict=True):
-            _watch(model, clip, name, own, ignored, new_reporter(), _Tables(rows, events, outage_rows))
+            _watch(model, clip, name, own, ignored, new_reporter(), tables)
 
 
 def _watch(
@@ -154,13 +144,8 @@ def _watch(
                 shapes = [blob.pixels_in(found.foreground) for blob in found.blobs]
                 found.labels = [label for label, _ in request.classify.classify_shapes(shapes)]
             if rows := reporter.rows(found):
-                write(
-                    tables.rows,
-                    rows,
-                    frame=frame.number,
-                    time=as_cell(frame.time),
-                    clock=as_cell(frame.clock),
-                )
+                time, clock = as_cell(frame.time), as_cell(frame.clock)
+                write(tables.rows, rows, frame=frame.number, time=time, clock=clock)
             if masks:
                 masks.write(frame.number, found.foreground)
             picture_name = pictures and reporter.picture_name(name, found)
@@ -174,10 +159,8 @@ def _watch(
                     write_picture(pictures / picture_name, picture)
             if follows:
                 blobs = [blob for blob in found.blobs if blob.area >= speck]
-                write(
-                    tables.events,
-                    map(Event.row, tracker.update(frame.number, frame.time, blobs, frame.clock)),
-                )
+                events = tracker.update(frame.number, frame.time, blobs, frame.clock)
+                write(tables.events, map(Event.row, events))
             if recorder:
                 recorder.write(frame, tracker.under_way, tracker.confirmed)
         write(tables.events, map(Event.row, tracker.finish()))
