@@ -52,9 +52,8 @@ def arrange(paths: Iterable[Path]) -> Snapshots:
     else:
         places = dict(enumerate(order, start=1))
     timed = _spaced([clocks[place] for place in order]) if clocks and exact else []
-    return Snapshots(
-        {number: paths[place] for number, place in places.items()}, dict(zip(places, timed, strict=False))
-    )
+    by_number = {number: paths[place] for number, place in places.items()}
+    return Snapshots(by_number, dict(zip(places, timed, strict=False)))
 
 
 def _clocks(names: list[str]) -> tuple[list[datetime], bool]:
@@ -65,14 +64,19 @@ def _clocks(names: list[str]) -> tuple[list[datetime], bool]:
 
 
 def _read(pattern: re.Pattern[str], names: list[str]) -> tuple[list[datetime], bool] | None:
-    found = []
+    found, starts = [], set()
     for name in names:
         if not (match := pattern.search(name)):
             return None
         found.append(match.groupdict())
+        starts.add(name[: match.start("tail")])
     # What follows the seconds is their fraction, unless it counts the frames.
     tails = {int(parts["tail"] or 0) for parts in found}
+    if len(starts) == 1 and max(tails) - min(tails) < 2 * len(tails):  # Even after a point, as in NAME.0001.
+        return None
     counts = max(tails) - min(tails) < min(2 * len(tails), 900) or len(tails) == len(found) > max(tails) / 2
+    # Frames picked from a video are named by its start, and their numbers may lie far apart.
+    counts |= len(starts) == 1 or all((parts["tail"] or "0").startswith("0") for parts in found)
     try:
         clocks = [_clock(parts, counts) for parts in found]
         if max(clocks) == min(clocks):

@@ -79,3 +79,14 @@ def test_a_folder_of_snapshots_has_their_times(tmp_path):
     clip = open_clip(tmp_path)
     assert [(frame.time, frame.pixels.max()) for frame in clip] == [(0, 0), (2, 2), (4, 4), (9, 9)]
     assert (clip.fps, next(iter(clip)).clock) == (0.5, BEFORE_MIDNIGHT)
+
+
+@pytest.mark.parametrize(
+    ("digits", "numbers"), [(6, range(30, 3000, 30)), (6, range(5000, 6500)), (3, range(10, 900, 10))]
+)
+def test_the_numbers_of_frames_picked_from_a_dated_video_are_no_fractions_of_a_second(digits, numbers):
+    assert arranged([f"VID_20240501_123000_{number:0{digits}d}" for number in numbers]) == (list(numbers), [])
+
+
+def test_consecutive_numbers_after_a_point_are_no_fractions_of_a_second():
+    assert arranged([f"VID_20240501_123000.{number:04d}" for number in (1, 2, 3)]) == ([1, 2, 3], [])
