@@ -42,6 +42,7 @@ from gpvision.errors import InputError
 _FORMATS = (
     "a folder of masks, MOT text, or an export of CVAT, Roboflow, Label Studio, LabelImg, LabelMe or VIA"
 )
+_OTHER_COMPANIONS = ("labels.txt", "seqinfo.ini", "temporalROI.txt")
 _UNKNOWN = {
     ".json": "is neither COCO nor the JSON of Label Studio, LabelMe, VIA 2 or CreateML; export as one of them",
     ".xml": "is neither CVAT's XML nor PASCAL VOC's; export as one of them",
@@ -89,7 +90,7 @@ def holds_drawn_labels(path: Path) -> bool:
 
 def files_around(path: Path) -> list[Path]:
     """Those outside `path` from which its labels may take their classes' names, or the list of their frames."""
-    names = (*yolo.NAME_FILES, *yolo.LISTS, *mask_values.NAME_FILES, "labels.txt", "seqinfo.ini")
+    names = (*yolo.NAME_FILES, *yolo.LISTS, *mask_values.NAME_FILES, *_OTHER_COMPANIONS)
     return [found for folder in and_above(path, 3)[1:] for name in names if (found := find([folder], name))]
 
 
@@ -153,7 +154,7 @@ def _read_folder(folder: Path) -> Export | VideoReader | None:
     return None
 
 
-def _reader_of(path: Path) -> partial[Export | VideoReader] | None:
+def _reader_of(path: Path) -> partial[Any] | None:
     """What reads a file whose content shows its format."""
     suffix = path.suffix.lower()
     if suffix == ".xml" and (root := read_xml(path)).tag in ("annotation", "annotations"):
