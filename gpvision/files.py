@@ -10,12 +10,23 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
+from gpvision.errors import InputError
+
 _DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/\w+)/fd/[0-9]+")
 
 
 def is_stream(path: Path) -> bool:
     """Whether it is a pipe, a terminal or the like, or a name such as /dev/stdout, wherever that leads."""
     return bool(_DESCRIPTOR.fullmatch(str(path))) or path.is_fifo() or path.is_char_device()
+
+
+@contextmanager
+def writing(path: str | Path) -> Iterator[None]:
+    """Report a failure to write `path`, such as a full disk, as the user's to fix."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}); choose another place") from None
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from PIL.TiffImagePlugin import BITSPERSAMPLE, TiffImageFile
 from gpvision.data.levels import Levels, to_eight_bit
 from gpvision.data.snapshots import arrange
 from gpvision.errors import InputError
-from gpvision.files import write_whole
+from gpvision.files import write_whole, writing
 
 PICTURE_SUFFIXES = frozenset(
     {".bmp", ".gif", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
@@ -124,15 +124,6 @@ def write_picture(path: str | Path, pixels: np.ndarray) -> None:
         write_whole(path, content.tobytes())
 
 
-@contextmanager
-def writing(path: str | Path) -> Iterator[None]:
-    """Report a failure to write `path`, such as a full disk, as the user's to fix."""
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}); choose another place") from None
-
-
 def list_pictures(folder: str | Path, *, recursive: bool = False) -> list[Path]:
     """The pictures in `folder` in natural order (2 before 10), without hidden files and folders."""
     folder = Path(folder)
@@ -168,12 +159,8 @@ def as_bgr(pixels: np.ndarray, levels: Levels | None = None) -> np.ndarray:
     """
     if not isinstance(pixels, np.ndarray):
         raise InputError(f"a picture must be a NumPy array, not {type(pixels).__name__}")
-    if (
-        pixels.dtype.kind not in "uif"
-        or not pixels.size
-        or pixels.ndim < 2
-        or pixels.shape[2:] not in {(), (1,), (3,)}
-    ):
+    has_shape = pixels.size and pixels.ndim >= 2 and pixels.shape[2:] in {(), (1,), (3,)}
+    if pixels.dtype.kind not in "uif" or not has_shape:
         raise InputError(
             f"a picture must be numbers of shape (height, width) or (height, width, 3), "
             f"not {pixels.dtype} of shape {pixels.shape}"

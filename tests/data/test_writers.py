@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from gpvision.data.frames import ArrayClip, open_clip
-from gpvision.data.outputs.writers import MaskWriter, RowWriter, VideoWriter, output_names, spreadsheet_safe
+from gpvision.data.outputs.spreadsheets import spreadsheet_safe
+from gpvision.data.outputs.writers import MaskWriter, RowWriter, VideoWriter, output_names
 from gpvision.data.pictures import read_picture
 from gpvision.errors import InputError
 from gpvision.files import replacing

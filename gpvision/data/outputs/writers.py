@@ -16,10 +16,11 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from gpvision.data.frames import DEFAULT_FPS, Clip
-from gpvision.data.pictures import as_bgr, resized, write_picture, writing
+from gpvision.data.clip import DEFAULT_FPS, Clip
+from gpvision.data.outputs.spreadsheets import spreadsheet_safe
+from gpvision.data.pictures import as_bgr, resized, write_picture
 from gpvision.errors import InputError
-from gpvision.files import is_stream, replacing
+from gpvision.files import is_stream, replacing, writing
 from gpvision.redaction import is_url
 
 _VIDEO_FORMATS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
@@ -31,8 +32,6 @@ _TICKS_A_SECOND = 90_000
 _LONGEST_PERIOD, _LONGEST_PAUSE = 10, 3600
 _SMPTE_170M = 6  # FFmpeg's name for the BT.601 colours that its conversion gives.
 _SUFFIX = re.compile(r"\.[0-9]?[A-Za-z][A-Za-z0-9]{0,4}$")  # Not the end of an IP address or a date.
-_NUMBER = r" *[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)? *\Z"
-_FORMULA = re.compile(rf"[\t\r]|(?=\s*[=+@-]\s*\S)(?!{_NUMBER})")
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9])(\..*)?", re.IGNORECASE)
 
 
@@ -87,9 +86,8 @@ class VideoWriter(Writer):
         height, width = self._shape
         if height % 2 or width % 2:
             pixels = np.pad(pixels, ((0, height % 2), (0, width % 2), (0, 0)), mode="edge")
-        frame = self._reformatter.reformat(
-            av.VideoFrame.from_numpy_buffer(pixels, "bgr24"), format="yuv420p", threads=1
-        )
+        frame = av.VideoFrame.from_numpy_buffer(pixels, "bgr24")
+        frame = self._reformatter.reformat(frame, format="yuv420p", threads=1)
         asked = self._time + 1 / self._fps if time is None or self._time_lapse else time - self._origin
         skipped = max(0, asked - self._time - _LONGEST_PAUSE)
         self._origin += skipped
@@ -110,9 +108,7 @@ class VideoWriter(Writer):
         if self._stream is None:
             self.path.unlink(missing_ok=True)
         elif self._format != "matroska":
-            with suppress(
-                OSError, av.FFmpegError
-            ):  # Without room for a copy, the fragments play as they are.
+            with suppress(OSError, av.FFmpegError):  # Without room for a copy, the fragments still play.
                 self._join_fragments()
 
     def _join_fragments(self) -> None:
@@ -206,11 +202,6 @@ def make_folder(folder: str | Path) -> Path:
     with writing(folder):
         Path(folder).mkdir(parents=True, exist_ok=True)
     return Path(folder)
-
-
-def spreadsheet_safe(value: Any) -> Any:
-    """`value`, with an apostrophe before text that a spreadsheet would run as a formula."""
-    return f"'{value}" if isinstance(value, (str, Path)) and _FORMULA.match(str(value)) else value
 
 
 def output_names(sources: Iterable[Clip | str | Path]) -> list[str]:

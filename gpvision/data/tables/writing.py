@@ -5,11 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from gpvision.data.outputs.writers import spreadsheet_safe
-from gpvision.data.pictures import writing
+from gpvision.data.outputs.spreadsheets import spreadsheet_safe
 from gpvision.data.tables.grid import SHEET_COLUMNS, SHEET_ROWS
 from gpvision.errors import InputError
-from gpvision.files import replacing
+from gpvision.files import replacing, writing
 
 _LINES_OF_NUMBERS = re.compile(r"(?:(?:-?[0-9]++\.?[0-9]*+)?\n)*+")
 

@@ -13,7 +13,7 @@ import numpy as np
 from gpvision.data.labels.files import find, read_lines
 from gpvision.data.labels.formats import holds_drawn_labels, read_export
 from gpvision.data.labels.stills import label_stills
-from gpvision.data.outputs.writers import spreadsheet_safe
+from gpvision.data.outputs.spreadsheets import spreadsheet_safe
 from gpvision.data.pictures import list_pictures, read_picture
 from gpvision.errors import InputError
 from gpvision.plugins.faces.geometry import usual_points
@@ -130,9 +130,8 @@ def _read_faces(path: Path, present: Container[str]) -> Iterator[tuple[str, str,
 def _cmu_lines(page: Path, present: Container[str]) -> Iterator[tuple[str, str]]:
     """CMU's page lists one test set after another. These are the lines of the sets that are mostly present."""
     texts = [(place, re.sub(r"<[^>]*>", " ", line).strip()) for place, line in read_lines(page)]
-    for are_faces, run in groupby(
-        filter(itemgetter(1), texts), lambda each: bool(_CMU_LINE.fullmatch(each[1]))
-    ):
+    written = filter(itemgetter(1), texts)
+    for are_faces, run in groupby(written, lambda each: bool(_CMU_LINE.fullmatch(each[1]))):
         lines = list(run)
         names = {line.split()[0].casefold() for _, line in lines}
         if are_faces and 2 * sum(name in present for name in names) > len(names):
