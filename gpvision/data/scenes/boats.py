@@ -41,9 +41,8 @@ def boat_sprites(look: int, style: str, length: float, heading: int, scale: floa
     sketch.roughen(rng, (8, 1.5), 0.03)
     sketch.roughen(rng, (1.5, 1.5), 0.02)
     boat = sketch.sprite()
-    return BoatSprites(
-        boat, Sprite(boat.pixels[::-1].copy(), boat.left, 0), _wake(rng, length, heading, scale)
-    )
+    reflection = Sprite(boat.pixels[::-1].copy(), boat.left, 0)
+    return BoatSprites(boat, reflection, _wake(rng, length, heading, scale))
 
 
 class _Shipwright:
@@ -59,9 +58,8 @@ class _Shipwright:
         gunwale = ((0, 0.13), (0.45, 0.125), (0.75, 0.145), (1, 0.19))
         self._fill(paint, *gunwale, (0.95, 0.08), (0.88, 0), (0.03, 0))
         for up in (0.02, 0.045, 0.07):
-            self._fill(
-                BLACK, (0.03, 0), (0.88, 0), (0.88 + 0.85 * up, up), (0.03 - 0.2 * up, up), opacity=0.17
-            )
+            bow, stern = (0.88 + 0.85 * up, up), (0.03 - 0.2 * up, up)
+            self._fill(BLACK, (0.03, 0), (0.88, 0), bow, stern, opacity=0.17)
         self._stroke(trim, 1.3, *((0.01 + 0.97 * along, up - 0.035) for along, up in gunwale))
         self._stroke(_IVORY, 0.9, *gunwale)
 
@@ -93,9 +91,8 @@ class _Shipwright:
 
     def _windows(self, start: float, count: int, sill: float) -> None:
         for rear in start + 0.083 * np.arange(count):
-            self._fill(
-                GLASS, (rear, sill), (rear, sill + 0.06), (rear + 0.06, sill + 0.06), (rear + 0.06, sill)
-            )
+            front, top = rear + 0.06, sill + 0.06
+            self._fill(GLASS, (rear, sill), (rear, top), (front, top), (front, sill))
 
     def _cabin(self, colour: Colour, *points: Point) -> None:
         self._sketch.solid(self._at(points), 0.1 * self._length, shade(colour, -0.06))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpvision.data.scenes.rng import Wander, generator
-from gpvision.data.scenes.stage import FPS
+from gpvision.data.scenes.stage import FPS, Stage
 
 _HOUR = 3600 * FPS
 _NOON = np.array([1.0, 1.03, 1.05])
@@ -13,15 +13,16 @@ _LOST_UNDER_CLOUD = np.array([0.17, 0.22, 0.25])
 _DELAYS = np.add.outer(np.linspace(0, 40, 3), np.linspace(0, 120, 6))
 
 
-class Daylight:
-    def __init__(self, seed: int) -> None:
+class Outdoors(Stage):
+    def __init__(self, seed: int, shape: tuple[int, int]) -> None:
+        super().__init__(seed, shape)
         self._clouds = Wander(generator(seed, "clouds"), period=110 * FPS)
 
     def sun(self, number: int) -> float:
         """The strength of shadows and glints, from 0 to 1."""
         return float((1 - 0.6 * self._cover(number)) * (1 - 0.5 * _lateness(number)))
 
-    def gains(self, number: int) -> np.ndarray:
+    def illumination(self, number: int) -> np.ndarray:
         daylight = _NOON + (_DUSK - _NOON) * _lateness(number)
         return daylight * (1 - self._cover(number - _DELAYS)[..., None] * _LOST_UNDER_CLOUD)
 

@@ -7,16 +7,17 @@ import numpy as np
 
 from gpvision.data.scenes.boats import STYLES, BoatSprites, boat_sprites
 from gpvision.data.scenes.canvas import Canvas, Sprite, Subject
-from gpvision.data.scenes.daylight import Daylight
+from gpvision.data.scenes.daylight import Outdoors
 from gpvision.data.scenes.rng import Wander, generator, pick
 from gpvision.data.scenes.sketch import GLASS, WHITE, Sketch, mix, shade
-from gpvision.data.scenes.stage import HEIGHT, Stage
+from gpvision.data.scenes.stage import HEIGHT
 from gpvision.data.scenes.trees import foliage
 from gpvision.data.scenes.water import Water
 
 _SHORE = 72
 _CHANNELS = ((112, 52, 64), (146, 60, 80), (184, 70, 96))  # The waterline, and the least and greatest length.
 _MOORING = 226
+_MOORED = Subject("moored boat", 0, wanted=False)
 _SLOWEST = 1.9
 _PAUSE = 40  # The fewest frames between one group of boats and the next.
 _STAGGER = 30  # The most frames by which the boats of a group set out apart.
@@ -32,11 +33,10 @@ class _Afloat(NamedTuple):
     tilt: float
 
 
-class Harbour(Stage):
+class Harbour(Outdoors):
     def __init__(self, seed: int, shape: tuple[int, int]) -> None:
         super().__init__(seed, shape)
         rng = generator(seed, "harbour")
-        self._daylight = Daylight(seed)
         self._gusts = Wander(rng, period=400)
         self._swell = Wander(rng, period=42)
         self._period = round((self.width + 104) / _SLOWEST) + _STAGGER + _PAUSE
@@ -49,23 +49,16 @@ class Harbour(Stage):
         self._water = Water(generator(seed, "water"), shape, round(_SHORE * self.scale), self.scale)
 
     def draw(self, canvas: Canvas, number: int) -> None:
-        moored = self._float(
-            Subject("moored boat", 0, wanted=False), self._moored, self._moored_x, _MOORING, number
-        )
+        moored = self._float(_MOORED, self._moored, self._moored_x, _MOORING, number)
         boats = [*self._under_way(number), moored]
         for boat in boats:
             canvas.tint(boat.sprites.reflection, boat.x, boat.y, 0.24)
             if boat.subject.wanted:
                 canvas.tint(boat.sprites.wake, boat.x, boat.y, 0.7)
-        self._water.ripple(
-            canvas.pixels, number, 1 + 0.15 * float(self._gusts(number)), self._daylight.sun(number)
-        )
+        self._water.ripple(canvas.pixels, number, 1 + 0.15 * float(self._gusts(number)), self.sun(number))
         for boat in boats:
             canvas.place(boat.sprites.boat, boat.x, boat.y, boat.subject, boat.tilt)
         canvas.place(self._jetty, self._jetty_x, _MOORING)
-
-    def illumination(self, number: int) -> np.ndarray:
-        return self._daylight.gains(number)
 
     def _under_way(self, number: int) -> Iterator[_Afloat]:
         group, time = divmod(number + 70, self._period)
@@ -98,15 +91,8 @@ class Harbour(Stage):
             if rng.random() < 0.28:
                 _cottage(sketch, rng, x)
             else:
-                foliage(
-                    sketch,
-                    rng,
-                    x + rng.uniform(-3, 3),
-                    _SHORE - 7,
-                    rng.uniform(6, 10),
-                    (126, 166, 92),
-                    leaf=0.9,
-                )
+                middle, radius = x + rng.uniform(-3, 3), rng.uniform(6, 10)
+                foliage(sketch, rng, middle, _SHORE - 7, radius, (126, 166, 92), leaf=0.9)
         sketch.box(0, _SHORE - 2, self.width, 2, (176, 164, 136))
         deep = mix((34, 84, 116), (36, 96, 104), rng.random())
         sketch.fade(0, _SHORE, self.width, HEIGHT - _SHORE, (110, 152, 180), deep)
@@ -115,9 +101,8 @@ class Harbour(Stage):
         pixels = self.as_backdrop(sketch)
         shore = round(_SHORE * self.scale)
         mirrored = np.linspace(0.6, 0, shore)[:, None, None]
-        pixels[shore : 2 * shore] = (1 - mirrored) * pixels[shore : 2 * shore] + 0.85 * mirrored * pixels[
-            shore - 1 :: -1
-        ]
+        water = pixels[shore : 2 * shore]
+        water[:] = (1 - mirrored) * water + 0.85 * mirrored * pixels[shore - 1 :: -1]
         return pixels
 
 
@@ -134,9 +119,8 @@ def _jetty(rng: np.random.Generator, side: int, scale: float) -> Sprite:
     for x in (-22, 0, 22):
         sketch.box(x - 1.6, -8, 3.2, 19, shade(_TIMBER, -0.5))
     for x in range(-28, 28, 5):
-        sketch.solid(
-            [(x, -2), (x, -4), (x + 4.4, -4), (x + 4.4, -2)], 26, shade(_TIMBER, rng.uniform(-0.15, 0.1))
-        )
+        plank = [(x, -2), (x, -4), (x + 4.4, -4), (x + 4.4, -2)]
+        sketch.solid(plank, 26, shade(_TIMBER, rng.uniform(-0.15, 0.1)))
     sketch.box(-24 * side - 1.6, -14, 3.2, 12, shade(_TIMBER, -0.35))
     sketch.line([(-24 * side, -12), (-29 * side, -9), (-35 * side, -11)], 0.7, (220, 206, 170))
     sketch.roughen(rng, (1.2, 3), 0.07)

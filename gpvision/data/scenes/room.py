@@ -26,9 +26,8 @@ class Room(Stage):
         rng = generator(seed, "room")
         self._switched_at = rng.integers(260, 340)
         self._lamp_x = self.width * rng.uniform(0.55, 0.66)
-        self._panels = np.array(
-            [paint for index in rng.permutation(6)[:3] for paint in (_PAINTS[index], _TRIM)]
-        )
+        paints = [_PAINTS[index] for index in rng.permutation(6)[:3]]
+        self._panels = np.array([panel for paint in paints for panel in (paint, _TRIM)])
         self._period = round((self.width + 2 * RADIUS) / 3.3) + 10
         shadow = Sketch((-RADIUS - 6, -8, RADIUS + 6, 8), self.scale)
         for size in np.linspace(1.2, 0.4, 8):
@@ -154,12 +153,7 @@ def _bookcase(sketch: Sketch, rng: np.random.Generator, x: float) -> None:
         left, end = x + 4, x + rng.uniform(44, 59)
         while left < end:
             thickness, height = rng.uniform(3, 5.5), rng.uniform(15, 23)
-            sketch.box(
-                left,
-                floor - height,
-                thickness - 0.6,
-                height,
-                shade(pick(rng, _PAINTS), rng.uniform(-0.5, -0.1)),
-            )
+            cover = shade(pick(rng, _PAINTS), rng.uniform(-0.5, -0.1))
+            sketch.box(left, floor - height, thickness - 0.6, height, cover)
             sketch.box(left, floor - height + 3, thickness - 0.6, 1.2, _TRIM, 0.6)
             left += thickness

@@ -94,9 +94,8 @@ class Sketch:
             outward = np.array([b[1] - a[1], a[0] - b[0]]) * clockwise / math.dist(a, b)
             if outward @ DEPTH_STEP > 0:
                 paint = shade(GLASS, 0.12) if index in glazed else colour
-                faces.append(
-                    ([a, b, deeper(b, depth), deeper(a, depth)], shade(paint, -0.45 * outward[1] - 0.22))
-                )
+                face = [a, b, deeper(b, depth), deeper(a, depth)]
+                faces.append((face, shade(paint, -0.45 * outward[1] - 0.22)))
         for corners, paint in sorted(faces, key=lambda face: -face[0][0][1] - face[0][1][1]):
             self.polygon(corners, paint)
         self.polygon(profile, colour)
@@ -111,9 +110,8 @@ class Sketch:
     def sprite(self) -> Sprite:
         coverage = np.asarray(self._coverage.getchannel(0).reduce(self._oversampling))[..., None]
         colour = np.asarray(self._colour.reduce(self._oversampling))[..., ::-1] * self._grain[..., None]
-        return Sprite(
-            np.dstack([colour.round().clip(0, coverage), coverage]).astype(np.uint8), self._left, self._top
-        )
+        pixels = np.dstack([colour.round().clip(0, coverage), coverage])
+        return Sprite(pixels.astype(np.uint8), self._left, self._top)
 
     def _fine(self, points: Iterable[Point]) -> list[Point]:
         scale, factor = self._scale, self._oversampling

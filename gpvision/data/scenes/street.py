@@ -3,11 +3,11 @@
 import numpy as np
 
 from gpvision.data.scenes.canvas import Canvas, Sprite, Subject
-from gpvision.data.scenes.daylight import Daylight
+from gpvision.data.scenes.daylight import Outdoors
 from gpvision.data.scenes.people import POSES, STRIDE, person_shadow, person_sprite
 from gpvision.data.scenes.rng import Wander, generator, pick
-from gpvision.data.scenes.sketch import BLACK, GLASS, WHITE, Point, Sketch, deeper, shade
-from gpvision.data.scenes.stage import HEIGHT, Stage
+from gpvision.data.scenes.sketch import BLACK, GLASS, WHITE, Colour, Point, Sketch, deeper, shade
+from gpvision.data.scenes.stage import HEIGHT
 from gpvision.data.scenes.traffic import (
     CENTRE_LINE,
     FAR_KERB,
@@ -28,17 +28,15 @@ _STONE = (178, 172, 162)
 _ROAD_PAINT = (226, 224, 214)
 
 
-class Street(Stage):
+class Street(Outdoors):
     def __init__(self, seed: int, shape: tuple[int, int]) -> None:
         super().__init__(seed, shape)
         rng = generator(seed, "street")
-        self._daylight = Daylight(seed)
         self._gusts = Wander(rng, period=260)
         self._traffic = Traffic(seed, self.width, crossing_x=self.width * rng.uniform(0.42, 0.58))
         count = max(1, round(self.width / 150))
-        self._tree_xs = [
-            round((index + 0.5) * self.width / count + rng.uniform(-24, 24)) for index in range(count)
-        ]
+        evenly = (np.arange(count) + 0.5) * self.width / count
+        self._tree_xs = [round(x + rng.uniform(-24, 24)) for x in evenly]
         radii = rng.uniform(39, 46, count)
         self._crowns = [crown(rng, radius, self.scale) for radius in radii]
         self._shadows = [dappled_shadow(rng, radius, self.scale) for radius in radii]
@@ -49,7 +47,7 @@ class Street(Stage):
 
     def draw(self, canvas: Canvas, number: int) -> None:
         wind = 1 + 0.35 * float(self._gusts(number))
-        darkness = _SHADOW_OPACITY * self._daylight.sun(number)
+        darkness = _SHADOW_OPACITY * self.sun(number)
         travellers = self._traffic.at(number)
         for x, shadow in zip(self._tree_xs, self._shadows, strict=True):
             canvas.tint(shadow.at(number, wind), x + 16, _TREE_FOOT + 17, darkness)
@@ -62,9 +60,6 @@ class Street(Stage):
         for journey, position in travellers[behind_trees:]:
             self._draw_traveller(canvas, journey, position, number, darkness)
         canvas.place(self._bush.at(number, wind), self._bush_x, HEIGHT - 12)
-
-    def illumination(self, number: int) -> np.ndarray:
-        return self._daylight.gains(number)
 
     def _draw_traveller(
         self, canvas: Canvas, journey: Journey, at: Point, number: int, darkness: float
@@ -99,9 +94,8 @@ class Street(Stage):
 
     def _road(self, sketch: Sketch, rng: np.random.Generator) -> None:
         asphalt = shade((104, 105, 110), rng.uniform(-0.08, 0.05))
-        sketch.fade(
-            0, FAR_KERB, self.width, NEAR_KERB - FAR_KERB, shade(asphalt, 0.04), shade(asphalt, -0.06)
-        )
+        far, near = shade(asphalt, 0.04), shade(asphalt, -0.06)
+        sketch.fade(0, FAR_KERB, self.width, NEAR_KERB - FAR_KERB, far, near)
         sketch.box(0, FAR_KERB - 2, self.width, 2, shade(_STONE, 0.3))
         sketch.box(0, FAR_KERB, self.width, 2.2, shade(_STONE, -0.5))
         sketch.oval(rng.uniform(0, self.width), rng.uniform(160, 180), 7, 3.2, shade(asphalt, -0.25))
@@ -113,7 +107,7 @@ class Street(Stage):
             sketch.polygon([left, right, deeper(right, 10), deeper(left, 10)], _ROAD_PAINT, 0.8)
 
 
-def _shop(sketch: Sketch, rng: np.random.Generator, x: float, wall: tuple[int, int, int]) -> float:
+def _shop(sketch: Sketch, rng: np.random.Generator, x: float, wall: Colour) -> float:
     """Draw a house with a shop below, and return its width."""
     bays, awning = int(rng.integers(3, 5)), pick(rng, _AWNINGS)
     width = 20 * bays + 6

@@ -1,7 +1,6 @@
 """Who is where on the street. Each time slot of each lane and pavement draws its own traveller, or none."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -50,9 +49,8 @@ class Journey:
 
     def arrivals(self) -> list[float]:
         """The time at each point of the path."""
-        return list(
-            accumulate((math.dist(*leg) / self.speed for leg in pairwise(self.path)), initial=self.start)
-        )
+        durations = (math.dist(*leg) / self.speed for leg in pairwise(self.path))
+        return list(accumulate(durations, initial=self.start))
 
 
 @dataclass(frozen=True)
@@ -64,21 +62,19 @@ class Traffic:
     def at(self, number: int) -> list[tuple[Journey, Point]]:
         """The travellers under way and their positions, from back to front."""
         drive = (self.width + 2 * _VEHICLE_MARGIN) / _SLOWEST_VEHICLE + _VEHICLE_PERIOD
-        journeys = [*self.crossers(number)]
+        walk = self._longest_walk
+        journeys: list[Journey | None] = [*self.crossers(number)]
         for side in (0, 1):
             journeys += [_vehicle(self, side, slot) for slot in slots(number, _VEHICLE_PERIOD, drive)]
-            journeys += [
-                _walker(self, side, slot) for slot in slots(number, _WALKER_PERIOD, self._longest_walk)
-            ]
+            journeys += [_walker(self, side, slot) for slot in slots(number, _WALKER_PERIOD, walk)]
         placed = [(journey, at) for journey in journeys if journey and (at := journey.position(number))]
         return sorted(placed, key=lambda pair: pair[1][1])
 
-    def crossers(self, number: int) -> Iterator[Journey | None]:
+    def crossers(self, number: int) -> list[Journey]:
         # A slot's crosser sets out early enough to reach the kerb within the slot.
         lead = int(self._longest_walk)
-        return (
-            _crosser(self, slot) for slot in slots(number + lead, _CROSSER_PERIOD, 2 * lead + _CROSSER_PERIOD)
-        )
+        lifetime = 2 * lead + _CROSSER_PERIOD
+        return [_crosser(self, slot) for slot in slots(number + lead, _CROSSER_PERIOD, lifetime)]
 
     def crossing_at(self, y: float) -> float:
         """The middle of the zebra crossing at height `y`, which slants with the view."""
@@ -105,13 +101,11 @@ def _vehicle(traffic: Traffic, side: int, slot: int) -> Journey | None:
     journey = Journey("vehicle", _identity(slot, side), _look(rng), start, speed, path)
     at_crossing = start + abs(traffic.crossing_at(y) - path[0][0]) / speed
     clearance = _VEHICLE_MARGIN / speed
-    for crosser in filter(None, traffic.crossers(int(at_crossing))):
+    for crosser in traffic.crossers(int(at_crossing)):
         (_, first_y), (_, last_y) = crosser.path[1:3]
         steps_off, steps_on = crosser.arrivals()[1:3]
-        in_lane = [
-            steps_off + (steps_on - steps_off) * (edge - first_y) / (last_y - first_y)
-            for edge in (top, bottom)
-        ]
+        shares = ((edge - first_y) / (last_y - first_y) for edge in (top, bottom))
+        in_lane = [steps_off + (steps_on - steps_off) * share for share in shares]
         if min(in_lane) - clearance < at_crossing < max(in_lane) + clearance:
             return None
     return journey if rng.random() < 0.8 else None
@@ -135,14 +129,8 @@ def _crosser(traffic: Traffic, slot: int) -> Journey:
     kerbs = [(traffic.crossing_at(y), y) for y in (first_y, last_y)]
     speed = _pace(rng)
     start = (slot + rng.uniform(0.15, 0.7)) * _CROSSER_PERIOD - abs(kerbs[0][0] - first_x) / speed
-    return Journey(
-        "pedestrian",
-        _identity(slot, 4),
-        _look(rng),
-        start,
-        speed,
-        ((first_x, first_y), *kerbs, (last_x, last_y)),
-    )
+    path = ((first_x, first_y), *kerbs, (last_x, last_y))
+    return Journey("pedestrian", _identity(slot, 4), _look(rng), start, speed, path)
 
 
 def _pace(rng: np.random.Generator) -> float:

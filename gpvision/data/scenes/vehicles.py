@@ -10,6 +10,7 @@ from gpvision.data.scenes.rng import pick
 from gpvision.data.scenes.sketch import BLACK, GLASS, WHITE, Colour, Point, Sketch, deeper, shade
 
 LONGEST = 124
+_RUBBER, _CHROME = (24, 24, 26), (176, 180, 184)
 _PAINTS = (
     (190, 40, 38), (36, 82, 164), (226, 226, 222), (168, 174, 180), (44, 46, 52), (228, 180, 44),
     (44, 116, 84), (214, 110, 42), (92, 150, 190), (116, 36, 58), (112, 118, 126),
@@ -90,14 +91,9 @@ def vehicle_sprites(look: int, heading: int, scale: float) -> tuple[Sprite, Spri
         sketch.line(at((window[3][0] + 0.01, waist), (window[3][0] + 0.01, sill)), 0.5, BLACK, 0.3)
     band(0, 2.5 / length, waist - 0.2, waist - 0.08, (210, 36, 30))
     band(0.985 - 3 / length, 0.985, waist - 0.27, waist - 0.16, (250, 244, 206))
+    tyre = 3.4 + height / 18
     for x, _ in at((0.2, 0), (0.8, 0)):
-        tyre = 3.4 + height / 18
-        for share, colour in (
-            (1.15, shade(paint, -0.7)),
-            (1, (24, 24, 26)),
-            (0.55, (176, 180, 184)),
-            (0.2, GLASS),
-        ):
+        for share, colour in ((1.15, shade(paint, -0.7)), (1, _RUBBER), (0.55, _CHROME), (0.2, GLASS)):
             sketch.oval(x, -tyre, share * tyre, share * tyre, colour)
     sketch.roughen(rng, (9, 3), 0.03)
     sketch.roughen(rng, (1.5, 1.5), 0.02)
@@ -108,7 +104,6 @@ def _shadow(half: float, height: float, depth: float, scale: float) -> Sprite:
     reach = 0.16 * height
     sketch = Sketch((-half - 2, -depth, half + depth + 2, reach + 2), scale)
     far_left, far_right = deeper((-half, 0), depth), deeper((half + reach, 0), depth)
-    sketch.polygon(
-        [(-half, 0), far_left, far_right, (half + 2 * reach, reach), (2 * reach - half, reach)], BLACK
-    )
+    near_left, near_right = (2 * reach - half, reach), (half + 2 * reach, reach)
+    sketch.polygon([(-half, 0), far_left, far_right, near_right, near_left], BLACK)
     return sketch.sprite()

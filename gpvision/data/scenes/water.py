@@ -27,10 +27,8 @@ class Water:
         for wavelength in _WAVELENGTHS:
             train, rate = _wave_train(rng, wavelength), 1.9 / np.sqrt(wavelength) * rng.uniform(0.95, 1.05)
             for part, phase in ((train.real, 0), (train.imag, np.pi / 2)):
-                slope = map_coordinates(part, [away, across], order=1, mode="grid-wrap") * (
-                    0.45 + 0.6 * nearness
-                )
-                self._waves.append((slope.astype(np.float32), rate, phase))
+                slope = map_coordinates(part, [away, across], order=1, mode="grid-wrap")
+                self._waves.append(((slope * (0.45 + 0.6 * nearness)).astype(np.float32), rate, phase))
 
     def ripple(self, pixels: np.ndarray, number: int, wind: float, sun: float) -> None:
         slope = np.zeros_like(self._rows)
