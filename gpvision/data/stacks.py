@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from PIL.TiffImagePlugin import IMAGEDESCRIPTION
 
 from gpvision.data.clip import DEFAULT_FPS, Clip, Frame
 from gpvision.data.levels import is_deep, spread
@@ -15,7 +16,7 @@ from gpvision.errors import InputError
 
 log = logging.getLogger(__name__)
 
-_DESCRIPTION = 270
+_SECONDS = {"ms": 0.001, "msec": 0.001, "min": 60.0, "h": 3600.0, "hr": 3600.0}
 
 
 class StackClip(Clip):
@@ -61,12 +62,9 @@ class StackClip(Clip):
 
 def _frame_interval(image: Image.Image, name: str) -> float:
     """The seconds between the frames of an ImageJ stack, or 0. Its pages must differ in time alone."""
-    tags = dict(re.findall(r"(\w+)=(\S+)", str(image.getexif().get(_DESCRIPTION, ""))))
+    tags = dict(re.findall(r"(\w+)=(\S+)", str(image.getexif().get(IMAGEDESCRIPTION, ""))))
     if "ImageJ" not in tags:
         return 0.0
     if tags.get("channels", "1") != "1" or "1" not in (tags.get("slices", "1"), tags.get("frames", "1")):
         raise InputError(f"{name}: interleaves channels or depths; save one of them as a stack of its own")
-    unit = {"ms": 0.001, "msec": 0.001, "min": 60.0, "h": 3600.0, "hr": 3600.0}.get(
-        tags.get("tunit", ""), 1.0
-    )
-    return float(tags.get("finterval", 0)) * unit
+    return float(tags.get("finterval", 0)) * _SECONDS.get(tags.get("tunit", ""), 1.0)

@@ -34,10 +34,9 @@ def _picture_zone(path: str, height: int, width: int) -> np.ndarray:
         raise InputError(
             f"{path}: is {own_width}×{own_height} but the frames are {width}×{height}; draw it on a frame"
         )
+    scaled = cv2.resize(brightness, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
     # Half the brightest value suits 0/1 and 0/255 masks alike, and passes over JPEG's ringing.
-    return (
-        cv2.resize(brightness, (width, height), interpolation=cv2.INTER_NEAREST_EXACT) > brightness.max() // 2
-    )
+    return scaled > brightness.max() // 2
 
 
 def _drawn_zone(text: str, height: int, width: int) -> np.ndarray:

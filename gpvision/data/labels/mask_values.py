@@ -137,15 +137,11 @@ def choose_convention(
     void = {_VOC_VOID_COLOUR}
     if survey.has_bordered_ids:
         void.add(255)
-    if (
-        all(value == 0 or 1000 <= value < _COLOUR for value in present)
-        and min(present - {0}, default=0) <= _MOTS_VOID
-    ):
+    ids = present - {0}
+    if all(1000 <= value < _COLOUR for value in ids) and min(ids, default=0) <= _MOTS_VOID:
         void.add(_MOTS_VOID)
     meanings = {background: STATIC} | dict.fromkeys(void, IGNORED)
-    meanings |= {
-        value: reserved for value, name in names.items() if (reserved := value_of_class(name)) != MOVING
-    }
+    meanings |= {value: meant for value, name in names.items() if (meant := value_of_class(name)) != MOVING}
     named = {value: names.get(value, _name(value)) for value in present - meanings.keys()}
     if not classes:
         return Table(meanings, otherwise=MOVING), set(named.values())

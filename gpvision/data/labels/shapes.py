@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gpvision.data.labels.core import FARTHEST, MOVING, box_pixels
 
@@ -35,10 +36,8 @@ class Box:
 
     def corners(self) -> np.ndarray:
         """Clockwise from the top left."""
-        return (self.x, self.y) + np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float) * (
-            self.width,
-            self.height,
-        )
+        unit_square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float)
+        return unit_square * (self.width, self.height) + (self.x, self.y)
 
     def bounds(self) -> "Box":
         return self
@@ -48,7 +47,7 @@ class Box:
         return bool(((start <= inner) & (inner <= end)).all())
 
     def turned(self, degrees: float, pivot: np.ndarray | None = None) -> "Box | TurnedBox":
-        return TurnedBox([turned(self.corners(), degrees, pivot)]) if degrees % 360 else self
+        return TurnedBox([_turned(self.corners(), degrees, pivot)]) if degrees % 360 else self
 
     def warped(self, warp: Warp) -> "Box":
         return Box.around(warp.points(self.corners()))
@@ -67,15 +66,13 @@ class Polygons:
     def or_box(cls, parts: Sequence[np.ndarray]) -> "Polygons | Box":
         """Converters write boxes as polygons, which must not pass for outlines."""
         corners = np.unique(parts[0], axis=0)
-        upright = len(corners) == 4 and all(len(np.unique(axis)) == 2 for axis in corners.T)
         if len(parts) > 1 or len(corners) != 4:
             return cls(parts)
-        if upright:
+        if all(len(np.unique(axis)) == 2 for axis in corners.T):
             return Box.around(corners)
         first, second, third, fourth = parts[0][:4]
-        is_parallelogram = np.allclose(
-            first + third, second + fourth, rtol=0, atol=np.ptp(corners, axis=0).max() / 1000
-        )
+        slack = np.ptp(corners, axis=0).max() / 1000
+        is_parallelogram = np.allclose(first + third, second + fourth, rtol=0, atol=slack)
         return TurnedBox(parts) if is_parallelogram else cls(parts)
 
     def bounds(self) -> Box:
@@ -118,7 +115,7 @@ class Runs:
             raise ValueError(f"the run lengths do not add up to {width}×{height} pixels")
 
     @classmethod
-    def of(cls, patch: np.ndarray, left: int, top: int) -> "Runs":
+    def of(cls, patch: np.ndarray, left: int = 0, top: int = 0) -> "Runs":
         changes = np.flatnonzero(np.diff(patch.ravel(), prepend=False))
         return cls(np.diff(changes, prepend=0, append=patch.size).tolist(), patch.shape, left, top)
 
@@ -134,7 +131,7 @@ class Runs:
     def warped(self, warp: Warp) -> "Runs":
         pixels = np.zeros(warp.source, np.uint8)
         self.paint(pixels, 1)
-        return Runs.of(warp_pixels(pixels, warp.matrix, warp.target) > 0, 0, 0)
+        return Runs.of(warp_pixels(pixels, warp.matrix, warp.target) > 0)
 
     def _patch(self) -> np.ndarray:
         pixels = np.repeat(np.arange(len(self.lengths)) % 2 == 1, self.lengths)
@@ -177,7 +174,7 @@ def warp_pixels(
     return cv2.warpAffine(pixels, shifted, shape[::-1], flags=interpolation, borderMode=border)
 
 
-def turned(points: np.ndarray, degrees: float, pivot: np.ndarray | None = None) -> np.ndarray:
+def _turned(points: np.ndarray, degrees: float, pivot: np.ndarray | None = None) -> np.ndarray:
     """Turn clockwise on the screen, about `pivot` or else the centre."""
     if not np.isfinite(degrees):
         raise ValueError("the rotation must be a finite number")
@@ -194,13 +191,12 @@ def box_of(x: float, y: float, width: float, height: float) -> Box:
     return Box(x, y, width, height)
 
 
-def ellipse(centre: np.ndarray, radii: np.ndarray | float) -> np.ndarray:
-    """The corners of a polygon that stands in for an ellipse."""
+def ellipse(centre: np.ndarray, radii: np.ndarray | float, degrees: float = 0) -> Polygons:
     angles = np.linspace(0, 2 * np.pi, 96, endpoint=False)
-    return centre + radii * np.column_stack([np.cos(angles), np.sin(angles)])
+    return Polygons([_turned(centre + radii * np.column_stack([np.cos(angles), np.sin(angles)]), degrees)])
 
 
-def as_points(coordinates: Sequence[float] | np.ndarray, least: int) -> np.ndarray:
+def as_points(coordinates: ArrayLike, least: int) -> np.ndarray:
     """An n×2 array from x, y, x, y…, which must hold `least` points or more."""
     values = np.ravel(np.asarray(coordinates, dtype=float))
     if values.size % 2 or values.size < 2 * least or not (np.abs(values) < FARTHEST).all():

@@ -146,9 +146,8 @@ class Table:
         values = self._plain_numbers(name)
         if values is not None:
             return np.where(["," in cell for cell in cells], values, cells)
-        return np.array(
-            [readings(cell).get(",", cell) if "," in str(cell) else cell for cell in cells], object
-        )
+        portable = [readings(cell).get(",", cell) if "," in str(cell) else cell for cell in cells]
+        return np.array(portable, object)
 
     def _plain_numbers(self, name: str) -> np.ndarray | None:
         """The fast way, for a column whose cells Python reads as we would, once a decimal comma is a point."""
@@ -191,10 +190,8 @@ class Table:
         if converted and max(converted) <= 12:
             for position, cell in enumerate(cells):
                 if (date_of(cell, True) is None) != (date_of(cell, False) is None):
-                    problem = (
-                        f"{cell!r} is text among dates whose day and month the spreadsheet may have swapped"
-                    )
-                    raise self.error(position, name, f"{problem}; import the column again as text")
+                    problem = "is text among dates whose day and month the spreadsheet may have swapped"
+                    raise self.error(position, name, f"{cell!r} {problem}; import the column again as text")
 
     def _is_gap(self, cell: Any) -> bool:
         return not str(cell).strip() or _is_code(cell, self.missing)
@@ -217,6 +214,5 @@ def values_of_codes(codes: Sequence[float | str]) -> list[float]:
 def _is_code(cell: Any, codes: Sequence[float | str]) -> bool:
     if not codes:
         return False
-    return folded(cell) in map(folded, codes) or not {*readings(cell).values()}.isdisjoint(
-        values_of_codes(codes)
-    )
+    numbers = values_of_codes(codes)
+    return folded(cell) in map(folded, codes) or any(value in numbers for value in readings(cell).values())

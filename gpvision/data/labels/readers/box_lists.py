@@ -1,5 +1,6 @@
 """Plain lists of boxes by picture: CreateML's JSON and TensorFlow's CSV, from Roboflow or LabelImg."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,9 @@ class _Centred(BaseModel):
     y: float
     width: float
     height: float
+
+    def box(self) -> Box:
+        return box_of(self.x - self.width / 2, self.y - self.height / 2, self.width, self.height)
 
 
 class _Object(BaseModel):
@@ -38,26 +42,19 @@ class _Row(BaseModel):
 
 
 def read_createml(path: Path, content: Any) -> Export:
-    def region(each: _Object) -> Region:
-        box = each.coordinates
-        return Region(
-            box_of(box.x - box.width / 2, box.y - box.height / 2, box.width, box.height), each.label
-        )
-
+    annotations = []
     with located(path):
-        pictures = TypeAdapter(list[_Picture]).validate_python(content)
-        return Export(
-            [Annotation(each.image, path, list(map(region, each.annotations))) for each in pictures]
-        )
+        for picture in TypeAdapter(list[_Picture]).validate_python(content):
+            regions = [Region(each.coordinates.box(), each.label) for each in picture.annotations]
+            annotations.append(Annotation(picture.image, path, regions))
+    return Export(annotations)
 
 
 def read_tensorflow_csv(path: Path) -> Export:
-    pictures: dict[tuple[str, tuple[int, int]], list[Region]] = {}
+    pictures: dict[tuple[str, tuple[int, int]], list[Region]] = defaultdict(list)
     for place, cells in read_rows(path, "xmin"):
         with located(place):
             row = _Row.model_validate(cells)
             box = Box.around(as_points([row.xmin, row.ymin, row.xmax, row.ymax], least=2))
-        pictures.setdefault((row.filename, (row.height, row.width)), []).append(
-            Region(box, cells.get("class"))
-        )
+        pictures[row.filename, (row.height, row.width)].append(Region(box, cells.get("class")))
     return Export([Annotation(name, path, regions, shape) for (name, shape), regions in pictures.items()])

@@ -1,5 +1,6 @@
 """COCO JSON: boxes, polygons and both kinds of run lengths."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,10 @@ class _Image(BaseModel):
     file_name: str
     width: int | None = None
     height: int | None = None
+
+    @property
+    def shape(self) -> tuple[int, int] | None:
+        return (self.height, self.width) if self.height and self.width else None
 
 
 class _Category(BaseModel):
@@ -56,36 +61,24 @@ def read_coco(path: Path, content: Any) -> Export:
     with located(path):
         document = _Document.model_validate(content)
     class_names = {str(category.id): category.name for category in document.categories}
-    by_image: dict[str, list[Region]] = {str(image.id): [] for image in document.images}
-    if len(by_image) < len(document.images):
+    pictures = {str(each.id): Annotation(each.file_name, path, [], each.shape) for each in document.images}
+    if len(pictures) < len(document.images):
         raise InputError(f"{path}: two images have one id; export the labels again")
-    sizes = {
-        str(image.id): (image.height, image.width)
-        for image in document.images
-        if image.height and image.width
-    }
     for index, annotation in enumerate(document.annotations):
-        place = f"{path}, at annotations.{index}"
-        with located(place):
-            if str(annotation.image_id) not in by_image:
-                raise ValueError(f"no image has the id {annotation.image_id}; export the labels again")
+        with located(f"{path}, at annotations.{index}"):
+            if (key := str(annotation.image_id)) not in pictures:
+                raise ValueError(f"no image has the id {key}; export the labels again")
             shape = _shape(annotation)
-            if (
-                isinstance(shape, Runs)
-                and sizes.setdefault(str(annotation.image_id), shape.shape) != shape.shape
-            ):
-                raise ValueError("the mask has another size than its image; export the labels again")
+            if isinstance(shape, Runs):
+                if pictures[key].shape not in (None, shape.shape):
+                    raise ValueError("the mask has another size than its image; export the labels again")
+                pictures[key] = replace(pictures[key], shape=shape.shape)
         category = None if annotation.category_id is None else str(annotation.category_id)
         # CVAT sets iscrowd on every brushed mask, only to say that it is stored as run lengths.
         crowd = annotation.iscrowd and not annotation.by_cvat
-        by_image[str(annotation.image_id)].append(
-            Region(shape, class_names.get(category or "", category), crowd)
-        )
-    annotations = [
-        Annotation(image.file_name, path, by_image[str(image.id)], sizes.get(str(image.id)))
-        for image in document.images
-    ]
-    return Export(annotations, list(class_names.values()), any(each.by_cvat for each in document.annotations))
+        pictures[key].regions.append(Region(shape, class_names.get(category or "", category), crowd))
+    by_cvat = any(each.by_cvat for each in document.annotations)
+    return Export(list(pictures.values()), list(class_names.values()), by_cvat)
 
 
 def _shape(annotation: _Annotation) -> Shape:

@@ -15,7 +15,7 @@ from gpvision.data.clip import Clip
 from gpvision.data.labels.drawn import Annotation, Drawings, Export, Region, VideoReader
 from gpvision.data.labels.files import located, require_size, stored_shape
 from gpvision.data.labels.numbering import Numbering
-from gpvision.data.labels.shapes import Box, Polygons, Runs, Shape, as_points, ellipse, turned
+from gpvision.data.labels.shapes import Box, Polygons, Runs, Shape, as_points, ellipse
 from gpvision.errors import InputError
 
 _AREAS = ("box", "polygon", "ellipse", "mask")
@@ -111,7 +111,8 @@ def _shape(element: Element) -> Shape:
         left, top, width, height = map(int, _points(element, "left", "top", "width", "height").flat)
         return Runs([int(text) for text in _attribute(element, "rle").split(",")], (height, width), left, top)
     if element.tag == "ellipse":
-        return Polygons([turned(ellipse(*_points(element, "cx", "cy", "rx", "ry")), _rotation(element))])
+        centre, radii = _points(element, "cx", "cy", "rx", "ry")
+        return ellipse(centre, radii, _rotation(element))
     return _upright(element).turned(_rotation(element))
 
 

@@ -17,7 +17,7 @@ from gpvision.data.clip import Clip
 from gpvision.data.labels.drawn import FRACTIONS, Annotation, Drawings, Export, Region, VideoReader
 from gpvision.data.labels.files import located, read_rows, stored_shape
 from gpvision.data.labels.numbering import Numbering
-from gpvision.data.labels.shapes import Polygons, Runs, Shape, as_points, box_of, ellipse, turned
+from gpvision.data.labels.shapes import Polygons, Runs, Shape, as_points, box_of, ellipse
 from gpvision.data.pictures import PICTURE_SUFFIXES, PIXEL_LIMIT
 from gpvision.errors import InputError
 
@@ -182,14 +182,14 @@ def _shape(value: _Value, shape: tuple[int, int]) -> Shape | None:
     if shape == FRACTIONS and (value.rotation or value.rle):
         raise ValueError("a turned or brushed region has no original_width; export the labels again")
     if value.rle is not None:
-        return Runs.of(_brushed(value.rle, shape), 0, 0)
+        return Runs.of(_brushed(value.rle, shape))
     if value.points is not None:
-        return Polygons([as_points(np.array(value.points), least=3) * scale])
+        return Polygons([as_points(value.points, least=3) * scale])
     if value.x is None:
         raise ValueError("cannot read this region; draw a rectangle, polygon or ellipse, or use the brush")
     if value.radiusX is not None:
         centre, radii = as_points([value.x, value.y, value.radiusX, value.radiusY], least=2) * scale
-        return Polygons([turned(ellipse(centre, radii), value.rotation)])
+        return ellipse(centre, radii, value.rotation)
     if value.height is None:
         return None
     return _rectangle(np.array([value.x, value.y, value.width, value.height]), value.rotation, shape)

@@ -47,14 +47,14 @@ def read_labelme(path: Path, content: Any) -> Export:
 
 def _shape(drawn: _Shape) -> Shape:
     if drawn.shape_type in (None, "polygon"):
-        return Polygons([as_points(np.array(drawn.points), least=3)])
-    points = as_points(np.array(drawn.points), least=2)
+        return Polygons([as_points(drawn.points, least=3)])
+    points = as_points(drawn.points, least=2)
     if drawn.shape_type in ("rotation", "oriented_rectangle") and len(points) == 4:
         return TurnedBox([points])
     if drawn.shape_type == "rectangle":
         return Box.around(points)
     if drawn.shape_type == "circle":
-        return Polygons([ellipse(points[0], float(np.linalg.norm(points[1] - points[0])))])
+        return ellipse(points[0], float(np.linalg.norm(points[1] - points[0])))
     if drawn.shape_type == "mask" and drawn.mask:
         with Image.open(io.BytesIO(base64.b64decode(drawn.mask))) as patch:
             return Runs.of(np.asarray(patch.convert("L")) > 0, *map(int, points[0]))

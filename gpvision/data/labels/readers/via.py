@@ -10,7 +10,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from gpvision.data.labels.drawn import Annotation, Export, Region
 from gpvision.data.labels.files import located, read_rows
-from gpvision.data.labels.shapes import Polygons, Shape, as_points, box_of, ellipse, turned
+from gpvision.data.labels.shapes import Polygons, Shape, as_points, box_of, ellipse
 
 _CLASS_ATTRIBUTES = ("class", "label", "category", "type", "object", "name")
 
@@ -55,10 +55,8 @@ def read_via_csv(path: Path) -> Export:
     listed: dict[str, list[_Region]] = {}
     for place, cells in read_rows(path, "region_shape_attributes"):
         with located(place):
-            shape, attributes = (
-                json.loads(cells.get(f"region_{key}") or "{}") for key in ("shape_attributes", "attributes")
-            )
-            if shape:
+            if shape := json.loads(cells.get("region_shape_attributes") or "{}"):
+                attributes = json.loads(cells.get("region_attributes") or "{}")
                 region = _Region(shape_attributes=shape, region_attributes=attributes)
                 listed.setdefault(cells.get("filename", ""), []).append(region)
     return _export(path, listed)
@@ -66,13 +64,8 @@ def read_via_csv(path: Path) -> Export:
 
 def _export(path: Path, listed: dict[str, list[_Region]]) -> Export:
     """VIA lists every picture that was loaded, so one without regions is unlabelled and not empty."""
-    attributes = Counter(
-        key
-        for regions in listed.values()
-        for each in regions
-        for key, value in each.region_attributes.items()
-        if value
-    )
+    given = (each.region_attributes for regions in listed.values() for each in regions)
+    attributes = Counter(key for values in given for key in values if values[key])
     usual = [key for name in _CLASS_ATTRIBUTES for key in attributes if key.casefold() == name]
     key = next(iter([*usual, *(key for key, _ in attributes.most_common())]), None)
     annotations = []
@@ -99,9 +92,9 @@ def _shape(drawn: _Geometry) -> Shape:
         return box_of(drawn.x, drawn.y, drawn.width, drawn.height)
     if drawn.name == "polygon":
         points = list(zip(drawn.all_points_x, drawn.all_points_y, strict=True))
-        return Polygons([as_points(np.array(points), least=3)])
+        return Polygons([as_points(points, least=3)])
     if drawn.name in ("circle", "ellipse"):
         radii = (drawn.r, drawn.r) if drawn.name == "circle" else (drawn.rx, drawn.ry)
-        outline = ellipse(*as_points([drawn.cx, drawn.cy, *radii], least=2))
-        return Polygons([turned(outline, np.degrees(drawn.theta))])
+        centre, reach = as_points([drawn.cx, drawn.cy, *radii], least=2)
+        return ellipse(centre, reach, np.degrees(drawn.theta))
     raise ValueError(f"cannot read a {drawn.name}; draw a rectangle, polygon, circle or ellipse")

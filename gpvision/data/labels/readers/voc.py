@@ -24,9 +24,8 @@ def read_voc(path: Path, root: Element) -> Export:
     # Tools pair the file with its picture by name, and do not update <filename> when both are renamed.
     name = path.stem if re.search(r"\d", path.stem) else root.findtext("filename") or path.stem
     by_cvat = root.find("object/attributes") is not None
-    return Export(
-        [Annotation(name, path, regions, (height, width) if height and width else None)], (), by_cvat
-    )
+    shape = (height, width) if height and width else None
+    return Export([Annotation(name, path, regions, shape)], by_cvat=by_cvat)
 
 
 def _shape(element: Element, origin: tuple[int, int]) -> Shape:
@@ -39,9 +38,8 @@ def _shape(element: Element, origin: tuple[int, int]) -> Shape:
     if not all(texts):
         raise ValueError("expected a <bndbox> with xmin, ymin, xmax and ymax; export the labels as COCO")
     corners = as_points([float(text or "") for text in texts], least=2) - [[origin[0]], [origin[1]]]
-    return Box.around(corners).turned(
-        float(element.findtext("attributes/attribute[name='rotation']/value") or 0)
-    )
+    rotation = element.findtext("attributes/attribute[name='rotation']/value")
+    return Box.around(corners).turned(float(rotation or 0))
 
 
 def _is_set(element: Element, flag: str) -> bool:

@@ -12,15 +12,8 @@ from gpvision.data.labels.files import and_above, find, located, read_lines, rea
 from gpvision.data.labels.shapes import Box, Polygons, Shape, as_points
 from gpvision.errors import InputError
 
-NAME_FILES = (
-    "classes.txt",
-    "obj.names",
-    "classes.names",
-    "_darknet.labels",
-    "data.yaml",
-    "data.yml",
-    "dataset.yaml",
-)
+_YAML_FILES = ("data.yaml", "data.yml", "dataset.yaml")
+NAME_FILES = ("classes.txt", "obj.names", "classes.names", "_darknet.labels", *_YAML_FILES)
 LISTS = ("train.txt", "val.txt", "valid.txt", "validation.txt", "test.txt")
 _OTHER_TEXTS = ("classes.txt", "class_names.txt", "labelmap.txt", "temporalroi.txt", *LISTS)
 _ROW = re.compile(r"\d+\s+[\d.]|\S+?([\s,;]+[-+.\de]+){3}")
@@ -92,7 +85,7 @@ def _shape(values: list[float]) -> Shape:
 def _class_names(path: Path | None) -> dict[int, str]:
     if path is None:
         return {}
-    if path.suffix.lower() not in (".yaml", ".yml"):
+    if path.name.lower() not in _YAML_FILES:
         return dict(enumerate(line for _, line in read_lines(path)))
     try:
         settings = YAML(typ="safe").load(read_text(path))
