@@ -58,6 +58,5 @@ class _ScoreReporter(Reporter):
         colours = np.where((scores > self._threshold)[:, np.newaxis], ALARM, CALM)
         strip = np.where(bars[..., np.newaxis], colours, _PAPER).astype(np.uint8)
         strip[height // 2] = _RULE
-        return np.vstack(
-            (picture, cv2.resize(strip, (picture.shape[1], height), interpolation=cv2.INTER_NEAREST))
-        )
+        timeline = cv2.resize(strip, (picture.shape[1], height), interpolation=cv2.INTER_NEAREST)
+        return np.vstack((picture, timeline))

@@ -38,9 +38,8 @@ def compare() -> Iterator[Comparison]:
     paper_rate, numpy_rate, best_rate, mog2_rate = (len(frames) / each for each in seconds)
     detail = f"{len(paper.dictionary_.bases)} combinations; {PUBLISHED}"
     yield Comparison(f"paper {name}", "numpy", 1, paper_rate, numpy_rate, "frames/s", detail)
-    yield Comparison(
-        f"best {name}", "mog2", 1, best_rate, mog2_rate, "frames/s", "both from the same BGR frames"
-    )
+    detail = "both from the same BGR frames"
+    yield Comparison(f"best {name}", "mog2", 1, best_rate, mog2_rate, "frames/s", detail)
 
 
 def plain_scores(model: SparseCombinations, frames: list[Frame]) -> list[float]:

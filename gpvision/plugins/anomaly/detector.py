@@ -17,13 +17,7 @@ from gpvision.data.frames import Clip, Frame
 from gpvision.data.pictures import PIXEL_LIMIT, resized
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Method
-from gpvision.plugins.anomaly.preprocessing.folds import (
-    Part,
-    folds_of,
-    require_length,
-    require_proportions,
-    runs,
-)
+from gpvision.plugins.anomaly.preprocessing.folds import Part, folds_of, require_length, runs
 from gpvision.plugins.anomaly.preprocessing.sampling import Camera, Sampler, Shape
 from gpvision.plugins.anomaly.threshold import NormalScores
 from gpvision.vision.blobs import find_blobs
@@ -101,7 +95,13 @@ class AnomalyDetector(Method, VideoDetector):
 
     def adapted(self, clip: Clip) -> Clip:
         """The clip with deep frames scaled as the normal video's were. It must be of the same view."""
-        require_proportions(clip, self.shape_)
+        (height, width), (own_height, own_width) = clip.shape, self.shape_
+        # Another size is the same view at another resolution; other proportions are another view.
+        if not math.isclose(width / height, own_width / own_height, rel_tol=0.05):
+            raise InputError(
+                f"{clip.name}: is {width}×{height}, but the normal video is {own_width}×{own_height}; "
+                "a model knows one fixed view, so train one for each camera"
+            )
         self.camera_.require_rate(clip)
         return clip.with_levels(self.camera_.levels)
 

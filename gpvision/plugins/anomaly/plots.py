@@ -74,9 +74,8 @@ def _timelines_figure(frames: pd.DataFrame) -> "Figure":
     for place, (clip, rows) in enumerate(clips, start=1):
         axis = figure.add_subplot(height, min(_COLUMNS, len(clips)), place)
         for method, own in rows.groupby("method", sort=False):
-            axis.plot(
-                own.frame, ratio(own.score, own.score + own.threshold), linewidth=1, label=literal(method)
-            )
+            levels = ratio(own.score, own.score + own.threshold)
+            axis.plot(own.frame, levels, linewidth=1, label=literal(method))
         axis.fill_between(own.frame, 0, 1, where=own.abnormal, step="mid", color="0.88", linewidth=0)
         axis.axhline(0.5, color="0.2", linestyle=":", linewidth=0.8)
         axis.set_title(literal(str(clip)), fontsize="medium")

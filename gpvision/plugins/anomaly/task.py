@@ -64,9 +64,7 @@ class AnomalyTask(Task["Recordings", "AnomalyDetector"]):
         figures = {caption: peak_frames(model, job.data.test, frames)} if job.illustrate else {}
         return Outcome({"test": scores}, model, figures, {"frames": frames})
 
-    def fit(
-        self, new_method: Callable[[], "AnomalyDetector"], data: "Recordings", dataset: Any
-    ) -> "AnomalyDetector":
+    def fit(self, new_method: Callable[[], Any], data: "Recordings", dataset: Any) -> "AnomalyDetector":
         return new_method().fit(data.normal)
 
     def score(self, model: "AnomalyDetector", data: "Recordings", dataset: Any) -> Scores:
@@ -88,11 +86,8 @@ class AnomalyTask(Task["Recordings", "AnomalyDetector"]):
         from gpvision.plugins.anomaly.datasets import open_clips
 
         model = new_method().fit(open_clips(request.inputs))
-        log.info(
-            "scores above %.3g raise an alarm, for a false-alarm rate of %g",
-            model.threshold,
-            model.false_alarm_rate,
-        )
+        rate = model.false_alarm_rate
+        log.info("scores above %.3g raise an alarm, for a false-alarm rate of %g", model.threshold, rate)
         model.warn_of_short_video()
         return model, {}
 
@@ -127,7 +122,6 @@ class AnomalyTask(Task["Recordings", "AnomalyDetector"]):
 
         rng = np.random.default_rng(0)
         features, abnormal, _ = model.examples(model.parts(data.normal), _SPECIMEN_EXCERPTS, rng)
-        rows = np.concatenate(
-            [rng.permutation(np.flatnonzero(abnormal == k))[:_MOST_SPECIMENS] for k in (0, 1)]
-        )
+        of_each = [rng.permutation(np.flatnonzero(abnormal == k))[:_MOST_SPECIMENS] for k in (0, 1)]
+        rows = np.concatenate(of_each)
         return Specimens(Cases.of(features[rows]), abnormal[rows].astype(int), ("normal", "made abnormal"))

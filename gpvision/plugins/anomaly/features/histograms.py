@@ -96,9 +96,8 @@ class MotionHistograms:
         headings = gaussian_filter1d(self._pooled(self._headings), 1, axis=1, mode="wrap")
         headings /= headings.max(axis=1, keepdims=True)
         sightings = gaussian_filter(self._headings.sum(axis=1).reshape(self._grid), _POOLING).ravel()
-        return Usual(
-            *(each.astype(np.float32) for each in (limits, headings, sightings / (self._frames or 1)))
-        )
+        visits = sightings / (self._frames or 1)
+        return Usual(*(each.astype(np.float32) for each in (limits, headings, visits)))
 
     def _pooled(self, counts: np.ndarray) -> np.ndarray:
         """Each cell's distribution, from its surroundings and, as far as those have seen little, its row."""

@@ -3,7 +3,7 @@
 import math
 import pickle
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
 from itertools import islice
@@ -29,7 +29,6 @@ from gpvision.plugins.anomaly.synthesis.cases import CellCases, Cells, excerpts_
 from gpvision.settings import Count, Natural, NonNegative
 
 T = TypeVar("T")
-Link = Callable[[np.ndarray], np.ndarray]
 
 _SPEED, _SUPPORT, _AGE = map(FEATURES.index, ("speed", "support", "age"))
 
@@ -41,6 +40,8 @@ class EvolvedScore(AnomalyDetector, TeamSettings):
     """
 
     spread = 1
+    # Whether the team's log-odds count as a probability.
+    bounded_ = True
     feature_names: ClassVar[tuple[str, ...]] = FEATURES
 
     speed_weight: NonNegative = 3.0
@@ -113,11 +114,8 @@ class EvolvedScore(AnomalyDetector, TeamSettings):
 
     def learn_more(self, parts: list[Part]) -> None:
         """Whatever raises an alarm in these parts, or comes near it, becomes usual where it happens."""
-        counted, judge, limit = (
-            MotionHistograms(self.grid),
-            _Judge(self, self.team_, self.usual_),
-            self.threshold / 2,
-        )
+        counted, limit = MotionHistograms(self.grid), self.threshold / 2
+        judge = _Judge(self, self.team_, self.usual_)
         for greys in runs(parts, self.working_shape):
             for observation in map(FeatureExtractor(self.dictionary), greys):
                 motion = observation.motion
@@ -127,16 +125,15 @@ class EvolvedScore(AnomalyDetector, TeamSettings):
     def examples(self, parts: list[Part], excerpts: int, rng: np.random.Generator) -> CellCases:
         """Normal and made abnormal cells, as the model sees them."""
         chosen = excerpts_of([(part, self.usual_) for part in parts], excerpts)
-        return CellCases.of(
-            [cells for each in chosen for cells in self._synthetic(*each, self.dictionary, rng)]
-        )
+        cells = [cells for each in chosen for cells in self._synthetic(*each, self.dictionary, rng)]
+        return CellCases.of(cells)
 
     def mapper(self) -> Mapper:
         return _Oddness(FeatureExtractor(self.dictionary), _Judge(self, self.team_, self.usual_))
 
     def score_formula(self) -> str:
         """A cell's score in terms of its features and the team's output, `team`."""
-        vote = "1 / (1 + exp(-team))" if self.link() is expit else "log(1 + exp(team))"
+        vote = "1 / (1 + exp(-team))" if self.bounded_ else "log(1 + exp(team))"
         return f"support * age * ({vote} + {self.speed_weight:g} * max(speed, 0))"
 
     def state(self) -> dict[str, Any]:
@@ -162,11 +159,8 @@ class EvolvedScore(AnomalyDetector, TeamSettings):
     ) -> list[Cells]:
         """From the excerpt's longest run, if it has one."""
         greys = max(map(list, excerpt.runs(self.working_shape)), key=len, default=[])
-        return (
-            [synthetic_cells(greys, usual, partial(FeatureExtractor, dictionary), self.takes, rng)]
-            if greys
-            else []
-        )
+        new_extractor = partial(FeatureExtractor, dictionary)
+        return [synthetic_cells(greys, usual, new_extractor, self.takes, rng)] if greys else []
 
     def _evolved(self, folds: list[list[Cells]], rng: np.random.Generator) -> Team | None:
         """None if there is no abnormal cell to learn from."""
@@ -185,10 +179,6 @@ class EvolvedScore(AnomalyDetector, TeamSettings):
                 seed=rng,
                 callback=advance,
             )
-
-    def link(self) -> Link:
-        """What turns the team's log-odds into its part of the score."""
-        return expit
 
 
 class EvolvedWithCombinations(EvolvedScore):
@@ -230,9 +220,6 @@ class EvolvedWithCombinations(EvolvedScore):
         self.dictionary_, *others = Dictionary.cross_fitted(self._dictionary_settings(), greys, rng)
         return others
 
-    def link(self) -> Link:
-        return expit if self.bounded_ else partial(np.logaddexp, 0)
-
     def _dictionary_settings(self) -> DictionarySettings:
         return DictionarySettings(most_combinations=self.most_combinations)
 
@@ -242,7 +229,8 @@ class _Judge:
 
     def __init__(self, model: EvolvedScore, team: Team, usual: Usual) -> None:
         self._team, self._usual = team.compile(), usual
-        self._link, self._speed_weight, self._grid = model.link(), model.speed_weight, model.grid
+        self._link = expit if model.bounded_ else partial(np.logaddexp, 0)
+        self._speed_weight, self._grid = model.speed_weight, model.grid
         self._table = np.zeros((*team.language.shape, math.prod(model.grid)), np.float32)
 
     def __call__(self, observation: Observation) -> np.ndarray:

@@ -30,9 +30,8 @@ class SparseCombinations(AnomalyDetector, DictionarySettings):
 
     def learn(self, folds: list[list[Part]]) -> Iterator[Maps]:
         rng = np.random.default_rng(self.random_state)
-        self.dictionary_, *others = Dictionary.cross_fitted(
-            self, [runs(fold, FRAME_SHAPE) for fold in folds], rng
-        )
+        fold_runs = [runs(fold, FRAME_SHAPE) for fold in folds]
+        self.dictionary_, *others = Dictionary.cross_fitted(self, fold_runs, rng)
         for fold, dictionary in zip(folds, others, strict=True):
             yield from (map(self.mapper(dictionary), greys) for greys in runs(fold, FRAME_SHAPE))
 

@@ -1,6 +1,5 @@
 """Normal video in parts, and the folds that are held out in turn."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, groupby, pairwise
@@ -84,12 +83,3 @@ def folds_of(clips: Sequence[Part]) -> list[list[Part]]:
     for part, end in zip(parts, np.cumsum([*map(len, parts)]), strict=True):
         folds[int(_FOLDS * (end - len(part) / 2) / total)].append(part)
     return [fold for fold in folds if fold]
-
-
-def require_proportions(clip: Clip, shape: Shape) -> None:
-    """Another size is the same view at another resolution; other proportions are another view."""
-    if not math.isclose(clip.shape[1] / clip.shape[0], shape[1] / shape[0], rel_tol=0.05):
-        raise InputError(
-            f"{clip.name}: is {clip.shape[1]}×{clip.shape[0]}, but the normal video is {shape[1]}×{shape[0]}; "
-            "a model knows one fixed view, so train one for each camera"
-        )

@@ -1,6 +1,6 @@
 """The published model of normal video: principal axes of its cubes, and sparse combinations along them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
@@ -50,9 +50,8 @@ class DictionarySettings(Settings):
             raise ValueError("basis_vectors must be fewer than components, or every cube would fit")
 
     def cutter(self) -> Cutter:
-        return Cutter(
-            THREE_SCALES if self.three_scales else (FRAME_SHAPE,), self.gradients, self.least_motion
-        )
+        scales = THREE_SCALES if self.three_scales else (FRAME_SHAPE,)
+        return Cutter(scales, self.gradients, self.least_motion)
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,9 +153,8 @@ class Dictionary:
         most = self.settings.most_combinations
         bases, counts = self.bases[members], self.counts[members]
         unfitted = samples[reconstruction_errors(samples, bases, tolerance) > tolerance]
-        new_bases, new_counts = learn_combinations(
-            unfitted, size, tolerance, most - min(len(bases), most // 2), rng
-        )
+        room = most - min(len(bases), most // 2)
+        new_bases, new_counts = learn_combinations(unfitted, size, tolerance, room, rng)
         kept = most - len(new_bases)
         bases, counts = np.concatenate((bases[:kept], new_bases)), np.concatenate((counts[:kept], new_counts))
         order = np.argsort(-counts, kind="stable")
@@ -166,8 +164,5 @@ class Dictionary:
 def _sample(
     settings: DictionarySettings, runs: Runs, rng: np.random.Generator, share: float = 1.0
 ) -> tuple[np.ndarray, np.ndarray]:
-    def batches() -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        for greys in runs:
-            yield from map(settings.cutter(), greys)
-
-    return sample(batches(), settings.cutter().length, int(share * settings.memory_mb * 2**20), rng)
+    batches = (batch for greys in runs for batch in map(settings.cutter(), greys))
+    return sample(batches, settings.cutter().length, int(share * settings.memory_mb * 2**20), rng)
