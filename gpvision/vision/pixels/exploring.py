@@ -61,9 +61,8 @@ class PixelCases:
     def __init__(self, model: PixelLearner, team: str, fps: float | None = None) -> None:
         self.graph, self.plane = model.graph, model.graph[team.rpartition(".")[2]]
         self.where, _, *self.inputs = self.plane.inputs
-        self.runtime_for = lru_cache(1)(
-            partial(model.runtime, [self.where, *self.inputs], fps=fps, memory=False)
-        )
+        new_runtime = partial(model.runtime, [self.where, *self.inputs], fps=fps, memory=False)
+        self.runtime_for = lru_cache(1)(new_runtime)
 
     def visit(self, frame: AnsweredFrame) -> tuple[int, ...]:
         self.runtime = self.runtime_for(frame.mask.shape)
@@ -74,10 +73,8 @@ class PixelCases:
 
     def by_class(self, frame: AnsweredFrame) -> list[np.ndarray]:
         """Only the pixels that the decision is asked about."""
-        objects, ignored = (
-            resized(pixels.astype(np.float32), self.places) >= 0.5
-            for pixels in (frame.objects, frame.ignored)
-        )
+        objects = resized(frame.objects.astype(np.float32), self.places) >= 0.5
+        ignored = resized(frame.ignored.astype(np.float32), self.places) >= 0.5
         asked = (self._read(self.where, *np.indices(self.places)) > 0) & ~ignored
         return [np.argwhere(asked & ~objects), np.argwhere(asked & objects)]
 
@@ -104,9 +101,8 @@ def specimens(frames: Sequence[AnsweredFrame], cases: FrameCases, classes: tuple
             targets += [target] * len(drawn)
             sites += [(frame.pixels, cases.box(*place)) for place in drawn]
     known = None if frames[0].truth is None else np.array(targets)
-    return Specimens(
-        Cases.of(np.concatenate(arrays)), known, classes, lambda index: _in_context(*sites[index])
-    )
+    table = Cases.of(np.concatenate(arrays))
+    return Specimens(table, known, classes, lambda index: _in_context(*sites[index]))
 
 
 def _in_context(pixels: np.ndarray, box: Box, side: int = 96) -> np.ndarray:

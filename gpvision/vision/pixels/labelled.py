@@ -25,9 +25,8 @@ class Truth:
 
     @classmethod
     def of(cls, mask: np.ndarray, shape: tuple[int, int], boxes: np.ndarray | None = None) -> "Truth":
-        objects, known = (
-            resized(pixels.astype(np.float32), shape) for pixels in (mask == MOVING, mask != IGNORED)
-        )
+        objects = resized((mask == MOVING).astype(np.float32), shape)
+        known = resized((mask != IGNORED).astype(np.float32), shape)
         zoom = np.tile(np.divide(shape, mask.shape)[::-1], 2)
         return cls(objects, known, None if boxes is None else boxes * zoom)
 

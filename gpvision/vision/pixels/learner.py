@@ -165,6 +165,6 @@ class PixelTeams(PixelLearner, TeamSettings):
         return super().restore(state)
 
     def verify(self) -> None:
-        self.graph.computing([VERDICT], {name: team.columns_read for name, team in self.teams.items()})
+        self.graph.needed_for([VERDICT], {name: team.columns_read for name, team in self.teams.items()})
         if unset := set(self.graph.names_of("setting")) - set(self.scalars()):
             raise ValueError(f"its graph has unknown settings: {', '.join(sorted(unset))}")

@@ -9,7 +9,7 @@ from gpvision.gp.evolution.loop import Penalty
 from gpvision.gp.kernels import genes as g
 from gpvision.gp.language.population import Population
 from gpvision.vision.planes.deciding import Decider
-from gpvision.vision.planes.graph import SCALAR, VERDICT, Graph
+from gpvision.vision.planes.graph import SCALAR, VERDICT, Graph, Plane
 
 # In units of one half-size plane: calling any kernel, and fetching a plane's values for a team.
 _CALL_COST, _FETCH_COST = 0.2, 0.6
@@ -29,17 +29,9 @@ def plane_charge(
     def penalty_after(programs: list[Program], error_left: float) -> Penalty:
         named = {node.name for program in programs for node in program}.intersection(inputs)
         paid = {plane.name for plane in graph.needed_for([VERDICT], reads | {stage: list(named)})}
-        unpaid = [
-            [each for each in planes if each.name not in paid and each.level != SCALAR] for planes in needs
-        ]
-        costs = np.array(
-            [sum(_CALL_COST + 4.0 ** (1 - plane.level) for plane in planes) for planes in unpaid]
-        )
-        charges = (
-            price
-            * (at_stake / max(error_left, 1e-9)) ** 1.5
-            * (costs + _FETCH_COST * ~np.isin(inputs, list(named)))
-        )
+        costs = np.array([sum(_cost(each) for each in planes if each.name not in paid) for planes in needs])
+        scale = price * (at_stake / max(error_left, 1e-9)) ** 1.5
+        charges = scale * (costs + _FETCH_COST * ~np.isin(inputs, list(named)))
 
         def penalty(population: Population) -> np.ndarray:
             genes, lengths = population
@@ -49,3 +41,7 @@ def plane_charge(
         return penalty
 
     return penalty_after
+
+
+def _cost(plane: Plane) -> float:
+    return 0 if plane.level == SCALAR else _CALL_COST + 4.0 ** (1 - plane.level)

@@ -8,7 +8,7 @@ import numpy as np
 from gpvision.data.pictures import resized
 from gpvision.gp import Cases
 from gpvision.vision.pixels.labelled import LabelledFrame, widened
-from gpvision.vision.planes.deciding import Sampler
+from gpvision.vision.planes.deciding import PixelReader
 from gpvision.vision.planes.graph import Plane
 from gpvision.vision.planes.runtime import Runtime
 
@@ -43,7 +43,7 @@ def sample_pixels(
         if example.frame.shape[:2] != shape:
             shape = example.frame.shape[:2]
             runtime, grid = runtime_for(shape), plane.shape(shape)
-            sample = Sampler(runtime.graph, plane, plane.inputs[2:], runtime.store, shape)
+            sample = PixelReader(runtime.graph, plane, runtime.store, shape)
         runtime.feed(example.frame, example.states)
         places = sample()
         objects = resized(example.truth.objects, grid)
@@ -57,6 +57,5 @@ def sample_pixels(
         truths.append(covered[rows] / known[rows])
         weights.append(known[rows] / odds[rows] * np.where(stray, stray_weight, 1))
     at_stake = sum(float(example.truth.objects.sum()) for example in examples) * 4.0**-plane.level
-    return PixelSample(
-        Cases.of(np.hstack(tables).T), np.concatenate(truths), np.concatenate(weights), at_stake
-    )
+    cases = Cases.of(np.hstack(tables).T)
+    return PixelSample(cases, np.concatenate(truths), np.concatenate(weights), at_stake)

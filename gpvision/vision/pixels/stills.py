@@ -20,7 +20,7 @@ from gpvision.vision.planes.resampling import mask_above_zero
 from gpvision.vision.planes.runtime import Runtime
 
 # Each picture with its mask, which is not 0 on the objects.
-LabelledPictures = Sequence[tuple[np.ndarray, np.ndarray]]
+MaskedPictures = Sequence[tuple[np.ndarray, np.ndarray]]
 
 
 class PixelClassifier(PixelTeams):
@@ -68,27 +68,26 @@ class PixelClassifier(PixelTeams):
         return mask_above_zero(self._runtime[VERDICT], *picture.shape[:2])
 
 
-class PixelTask(Task[LabelledPictures, PixelClassifier]):
-    """Gives the explorer and the exports to a task whose datasets load `LabelledPictures`."""
+class PixelTask(Task[MaskedPictures, PixelClassifier]):
+    """Gives the explorer and the exports to a task whose datasets load `MaskedPictures`."""
 
-    def specimens(self, model: PixelClassifier, data: LabelledPictures, team: str) -> Specimens:
+    def specimens(self, model: PixelClassifier, data: MaskedPictures, team: str) -> Specimens:
         cases = exploring.PixelCases(model, team)
         return exploring.specimens(_answered(model, data), cases, ("background", "object"))
 
-    def exhibits(self, model: PixelClassifier, data: LabelledPictures, team: str) -> Iterable[Exhibit]:
+    def exhibits(self, model: PixelClassifier, data: MaskedPictures, team: str) -> Iterable[Exhibit]:
         return exploring.exhibits(_answered(model, data), exploring.PixelCases(model, team))
 
     def source_code(self, model: Any, target: str) -> str:
-        return source_code(
-            Pipeline(model.graph, VERDICT, None, model.scalars(), deciders=model.teams), target
-        )
+        pipeline = Pipeline(model.graph, VERDICT, settings=model.scalars(), deciders=model.teams)
+        return source_code(pipeline, target)
 
 
 def _as_labels(mask: np.ndarray) -> np.ndarray:
     return np.where(mask, np.uint8(MOVING), np.uint8(0))
 
 
-def _answered(model: PixelClassifier, data: LabelledPictures) -> list[exploring.AnsweredFrame]:
+def _answered(model: PixelClassifier, data: MaskedPictures) -> list[exploring.AnsweredFrame]:
     shown = list(enumerate(data, 1))[:: -(-len(data) // exploring.FRAMES) or 1]
     return [
         exploring.AnsweredFrame(f"picture {k}", as_bgr(picture), {}, model.predict(picture), _as_labels(mask))

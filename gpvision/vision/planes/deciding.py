@@ -1,6 +1,6 @@
 """The pixels of a `decide` plane as a table: for training, and for teams that `fusing` cannot compile."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -24,19 +24,16 @@ class StandIn(Protocol):
 Decider = Team | StandIn
 
 
-class Sampler:
+class PixelReader:
     """Reads planes at the pixels that a `decide` plane asks about, into the start of a table's columns."""
 
-    def __init__(
-        self, graph: Graph, plane: Plane, inputs: Sequence[str], store: Store, shape: tuple[int, int]
-    ) -> None:
+    def __init__(self, graph: Graph, plane: Plane, store: Store, shape: tuple[int, int]) -> None:
         self._store, self._shape = store, plane.shape(shape)
-        names = [plane.inputs[0], *inputs]
-        self._reads = np.column_stack(
-            (store.rows(names), [graph[name].level - plane.level for name in names])
-        )
+        where, _, *inputs = plane.inputs
+        depths = [graph[name].level - plane.level for name in (where, *inputs)]
+        self._reads = np.column_stack((store.rows((where, *inputs)), depths))
         pixels = self._shape[0] * self._shape[1]
-        self._places = np.empty((self._reads[:, 1].max() + 1, pixels), np.uint32)
+        self._places = np.empty((max(depths) + 1, pixels), np.uint32)
         # The odd length keeps the columns from competing for the same cache sets.
         self.columns = np.empty((max(1, len(inputs)), pixels + 80), np.float32)
 
@@ -85,8 +82,7 @@ def decision(
     graph: Graph, plane: Plane, team: Decider, store: Store, shape: tuple[int, int]
 ) -> Callable[[], None]:
     """A function that computes the plane, whose inputs are only those that the team reads."""
-    _, otherwise, *read = plane.inputs
-    sample = Sampler(graph, plane, read, store, shape)
+    otherwise, sample = plane.inputs[1], PixelReader(graph, plane, store, shape)
     score = (team.narrowed().compile() if isinstance(team, Team) else team).on_columns
 
     def decide() -> None:

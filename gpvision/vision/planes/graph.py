@@ -35,16 +35,11 @@ VERDICT = "verdict"
 # Rows down and columns right.
 NEIGHBOURS = {"above": (-2, 0), "below": (2, 0), "left": (0, -2), "right": (0, 2)}
 _MAP_PRIMITIVES = ("add", "sub", "mul", "div", "lt", "gt", "if_", "neg", "abs", "min", "max", "sqrt")
-_INFIX: dict[type, str] = {
-    ast.Add: "add",
-    ast.Sub: "sub",
-    ast.Mult: "mul",
-    ast.Div: "div",
-    ast.Lt: "lt",
-    ast.Gt: "gt",
-}
+_INFIX = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", ast.Lt: "lt", ast.Gt: "gt"}
 # An operation on one plane, and the levels by which it moves down.
 _LEVEL_STEPS = dict.fromkeys(("avg", "max", "min", *NEIGHBOURS), 0) | {"halve": 1, "double": -1}
+# By decision, the inputs that its team really uses.
+Reads = Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -63,7 +58,7 @@ class Plane:
         """A map's formula, whose inputs are this plane's."""
         return Program.parse(self.formula, Language(_MAP_PRIMITIVES, len(self.inputs), self.inputs))
 
-    def reading(self, reads: Mapping[str, Sequence[str]]) -> "Plane":
+    def reading(self, reads: Reads) -> "Plane":
         """A decision with only the inputs that its team reads. Without a team, it is a copy of its fallback."""
         if self.operation != "decide":
             return self
@@ -131,20 +126,17 @@ class Graph:
 
     def offer(self, decision: str, *inputs: str) -> None:
         """Let a decision read more planes. Those that were declared after it move before it."""
-        plane, reads = self[decision], {name: [*self[name].inputs] for name in self.names_of("decide")}
+        plane, reads = self[decision], {name: self[name].inputs[2:] for name in self.names_of("decide")}
         needed = {each.name: each for each in self.needed_for(inputs, reads, memory=False)}
         if plane.operation != "decide" or decision in needed:
             raise InputError(f"{decision!r} must be a decision on which {', '.join(inputs)} does not depend")
         earlier = dict(takewhile(lambda item: item[0] != decision, self.planes.items()))
-        widened = replace(
-            plane, inputs=(*plane.inputs, *(name for name in inputs if name not in plane.inputs[2:]))
-        )
+        added = [name for name in inputs if name not in plane.inputs[2:]]
+        widened = replace(plane, inputs=(*plane.inputs, *added))
         self.planes = earlier | needed | self.planes | {decision: widened}
 
-    def needed_for(
-        self, outputs: Iterable[str], reads: dict[str, list[str]], *, memory: bool = True
-    ) -> list[Plane]:
-        """The planes that `outputs` depend on, in order. `reads` has the inputs that each team really uses.
+    def needed_for(self, outputs: Iterable[str], reads: Reads, *, memory: bool = True) -> list[Plane]:
+        """The planes that `outputs` depend on, in order. Each decision has only the inputs that its team reads.
 
         Without `memory`, states count as given, and what updates them is left out.
         """
@@ -156,13 +148,7 @@ class Graph:
             elif plane.name not in needed and (memory or plane.operation != "state"):
                 waiting += plane.inputs
             needed.add(plane.name)
-        return [plane for plane in self.planes.values() if plane.name in needed]
-
-    def computing(
-        self, outputs: Iterable[str], reads: dict[str, list[str]], *, memory: bool = True
-    ) -> list[Plane]:
-        """`needed_for`, where each decision has only the inputs that its team reads."""
-        return [plane.reading(reads) for plane in self.needed_for(outputs, reads, memory=memory)]
+        return [plane.reading(reads) for plane in self.planes.values() if plane.name in needed]
 
     def as_json(self) -> list[dict[str, Any]]:
         return [
@@ -176,9 +162,9 @@ class Graph:
     def from_json(cls, planes: list[dict[str, Any]]) -> "Graph":
         """Checks that the planes fit together, since the kernels do not."""
         try:
+            given = [Plane(**each) for each in planes]
             graph = cls(
-                replace(plane, inputs=tuple(plane.inputs), weights=tuple(plane.weights))
-                for plane in (Plane(**each) for each in planes)
+                replace(each, inputs=tuple(each.inputs), weights=tuple(each.weights)) for each in given
             )
         except TypeError as error:
             raise InputError(f"a graph is a list of planes, as `Graph.as_json` gives ({error})") from None

@@ -34,11 +34,10 @@ class Runtime:
         memory: bool = True,
     ) -> None:
         self.graph, self.shape, teams, outputs = graph, shape, teams or {}, list(outputs)
-        self._build = partial(
-            Runtime, graph, outputs, shape, settings=settings, teams=dict(teams), memory=memory
-        )
+        options: dict[str, Any] = {"settings": settings, "teams": dict(teams), "memory": memory}
+        self._build = partial(Runtime, graph, outputs, shape, **options)
         reads = {name: team.columns_read for name, team in teams.items()}
-        needed = graph.computing(outputs, reads, memory=memory)
+        needed = graph.needed_for(outputs, reads, memory=memory)
         self._states = [plane for plane in needed if plane.operation == "state"]
         self.store = Store(needed, outputs + [each.name for each in self._states if not memory], shape)
         # The planes that outlast a frame.
@@ -46,9 +45,8 @@ class Runtime:
         self._lasting += [each.inputs[0] for each in self._states if memory]
         self._bands_of, self._stale = Resampler(shape), False
         # Last declared first, so that a chain of delays shifts without losing a link.
-        self._handover = self.store.swapping(
-            (each.name, each.inputs[0]) for each in self._states[::-1] if memory
-        )
+        handovers = [(each.name, each.inputs[0]) for each in self._states[::-1] if memory]
+        self._handover = self.store.swapping(handovers)
         programs = {plane.name: plane.program for plane in needed if plane.operation == "map"}
         programs |= {name: team.as_program() for name, team in teams.items() if can_fuse(team)}
         # Stretches of compiled steps, each followed by a decision that cannot be fused.

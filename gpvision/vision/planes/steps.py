@@ -23,9 +23,8 @@ _FLOAT, _UNSIGNED, _SIGNED = range(3)
 
 def encoded(planes: list[Plane], programs: Mapping[str, Program], graph: Graph, store: Store) -> np.ndarray:
     """`programs` has what each map and each decision computes."""
-    steps = np.zeros(
-        (len(planes), _PLANES + 2 + max((len(plane.inputs) for plane in planes), default=0)), np.int64
-    )
+    most_inputs = max((len(plane.inputs) for plane in planes), default=0)
+    steps = np.zeros((len(planes), _PLANES + 2 + most_inputs), np.int64)
     for step, plane in zip(steps, planes, strict=True):
         operation, constants = plane.operation, plane.weights
         if plane.name in programs:

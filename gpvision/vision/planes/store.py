@@ -55,25 +55,19 @@ def buffers(planes: Sequence[Plane], outputs: Iterable[str], kinds: Mapping[str,
     numbers, slots = count(), dict[str, int]()
     free: defaultdict[Hashable, list[int]] = defaultdict(list)
     for plane in planes:
-        done = [
-            name
-            for name in dict.fromkeys(plane.inputs)
-            if last_reader[name] is plane and name not in read_later
-        ]
+        ending = (name for name in dict.fromkeys(plane.inputs) if last_reader[name] is plane)
+        done, kind = [name for name in ending if name not in read_later], kinds[plane.name]
         overwritten = done if plane.operation == "map" else []
         if plane.name in private:
             choices = [slots[name] for name in overwritten if name == states.get(plane.name)]
         else:
-            choices = free[kinds[plane.name]][-1:] + [
-                slots[name]
-                for name in overwritten
-                if name not in private and kinds[name] == kinds[plane.name]
-            ]
+            alike = [slots[name] for name in overwritten if name not in private and kinds[name] == kind]
+            choices = free[kind][-1:] + alike
         slots[plane.name] = slot = choices[-1] if choices else next(numbers)
         for name in done:
             if name not in private:
                 free[kinds[name]].append(slots[name])
-        free[kinds[plane.name]] = [each for each in free[kinds[plane.name]] if each != slot]
+        free[kind] = [each for each in free[kind] if each != slot]
     return slots
 
 

@@ -17,23 +17,17 @@ _VALUES_A_LINE = 100
 def source(pipeline: Pipeline) -> str:
     slots = buffers(pipeline.planes, pipeline.outputs, {plane.name: plane.level for plane in pipeline.planes})
     levels = list({slots[plane.name]: plane.level for plane in pipeline.planes}.values())
-    states = pipeline.planes_of("state")
+    states, settings = pipeline.planes_of("state"), pipeline.settings_in_use
+    # Last declared first, so that a chain of delays shifts without losing a link.
+    moved = [each for each in reversed(states) if slots[each.name] != slots[each.inputs[0]]]
     return pipeline.render(
         "detector.c.jinja",
         teams=c.definitions(pipeline.teams),
         functions=["\n".join(lines) for plane in pipeline.planes if (lines := [*_function(plane, pipeline)])],
         statements=[line for plane in pipeline.planes for line in _statements(plane, slots[plane.name])],
         levels=levels,
-        # Last declared first, so that a chain of delays shifts without losing a link.
-        handovers=[
-            (variable(each.name), variable(each.inputs[0]))
-            for each in reversed(states)
-            if slots[each.name] != slots[each.inputs[0]]
-        ],
-        settings=[
-            (plane.name, slots[plane.name], c.literal(pipeline.settings[plane.name]))
-            for plane in pipeline.planes_of("setting")
-        ],
+        handovers=[(variable(each.name), variable(each.inputs[0])) for each in moved],
+        settings=[(name, slots[name], c.literal(value)) for name, value in settings.items()],
         starts=[
             [(name, slots[name], _rows(values)) for name, values in start.items()]
             for start in pipeline.first_states
@@ -61,9 +55,8 @@ def _function(plane: Plane, pipeline: Pipeline) -> Iterator[str]:
     if plane.operation in ("map", "decide"):
         parameters = ", ".join(f"Plane {variable(name)}" for name in dict.fromkeys(plane.inputs))
         yield f"static void compute_{plane.name}(Plane out, {parameters})\n{{"
-        yield from (
-            f"    {line}" for line in (_map if plane.operation == "map" else _decide)(plane, pipeline)
-        )
+        body = _map if plane.operation == "map" else _decide
+        yield from (f"    {line}" for line in body(plane, pipeline))
         yield "}"
 
 

@@ -51,7 +51,7 @@ class Pipeline:
     def planes(self) -> list[Plane]:
         """Those that the outputs need, in order."""
         reads = {name: list(team.language.names or ()) for name, team in self._narrowed.items()}
-        return self.graph.computing(self.outputs, reads)
+        return self.graph.needed_for(self.outputs, reads)
 
     def planes_of(self, operation: str) -> list[Plane]:
         return [plane for plane in self.planes if plane.operation == operation]
@@ -61,6 +61,10 @@ class Pipeline:
         """By the name of the function that each becomes."""
         teams = {f"score_{plane.name}": self._narrowed[plane.name] for plane in self.planes_of("decide")}
         return teams | ({"score_window": self.sweeper} if self.sweeper else {})
+
+    @property
+    def settings_in_use(self) -> dict[str, float]:
+        return {plane.name: self.settings[plane.name] for plane in self.planes_of("setting")}
 
     def depth(self, name: str, below: Plane) -> int:
         return self.graph[name].level - below.level
@@ -77,7 +81,6 @@ class Pipeline:
     def render(self, template: str, **parts: Any) -> str:
         from jinja2 import Environment, PackageLoader, StrictUndefined  # Applying a model needs none.
 
-        computed = {plane.name for plane in self.planes}
         environment = Environment(
             loader=PackageLoader(__package__, "."),
             undefined=StrictUndefined,
@@ -90,7 +93,7 @@ class Pipeline:
             window=self.sweeper and self.sweeper.language.shape[0],
             stride=self.stride,
             matching=self.matching,
-            per_second={name: float(value) for name, value in self.per_second.items() if name in computed},
+            per_second={name: rate for name, rate in self.per_second.items() if name in self.settings_in_use},
             check=None if self.picture_check == PictureCheck() else self.picture_check,
             still=not self.graph.states,
             patches={name: getattr(outages, name) for name in ("ROWS", "COLUMNS", "LOW", "QUARTILE", "HIGH")},

@@ -15,22 +15,14 @@ from gpvision.vision.planes.graph import NEIGHBOURS, Plane
 
 
 def source(pipeline: Pipeline) -> str:
+    states, starts = pipeline.planes_of("state"), filter(None, pipeline.first_states)
     return pipeline.render(
         "detector.py.jinja",
         teams=python.definitions(pipeline.teams),
         statements=[line for plane in pipeline.planes for line in _statements(plane, pipeline)],
-        states={
-            plane.name: (plane.level, variable(plane.inputs[0])) for plane in pipeline.planes_of("state")
-        },
-        settings={
-            plane.name: python.literal(pipeline.settings[plane.name])
-            for plane in pipeline.planes_of("setting")
-        },
-        starts=[
-            {name: _packed(values) for name, values in start.items()}
-            for start in pipeline.first_states
-            if start
-        ],
+        states={plane.name: (plane.level, variable(plane.inputs[0])) for plane in states},
+        settings={name: python.literal(value) for name, value in pipeline.settings_in_use.items()},
+        starts=[{name: _packed(values) for name, values in start.items()} for start in starts],
     )
 
 
