@@ -209,7 +209,7 @@ class MotionDetector(PixelDetector, PixelTeams):
             self.starts_,
             self.teams,
             matching=MATCHING,
-            per_second={"pace": self.fps_},
+            per_second={"pace": float(self.fps_)},
             picture_check=self.calibration.picture_check,
             levels=self.calibration.levels,
         )

@@ -71,8 +71,7 @@ def labelled_sides(footage: Sequence[Footage]) -> np.ndarray:
     for each in footage:
         size = np.array(each.clip.shape[::-1])
         for boxes in map(each.labelled.boxes, each.sample) if each.labels else ():
-            whole = ((boxes[:, :2] > 0) & (boxes[:, :2] + boxes[:, 2:] < size) & (boxes[:, 2:] > 1)).all(
-                axis=1
-            )
-            sides.append(boxes[whole, 2:] / size)
+            corners, extents = boxes[:, :2], boxes[:, 2:]
+            whole = ((corners > 0) & (corners + extents < size) & (extents > 1)).all(axis=1)
+            sides.append(extents[whole] / size)
     return np.concatenate(sides)

@@ -191,9 +191,8 @@ def _declare_holding(graph: Graph) -> None:
     graph.map("next_stood", f"min({count} + settling, {2 * SETTLING_FRAMES}) if {same} else ({waning})")
     anew = f"held_look if next_stood < 0 else ({look} if coarse > 1.5 else 0)"
     graph.map("next_held_look", f"held_look + 0.05 * ({look} - held_look) if next_stood > 0 else ({anew})")
-    graph.map(
-        "bounded", f"4 if {graph.apply('avg', 'next_stood')} > {SETTLING_FRAMES} else clip(coarse, -4, 4)"
-    )
+    held = f"{graph.apply('avg', 'next_stood')} > {SETTLING_FRAMES}"
+    graph.map("bounded", f"4 if {held} else clip(coarse, -4, 4)")
 
 
 def _declare_updates(graph: Graph) -> None:
@@ -205,20 +204,15 @@ def _declare_updates(graph: Graph) -> None:
     # After a restart, everything is learnt at a rate that falls with the frames seen.
     graph.map("next_youth", "1 if restart > 0 else youth / (1 + 0.25 * youth * pace)")
     graph.map("next_last_slow_gain", "slow_gain + (gain - slow_gain) * min(0.05 * pace, 1)")
-    graph.map(
-        "next_recent_gain",
-        "recent_gain + (gain - recent_gain) * min(0.2 * pace, 1) if started > restart else gain",
-    )
+    followed = "recent_gain + (gain - recent_gain) * min(0.2 * pace, 1)"
+    graph.map("next_recent_gain", f"{followed} if started > restart else gain")
     graph.map("next_busy", "1 if found_max > 0 else 0")
     graph.map("next_waited", "waited + pace if busy > 0 else waited * 0.9")
     rate = "(0.2 if waited > patience else (1 - max(busy, next_busy)) * 0.05)"
-    graph.map(
-        "learning", f"min({rate} * pace + (next_youth * (1 - 0.6 * busy) if next_youth > 0.03 else 0), 1)"
-    )
-    hurry = "min((0.04 if next_busy > 0 else 0.2) * pace, 1)"
-    graph.map(
-        "next_recent", f"recent + (lit - recent) * {hurry} if started > restart else lit - brighter / 4"
-    )
+    haste = "(next_youth * (1 - 0.6 * busy) if next_youth > 0.03 else 0)"
+    graph.map("learning", f"min({rate} * pace + {haste}, 1)")
+    followed = "recent + (lit - recent) * min((0.04 if next_busy > 0 else 0.2) * pace, 1)"
+    graph.map("next_recent", f"{followed} if started > restart else lit - brighter / 4")
 
     # Steps are limited, so that a background follows the median rather than the mean.
     graph.apply("double", "learning", "full_learning")
@@ -229,7 +223,5 @@ def _declare_updates(graph: Graph) -> None:
     ):
         graph.map(f"next_{COLOURS[colour]}", f"{colour} if restart > 0 else {COLOURS[colour]} + {step}")
     for cue, habit in HABITS.items():
-        graph.map(
-            f"next_{habit}",
-            f"{habit} + min(learning, 0.1) * 0.4 * (min({cue}, 2 * {habit} + 0.05) - {habit})",
-        )
+        step = f"(min({cue}, 2 * {habit} + 0.05) - {habit})"
+        graph.map(f"next_{habit}", f"{habit} + min(learning, 0.1) * 0.4 * {step}")

@@ -7,10 +7,11 @@ import numpy as np
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Job, Outcome, Scores
 from gpvision.metrics import Confusion
-from gpvision.plugins.motion.evaluation.scoring import LIGHTS, error_sheet, objects_flagged
+from gpvision.plugins.motion.evaluation.event_protocol import objects_flagged
+from gpvision.plugins.motion.evaluation.scoring import LIGHTS, error_sheet
 from gpvision.plugins.motion.paper import CutoutDetector
 from gpvision.plugins.motion.windows import cutouts as cutting
-from gpvision.plugins.motion.windows.cutouts import Cutouts, Places
+from gpvision.plugins.motion.windows.cutouts import CUTOUTS_PER_CLASS, Cutouts, Places
 from gpvision.vision.footage import Footage
 from gpvision.vision.views import View
 
@@ -30,16 +31,14 @@ class Sampling(NamedTuple):
 
     def places(self, footage: Footage, part: str) -> Places:
         rng = np.random.default_rng(list(PARTS).index(part))
-        places = cutting.balanced(
-            *cutting.draw_places(footage, self.frames(footage, part), self.window, rng), rng
-        )
+        places = cutting.balanced(footage, self.frames(footage, part), self.window, rng, CUTOUTS_PER_CLASS)
         cutting.require_both_classes(places.truth, f"{footage.clip.name}, {part} part", self.window)
         return places
 
     def cutouts(self, footage: Footage, part: str, gain: float = 1.0) -> Cutouts:
         def cut() -> Cutouts:
             places = footage.remembered((self, part), lambda: self.places(footage, part))
-            return Cutouts(cutting.cut(View(footage.clip, gain=gain), places.corners, *self), places.truth)
+            return cutting.cut(View(footage.clip, gain=gain), places, *self)
 
         return footage.remembered((self, part, gain), cut)
 
@@ -55,10 +54,8 @@ def run_cutouts(job: Job) -> Outcome:
 
     # The paper's way: neighbouring cutouts fall on both sides, and the score is on the set that chose the program.
     pool = Cutouts.joined(list(parts.values()))
-    halves = [
-        pool.take(rows)
-        for rows in np.array_split(np.random.default_rng(job.seed).permutation(len(pool.truth)), 2)
-    ]
+    order = np.random.default_rng(job.seed).permutation(len(pool.truth))
+    halves = [pool.take(rows) for rows in np.array_split(order, 2)]
     pooled = job.new_method().fit_cutouts(*halves)
     scores |= {"pool-training": _score(pooled, halves[0]), "pool-evaluation": _score(pooled, halves[1])}
 

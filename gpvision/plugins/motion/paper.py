@@ -51,11 +51,8 @@ class CutoutDetector(ForegroundDetector):
         """Every third labelled frame goes to the evaluation set."""
         footage = self.calibrate(footage)
         rng, window = np.random.default_rng(self.random_state), self.window or PAPERS_WINDOW
-        pools = [self._cutouts_of(each, window, rng) for each in footage]
-        pool, held = (
-            Cutouts.joined([cutouts for cutouts, _ in pools]),
-            np.concatenate([held for _, held in pools]),
-        )
+        pools, helds = zip(*(self._cutouts_of(each, window, rng) for each in footage), strict=True)
+        pool, held = Cutouts.joined(pools), np.concatenate(helds)
         cutting.require_both_classes(pool.truth, ", ".join(each.clip.name for each in footage), window)
         if any(len(np.unique(pool.truth[part])) < 2 for part in (held, ~held)):
             self.fit_cutouts(pool, pool)
@@ -69,20 +66,16 @@ class CutoutDetector(ForegroundDetector):
     ) -> tuple[Cutouts, np.ndarray]:
         cutting.require_history(footage.clip, self.history)
         first = footage.clip.numbers()[self.history]
-        numbers = [
-            number
-            for number in (footage.labels.numbers if footage.labels else footage.clip.numbers())
-            if number >= first
-        ]
+        offered = footage.labels.numbers if footage.labels else footage.clip.numbers()
+        numbers = [number for number in offered if number >= first]
         if footage.labels and footage.with_objects:
-            count = 2 * cutting.CUTOUTS_PER_CLASS
-            places = cutting.balanced(*cutting.draw_places(footage, numbers, window, rng, count), rng)
+            places = cutting.balanced(footage, numbers, window, rng, 2 * cutting.CUTOUTS_PER_CLASS)
         else:
             numbers = evenly(numbers, _BACKGROUND_FRAMES)
             negatives, _ = cutting.draw_places(footage, numbers, window, rng, cutting.CUTOUTS_PER_CLASS // 2)
             places = cutting.Places(negatives, np.zeros(len(negatives), bool))
-        values = cutting.cut(footage.clip, places.corners, window, self.history)
-        return Cutouts(values, places.truth), np.isin(places.corners[:, 0], numbers[1::3])
+        held = np.isin(places.corners[:, 0], numbers[1::3])
+        return cutting.cut(footage.clip, places, window, self.history), held
 
     def check_clip(self, clip: Clip) -> None:
         cutting.require_history(clip, self.history)
@@ -164,10 +157,8 @@ class Threshold(CutoutDetector):
         language, mean = Language(["sub", "AVG"], (window, window)), f"AVG(0, 0, {window}, {window})"
         means = Program.parse(mean, language)(training.values)
         cuts = np.unique(means)
-        flagged = [
-            len(each) - np.sort(each).searchsorted(cuts, "right")
-            for each in (means[~training.truth], means[training.truth])
-        ]
-        best = int(np.argmax(flagged[1] - flagged[0]))
+        static, moving = np.sort(means[~training.truth]), np.sort(means[training.truth])
+        # A cut gains from each static cutout at or below it, and loses from each moving one.
+        best = int(np.argmax(static.searchsorted(cuts, "right") - moving.searchsorted(cuts, "right")))
         cut = cuts[best : best + 2].mean()
         return self._adopt(Team.alone(Program.parse(f"sub({mean}, {float(cut)!r})", language)))

@@ -1,7 +1,6 @@
 """OpenCV's background subtractors, for comparison. Labels only choose among their settings."""
 
-from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
 from typing import ClassVar, NamedTuple, NoReturn, Self
 
@@ -52,6 +51,8 @@ class SubtractorStream(MaskStream):
 
 class Subtractor(ForegroundDetector):
     saved = False
+    # OpenCV's function of a history and a threshold, and its default for the latter.
+    create: ClassVar[Callable[[int, float], cv2.BackgroundSubtractor]]
     default_threshold: ClassVar[float]
 
     threshold_factors: tuple[Positive, ...] = (0.4, 1.0, 2.5)
@@ -59,13 +60,10 @@ class Subtractor(ForegroundDetector):
     histories: tuple[Count, ...] = (500, 5000)
     """The history lengths to try."""
 
-    @abstractmethod
-    def create(self, history: int, threshold: float) -> cv2.BackgroundSubtractor: ...
-
     def _fresh(self, history: int, factor: float) -> cv2.BackgroundSubtractor:
         # KNN draws from OpenCV's generator.
         cv2.setRNGSeed(1)
-        return self.create(history, factor * self.default_threshold)
+        return type(self).create(history, factor * self.default_threshold)
 
     def fit_footage(self, footage: Sequence[Footage]) -> Self:
         """Choose the threshold, the history, the handling of shadows and a median filter, by F on the labels."""
@@ -87,9 +85,8 @@ class Subtractor(ForegroundDetector):
                 raw = subtractor.apply(frame.pixels)
                 if frame.number in labelled:
                     truth = footage.labelled.mask(frame.number)
-                    counts = {
-                        clean: total.plus(pixel_counts(clean(raw), truth)) for clean, total in counts.items()
-                    }
+                    for clean, total in counts.items():
+                        counts[clean] = total.plus(pixel_counts(clean(raw), truth))
             return counts
 
         return footage.remembered((type(self), settings), run)
@@ -101,16 +98,12 @@ class Subtractor(ForegroundDetector):
 class MOG2(Subtractor):
     """OpenCV's mixture of Gaussians. It does not learn from labels; they only tune it."""
 
+    create = cv2.createBackgroundSubtractorMOG2
     default_threshold = 16.0
-
-    def create(self, history: int, threshold: float) -> cv2.BackgroundSubtractor:
-        return cv2.createBackgroundSubtractorMOG2(history, threshold)
 
 
 class KNN(Subtractor):
     """OpenCV's nearest-neighbour subtractor. It does not learn from labels; they only tune it."""
 
+    create = cv2.createBackgroundSubtractorKNN
     default_threshold = 400.0
-
-    def create(self, history: int, threshold: float) -> cv2.BackgroundSubtractor:
-        return cv2.createBackgroundSubtractorKNN(history, threshold)

@@ -1,4 +1,4 @@
-"""The motion task. Each hook imports what it needs, so that no command waits for another's libraries."""
+"""The motion task. Each hook imports what is slow to load, so that no command waits for another's libraries."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from gpvision.harness.contracts import Exhibit, Job, Outcome, Scores, Section, Specimens, Task, Toy
 from gpvision.harness.requests import OUTPUTS, ApplyRequest, TrainRequest
+from gpvision.vision.planes.export import source_code
 
 if TYPE_CHECKING:
     from gpvision.harness.store.reading import Run
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from gpvision.vision.footage import Footage
 
 _PACKAGE = "gpvision.plugins.motion"
+_TRAIN_OPTIONS = ("labels", "classes", "background")
 
 
 class MotionTask(Task["Footage", "ForegroundDetector"]):
@@ -28,17 +30,7 @@ class MotionTask(Task["Footage", "ForegroundDetector"]):
         "mog2": f"{_PACKAGE}.subtractors:MOG2",
         "knn": f"{_PACKAGE}.subtractors:KNN",
     }
-    options = (
-        "labels",
-        "classes",
-        "background",
-        *OUTPUTS,
-        "classify",
-        "ignore",
-        "min_size",
-        "min_duration",
-        "lead",
-    )
+    options = (*_TRAIN_OPTIONS, *OUTPUTS, "classify", "ignore", "min_size", "min_duration", "lead")
     starter = """\
 task: motion
 seeds: 2
@@ -58,9 +50,7 @@ methods:
         protocols = {"few-labels": run_few_labels, "cutouts": run_cutouts, "events": run_events}
         return protocols[job.dataset.protocol](job)
 
-    def fit(
-        self, new_method: Callable[[], "ForegroundDetector"], data: "Footage", dataset: Any
-    ) -> "ForegroundDetector":
+    def fit(self, new_method: Callable[[], Any], data: "Footage", dataset: Any) -> "ForegroundDetector":
         labels = data.labelled.as_boxes() if dataset.boxes_only else data.labelled
         return new_method().fit([replace(data, labels=labels)])
 
@@ -75,14 +65,8 @@ methods:
         from gpvision.vision.footage import Footage
 
         scene = Scene("ball", length=40, shape=(72, 96))
-        quick = {
-            "generations": 4,
-            "population": 40,
-            "team_size": 2,
-            "window": 8,
-            "overlap": 4,
-            "histories": [50],
-        }
+        evolution = {"generations": 4, "population": 40, "team_size": 2}
+        quick = evolution | {"window": 8, "overlap": 4, "histories": [50]}
         return Toy(([Footage(scene, scene.labels.subset(range(10, 40, 5)))],), scene, quick)
 
     def report(self, run: "Run") -> Iterable[Section]:
@@ -129,6 +113,4 @@ methods:
         return footage_for(source, labels, model.classes)
 
     def source_code(self, model: Any, target: str) -> str:
-        from gpvision.vision.planes.export import source_code
-
         return source_code(model.pipeline(), target)

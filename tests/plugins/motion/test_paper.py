@@ -40,7 +40,7 @@ def square_footage(frames=12, side=12):
 
 def test_positives_are_half_covered_and_negatives_are_clear():
     footage, mask = square_footage()
-    negatives, positives = cutouts.draw_places(footage, [7, 8], 10, np.random.default_rng(0))
+    negatives, positives = cutouts.draw_places(footage, [7, 8], 10, np.random.default_rng(0), 2048)
     for corners, holds in (
         (negatives, lambda c: not c.any()),
         (positives, lambda c: (c == MOVING).mean() >= 0.5),

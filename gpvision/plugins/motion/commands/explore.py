@@ -9,10 +9,10 @@ from gpvision.data.frames import open_clip
 from gpvision.errors import InputError
 from gpvision.gp import Cases
 from gpvision.harness.progress import track
-from gpvision.plugins.motion.best import Best, best_start
+from gpvision.plugins.motion.best import MotionDetector, best_start
 from gpvision.plugins.motion.footage import GeneratedScene
 from gpvision.plugins.motion.paper import CutoutDetector
-from gpvision.plugins.motion.windows.cutouts import GRID, coverage
+from gpvision.plugins.motion.windows.cutouts import GRID, by_class
 from gpvision.plugins.motion.windows.motion_value import MOTION, motion_graph
 from gpvision.vision.footage import Footage, evenly, has_own_labels, open_footage
 from gpvision.vision.pixels.exploring import FRAMES, AnsweredFrame, Box, FrameCases, PixelCases
@@ -21,17 +21,14 @@ from gpvision.vision.views import LEAD, leading_up_to
 
 # Of a clip without labels, only so many frames from its start are looked at.
 UNLABELLED_FRAMES = 1500
-Evolved = Best | CutoutDetector
+Evolved = MotionDetector | CutoutDetector
 
 
 def footage_for(source: str | None, labels: Path | None, classes: tuple[str, ...] = ()) -> Footage:
     if source is None:
         return GeneratedScene(length=300).load()
-    footage = (
-        open_footage(source, labels, classes, strict=False)
-        if labels or has_own_labels(source)
-        else Footage(open_clip(source))
-    )
+    labelled = labels or has_own_labels(source)
+    footage = open_footage(source, labels, classes, strict=False) if labelled else Footage(open_clip(source))
     if footage.clip.live:
         raise InputError(f"{footage.clip.name}: a camera or a stream cannot be explored; record a clip first")
     return footage
@@ -49,8 +46,7 @@ class _CutoutCases:
         return tuple(side - self.window + 1 for side in self.runtime.shape)
 
     def by_class(self, frame: AnsweredFrame) -> list[np.ndarray]:
-        moving, ignored = (coverage(pixels, self.window) for pixels in (frame.objects, frame.ignored))
-        return [GRID * np.argwhere(each) for each in (moving + ignored == 0, 2 * moving >= self.window**2)]
+        return [GRID * np.argwhere(each) for each in by_class(frame.objects, frame.ignored, self.window)]
 
     def at(self, tops: np.ndarray, lefts: np.ndarray) -> Cases:
         return Cases.windows(self.runtime[MOTION].copy(), (self.window, self.window), tops, lefts)
@@ -61,7 +57,7 @@ class _CutoutCases:
 
 def frames_and_cases(model: Evolved, footage: Footage, team: str) -> tuple[list[AnsweredFrame], FrameCases]:
     frames = footage.remembered(("answered", model), lambda: list(_answered(model, footage)))
-    if isinstance(model, Best):
+    if isinstance(model, MotionDetector):
         return frames, PixelCases(model, team, footage.clip.fps)
     return frames, _CutoutCases(model, footage.clip.shape)
 
@@ -72,7 +68,7 @@ def _answered(model: Evolved, footage: Footage) -> Iterator[AnsweredFrame]:
     offered = (footage.with_objects or labels.numbers) if labels else clip.numbers()[:UNLABELLED_FRAMES]
     wanted, stream = evenly(offered, FRAMES), model.stream(clip.fps)
     # A program of the front may read planes that the model does not, so a second runtime keeps all the states.
-    if isinstance(model, Best):
+    if isinstance(model, MotionDetector):
         memory, starts, lead = model.runtime(model.graph.states, fps=clip.fps), model.starts_, LEAD
     else:
         graph = motion_graph(model.history)

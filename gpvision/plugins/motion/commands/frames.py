@@ -45,17 +45,13 @@ def choose_frames(clip: Clip, count: int) -> list[int]:
     location). Busy frames count for more, and the empty ones, being alike, get only a few places.
     """
     numbers = clip.numbers()
-    wanted = evenly(
-        numbers[SKIPPED:] if len(numbers) >= count + SKIPPED else numbers, max(CANDIDATES, 2 * count)
-    )
-    small = {
-        frame.number: resized(frame.pixels, THUMBNAIL)
-        for frame in track(clip.read(wanted), "looking", len(wanted))
-    }
+    offered = numbers[SKIPPED:] if len(numbers) >= count + SKIPPED else numbers
+    wanted = evenly(offered, max(CANDIDATES, 2 * count))
+    read = track(clip.read(wanted), "looking", len(wanted))
+    small = {frame.number: resized(frame.pixels, THUMBNAIL) for frame in read}
     frames = np.array(list(small.values()), np.float32)
-    activity = np.concatenate(
-        [_activity(part) for part in np.array_split(frames, max(1, len(frames) // STRETCH))]
-    )
+    stretches = np.array_split(frames, max(1, len(frames) // STRETCH))
+    activity = np.concatenate([_activity(stretch) for stretch in stretches])
     light, time = np.log(frames.mean(axis=(1, 2, 3)) + 1), np.linspace(0, 0.3, len(frames))
     features = np.column_stack((activity, light, time))
     distances = np.array([np.linalg.norm(features - each, axis=1) for each in features])
@@ -76,6 +72,5 @@ def _activity(frames: np.ndarray) -> np.ndarray:
     frames = frames * (128 / (np.median(frames, axis=(1, 2, 3), keepdims=True) + 1))
     differences = np.abs(frames - np.median(frames, axis=0)).max(axis=3)
     unusual = differences > 4 * np.median(differences, axis=0) + 15
-    return np.sqrt(
-        unusual.reshape(len(frames), THUMBNAIL[0] // CELL, CELL, -1, CELL).mean(axis=(2, 4))
-    ).reshape(len(frames), -1)
+    shares = unusual.reshape(len(frames), THUMBNAIL[0] // CELL, CELL, -1, CELL).mean(axis=(2, 4))
+    return np.sqrt(shares).reshape(len(frames), -1)

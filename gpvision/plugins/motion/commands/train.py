@@ -33,10 +33,8 @@ def train_detector(
     new_method: Callable[[], ForegroundDetector], request: TrainRequest
 ) -> tuple[ForegroundDetector, Scores]:
     # Beside an earlier model it is that model's picture; otherwise it may be the user's own.
-    sheet_path = request.guard.claim(
-        request.out.with_name(f"{request.out.stem}-check.jpg"),
-        CHECK_PICTURE if request.out.is_file() else None,
-    )
+    replaceable = CHECK_PICTURE if request.out.is_file() else None
+    sheet_path = request.guard.claim(request.out.with_name(f"{request.out.stem}-check.jpg"), replaceable)
     if request.labels and len(request.labels) != len(request.inputs):
         raise InputError(
             f"there are {len(request.inputs)} inputs and {len(request.labels)} --labels; give one for each, in "
@@ -80,9 +78,7 @@ def _review(
     for each, held in zip(footage, held_out, strict=True):
         shown = held | set(evenly(each.labelled.numbers, max(5, SHEET_FRAMES // len(footage))))
         height, width = each.clip.shape
-        small = (
-            (max(1, height * SHEET_WIDTH // width), SHEET_WIDTH) if width > SHEET_WIDTH else (height, width)
-        )
+        small = max(1, min(height, height * SHEET_WIDTH // width)), min(width, SHEET_WIDTH)
         for answer in answers(model, each.clip, shown, LEAD):
             number = answer.frame.number
             if number in held:

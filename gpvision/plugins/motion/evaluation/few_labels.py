@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Job, Outcome
-from gpvision.plugins.motion.evaluation.scoring import LIGHTS, error_sheet, objects_flagged, tally
+from gpvision.plugins.motion.evaluation.event_protocol import objects_flagged
+from gpvision.plugins.motion.evaluation.scoring import LIGHTS, error_sheet, tally
 from gpvision.threads import one_thread
 from gpvision.vision.footage import Footage, evenly
 from gpvision.vision.views import View

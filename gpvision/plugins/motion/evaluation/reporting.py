@@ -1,9 +1,10 @@
 """The parts of a motion report that look across jobs."""
 
+import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from gpvision.harness.config.experiment import unswept
 from gpvision.harness.contracts import Section
@@ -11,9 +12,6 @@ from gpvision.harness.report.figures import literal, new_figure
 from gpvision.harness.report.page import summary
 from gpvision.harness.store.reading import Run
 from gpvision.plugins.motion.evaluation.scoring import LIGHTS
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 def sections(run: Run) -> Iterator[Section]:
@@ -23,9 +21,8 @@ def sections(run: Run) -> Iterator[Section]:
     if f_measures.dataset.nunique() > 1 and not f_measures.dataset.str.contains("@").any():
         table = f_measures.pivot_table("value", "method", "dataset", sort=False).rename_axis(columns=None)
         text = "The hand-made methods, mog2 and knn, do not learn from labels, which only tune them."
-        yield Section(
-            "F-measure by scene", text, table.assign(mean=table.mean(axis=1, skipna=False)).reset_index()
-        )
+        table["mean"] = table.mean(axis=1, skipna=False)
+        yield Section("F-measure by scene", text, table.reset_index())
     if (metrics.split == "pool-evaluation").any():
         yield _papers_way(metrics)
     elsewhere = main.split.isin(list(LIGHTS)) | main.split.str.startswith("on-")
@@ -66,29 +63,21 @@ def _sweeps(run: Run, f_measures: pd.DataFrame) -> Iterator[Section]:
             rows = f_measures[f_measures[column].str.contains(f"@{key}=", regex=False)]
             values = [run.config[section][name].get(key) for name in rows[column]]
             if all(type(value) in (int, float) for value in values):
-                rest = [
-                    "@".join(p for p in name.split("@") if not p.startswith(f"{key}="))
-                    for name in rows[column]
-                ]
-                yield Section(
-                    f"F-measure against {key}", figure=_curves(rows.assign(x=values, **{column: rest}), key)
-                )
+                rest = rows[column].str.replace(f"@{re.escape(key)}=[^@]*", "", regex=True)
+                figure = _curves(rows.assign(x=values, **{column: rest}), key)
+                yield Section(f"F-measure against {key}", figure=figure)
 
 
-def _curves(rows: pd.DataFrame, key: str) -> "Figure":
+def _curves(rows: pd.DataFrame, key: str) -> Figure:
     scenes = list(rows.groupby(rows.dataset.map(unswept), sort=False))
     columns = min(3, len(scenes))
     figure = new_figure(3.4 * columns, 2.7 * -(-len(scenes) // columns))
     for place, (scene, scores) in enumerate(scenes, 1):
         axis = figure.add_subplot(-(-len(scenes) // columns), columns, place)
         for (dataset, method), line in scores.groupby(["dataset", "method"], sort=False):
-            axis.plot(
-                line.groupby("x").value.mean(),
-                marker="o",
-                label=literal(method + dataset.removeprefix(scene)),
-            )
-        axis.set(
-            title=literal(scene), xlabel=literal(key), ylabel="F", ylim=(0, 1.02), xticks=scores.x.unique()
-        )
+            label = literal(method + dataset.removeprefix(scene))
+            axis.plot(line.groupby("x").value.mean(), marker="o", label=label)
+        axis.set(title=literal(scene), xlabel=literal(key), xticks=scores.x.unique())
+        axis.set(ylabel="F", ylim=(0, 1.02))
     figure.axes[0].legend(fontsize="small")
     return figure

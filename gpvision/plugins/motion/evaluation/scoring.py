@@ -1,7 +1,6 @@
 """Score a detector's masks against labels."""
 
 import time
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,7 +9,6 @@ import numpy as np
 from gpvision.data.drawing import ERROR_LEGEND, contact_sheet, mark_errors
 from gpvision.data.frames import Clip, Frame
 from gpvision.data.labels import IGNORED, MOVING
-from gpvision.data.scenes import Scene, SceneObject
 from gpvision.harness.contracts import Scores
 from gpvision.harness.progress import track
 from gpvision.metrics import Confusion
@@ -21,8 +19,6 @@ from gpvision.vision.views import LEAD, leading_up_to
 
 LIGHTS = {"darker": 0.6, "brighter": 1.4}
 LEAST_OVERLAP = 0.5
-# An individual is flagged once this many of its sightings are, and is counted if it has twice as many.
-LEAST_SIGHTINGS = 5
 
 
 class Answer(NamedTuple):
@@ -38,11 +34,8 @@ def answers(
     """The masks at `numbers`, from one stream that sees every earlier frame, or the `lead` before each."""
     wanted, stream, seconds = set(numbers), model.stream(clip.fps), 0.0
     clip, last = clip.with_levels(model.calibration.levels), max(wanted, default=0)
-    shown = (
-        [number for number in clip.numbers() if number <= last]
-        if lead is None
-        else leading_up_to(clip, wanted, lead)
-    )
+    earlier = (number for number in clip.numbers() if number <= last)
+    shown = list(earlier) if lead is None else leading_up_to(clip, wanted, lead)
     for frame in track(clip.read(shown), "detecting", len(shown)):
         started = time.perf_counter()
         mask = stream.apply(frame.pixels)
@@ -98,44 +91,6 @@ def tally(model: ForegroundDetector, footage: Footage, numbers: Iterable[int]) -
     return total
 
 
-class Census:
-    """Which objects of a generated scene are flagged: those of whose visible pixels the mask covers half."""
-
-    def __init__(self) -> None:
-        self._seen, self._flagged = Counter[tuple[str, int]](), Counter[tuple[str, int]]()
-
-    def add(self, objects: Iterable[SceneObject], mask: np.ndarray) -> None:
-        for each in objects:
-            covered = mask[each.mask]
-            self._seen[each.kind, each.identity] += 1
-            self._flagged[each.kind, each.identity] += bool(2 * np.count_nonzero(covered) >= len(covered))
-
-    def scores(self) -> Scores:
-        """For each kind, the shares of its sightings and of its individuals that are flagged."""
-        scores = {}
-        for kind in sorted({kind for kind, _ in self._seen}):
-            counts = np.array(
-                [(seen, self._flagged[each]) for each, seen in self._seen.items() if each[0] == kind]
-            )
-            name, lasting = kind.replace(" ", "_"), counts[counts[:, 0] >= 2 * LEAST_SIGHTINGS]
-            scores[f"{name}_sightings_flagged"] = counts[:, 1].sum() / counts[:, 0].sum()
-            if len(lasting):
-                scores |= {
-                    f"{name}s": len(lasting),
-                    f"{name}s_flagged": np.mean(lasting[:, 1] >= LEAST_SIGHTINGS),
-                }
-        return scores
-
-
-def objects_flagged(model: ForegroundDetector, footage: Footage, numbers: Sequence[int]) -> Scores:
-    """The census of those frames, if they are of a generated street."""
-    scene, census = footage.clip, Census()
-    if isinstance(scene, Scene) and scene.name == "vehicles":
-        for answer in answers(model, scene, numbers, LEAD):
-            census.add(scene.objects(answer.frame.number), answer.mask)
-    return census.scores()
-
-
 def marked(answer: Answer, footage: Footage) -> np.ndarray:
     truth = footage.labelled.mask(answer.frame.number)
     return mark_errors(answer.frame.pixels, answer.mask, truth == MOVING, truth == IGNORED)
@@ -144,7 +99,6 @@ def marked(answer: Answer, footage: Footage) -> np.ndarray:
 def error_sheet(model: ForegroundDetector, footage: Footage, numbers: Sequence[int]) -> dict[str, np.ndarray]:
     """Four evenly spaced frames with their hits and errors, under its caption."""
     shown = list(answers(model, footage.clip, evenly(numbers, 4), LEAD))
-    sheet = contact_sheet(
-        [marked(each, footage) for each in shown], [f"frame {each.frame.number}" for each in shown]
-    )
-    return {f"test frames ({ERROR_LEGEND})": sheet}
+    pictures = [marked(each, footage) for each in shown]
+    captions = [f"frame {each.frame.number}" for each in shown]
+    return {f"test frames ({ERROR_LEGEND})": contact_sheet(pictures, captions)}

@@ -32,9 +32,8 @@ def augment(example: LabelledFrame, other: LabelledFrame, rng: np.random.Generat
     noise = rng.standard_normal(example.frame.shape, np.float32) * (MOST_NOISE * rng.random() ** 2)
     # In a wind, or after objects that were missed, more counts as usual than did in training.
     habits = {name: example.states[name] * np.float32(MOST_HABIT ** rng.random()) for name in HABITS.values()}
-    return LabelledFrame(
-        cv2.add(example.frame, noise, dtype=cv2.CV_8U), example.states | habits, example.truth
-    )
+    noisy = cv2.add(example.frame, noise, dtype=cv2.CV_8U)
+    return LabelledFrame(noisy, example.states | habits, example.truth)
 
 
 def _in_stale_light(example: LabelledFrame, rng: np.random.Generator) -> LabelledFrame:
@@ -51,9 +50,8 @@ def _in_stale_light(example: LabelledFrame, rng: np.random.Generator) -> Labelle
     states["back_grey"] = np.minimum(grey * gain, 255)
     states["recent"] = states["recent"] * resized(gain, states["recent"].shape) ** np.float32(0.3)
     for name in ("back_blue", "back_red"):
-        states[name] = states[name] * resized(gain, states[name].shape) + 8 * smooth_noise(
-            3, states[name].shape
-        )
+        shape = states[name].shape
+        states[name] = states[name] * resized(gain, shape) + 8 * smooth_noise(3, shape)
     return replace(example, states=states)
 
 

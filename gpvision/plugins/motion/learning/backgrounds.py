@@ -9,7 +9,6 @@ import numpy as np
 
 from gpvision.data.frames import Clip
 from gpvision.data.labels import MOVING, Labels
-from gpvision.data.labels.core import box_pixels
 from gpvision.plugins.motion.detector import ForegroundDetector
 from gpvision.vision.blobs import Blob, find_blobs
 from gpvision.vision.footage import Footage, evenly
@@ -45,15 +44,13 @@ def fit_with_backgrounds(
     model = new_model().fit(labelled)
     if not backgrounds:
         return model, []
-    objects = np.array(
-        [
-            traits
-            for each in labelled
-            for number, blob, traits in _finds(model, each.clip, each.sample)
-            if np.mean(each.labelled.mask(number)[box_pixels(blob.box)] == MOVING) > 0.25
-        ]
-    )
-    trusted = [part for clip in backgrounds if (part := _trusted_part(clip, model, objects))]
+    objects = [
+        traits
+        for each in labelled
+        for number, blob, traits in _finds(model, each.clip, each.sample)
+        if np.mean(each.labelled.mask(number)[blob.slices] == MOVING) > 0.25
+    ]
+    trusted = [part for clip in backgrounds if (part := _trusted_part(clip, model, np.array(objects)))]
     return new_model().fit([*labelled, *trusted]) if trusted else model, trusted
 
 
@@ -93,7 +90,7 @@ def _finds(
             continue
         blobs = find_blobs(mask, least_area=model.calibration.least_area * mask.size)
         for blob, score in zip(blobs, stream.confidences(blobs), strict=True):
-            box = box_pixels(blob.box)
+            box = blob.slices
             colour = np.add(cv2.mean(frame.pixels[box], mask[box])[:3], 10)
             shape = *np.log([blob.area / mask.size, blob.width / blob.height]), blob.area / mask[box].size
             place = np.divide((2 * blob.y + blob.height, 2 * blob.x + blob.width), mask.shape) / 2

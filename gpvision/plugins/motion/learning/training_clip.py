@@ -21,19 +21,14 @@ BACKGROUND_FRAMES, FALLBACK_FRAMES = 25, 9
 
 
 class TrainingClip:
-    """Some labelled frames of a clip and the frames that lead up to each, at the working size."""
+    """Some labelled frames of a clip and those that lead up to each, about `most` in all, at the working size."""
 
     def __init__(
-        self,
-        footage: Footage,
-        numbers: list[int],
-        shape: tuple[int, int],
-        most_frames: int,
-        check: PictureCheck,
+        self, footage: Footage, numbers: list[int], shape: tuple[int, int], most: int, check: PictureCheck
     ) -> None:
         clip, labels, self.shape, self.fps = footage.clip, footage.labels, shape, footage.clip.fps
         leads = (leading_up_to(clip, numbers, lead) for lead in range(LEAD, 0, -5))
-        wanted = next((each for each in leads if len(each) <= most_frames), leading_up_to(clip, numbers, 2))
+        wanted = next((each for each in leads if len(each) <= most), leading_up_to(clip, numbers, 2))
         self.frames = {
             each.number: at_size(each.pixels, shape)
             for each in track(clip.read(wanted), "reading", len(wanted))
@@ -43,9 +38,8 @@ class TrainingClip:
         self.truths = {}
         for number in filter(self.frames.__contains__, numbers):
             mask = labels.mask(number) if labels else np.zeros(shape, np.uint8)
-            self.truths[number] = Truth.of(
-                mask, shape, labels.boxes(number) if labels and not labels.outlined else None
-            )
+            boxes = labels.boxes(number) if labels and not labels.outlined else None
+            self.truths[number] = Truth.of(mask, shape, boxes)
         if not self.truths:
             raise InputError(f"{clip.name}: none of its labelled frames can be read")
 
@@ -60,12 +54,10 @@ class TrainingClip:
     def background(self, graph: Graph) -> States:
         """The median of the labelled frames' static pixels, in one light. Other frames fill what none shows."""
         runtime = Runtime(graph, COLOURS, self.shape, memory=False)
-        numbers = dict.fromkeys(
-            evenly(list(self.truths), BACKGROUND_FRAMES) + evenly(list(self.frames), FALLBACK_FRAMES)
-        )
+        numbers = evenly(list(self.truths), BACKGROUND_FRAMES) + evenly(list(self.frames), FALLBACK_FRAMES)
         stacks: dict[str, list[np.ndarray]] = {colour: [] for colour in COLOURS}
         weights = []
-        for number in numbers:
+        for number in dict.fromkeys(numbers):
             runtime.feed(self.frames[number])
             for colour, stack in stacks.items():
                 stack.append(runtime[colour].copy())
@@ -91,9 +83,8 @@ class TrainingClip:
         runtime = Runtime(graph, [*graph.states, "likeness"], self.shape, settings=settings, teams=teams)
         runtime.set_states(start)
         labelled, examples, likenesses = np.array(list(self.truths)), [], []
-        covered = [
-            resized(widened(truth.objects, 9), runtime["busy"].shape) > 0 for truth in self.truths.values()
-        ]
+        grid = runtime["busy"].shape
+        covered = [resized(widened(truth.objects, 9), grid) > 0 for truth in self.truths.values()]
         for number, frame in track(self.frames.items(), "replaying", len(self.frames)):
             if not teams:
                 following = int(labelled.searchsorted(number))
@@ -103,9 +94,8 @@ class TrainingClip:
             runtime.feed(frame)
             likenesses.append(runtime["likeness"].item())
         habits = {name: plane for name, plane in runtime.states().items() if name in HABITS.values()}
-        return examples, habits | {
-            "familiar": np.full(1, max(0.25, 0.75 * float(np.quantile(likenesses, 0.1))))
-        }
+        familiar = max(0.25, 0.75 * float(np.quantile(likenesses, 0.1)))
+        return examples, habits | {"familiar": np.full(1, familiar)}
 
 
 def _weighted_median(values: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -52,19 +52,21 @@ def require_history(clip: Clip, history: int) -> None:
         )
 
 
-def coverage(pixels: np.ndarray, window: int) -> np.ndarray:
-    """How many true pixels each cutout of the grid holds."""
-    sums = cv2.integral(pixels.view(np.uint8))
-    near, far = slice(None, -window, GRID), slice(window, None, GRID)
-    return sums[far, far] - sums[near, far] - sums[far, near] + sums[near, near]
+def by_class(moving: np.ndarray, ignored: np.ndarray, window: int) -> tuple[np.ndarray, np.ndarray]:
+    """Which cutouts of the grid are negative, and which positive."""
+
+    def coverage(pixels: np.ndarray) -> np.ndarray:
+        sums = cv2.integral(pixels.view(np.uint8))
+        near, far = slice(None, -window, GRID), slice(window, None, GRID)
+        return sums[far, far] - sums[near, far] - sums[far, near] + sums[near, near]
+
+    covered = coverage(moving)
+    # An ignored pixel may belong to an object, so a negative has none of those either.
+    return covered + coverage(ignored) == 0, 2 * covered >= window * window
 
 
 def draw_places(
-    footage: Footage,
-    numbers: Sequence[int],
-    window: int,
-    rng: np.random.Generator,
-    count: int = CUTOUTS_PER_CLASS,
+    footage: Footage, numbers: Sequence[int], window: int, rng: np.random.Generator, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Up to `count` negative and positive corners, each drawn evenly from all that these frames offer."""
     if window > min(footage.clip.shape):
@@ -72,13 +74,10 @@ def draw_places(
 
     def candidates(number: int) -> tuple[np.ndarray, np.ndarray]:
         mask = footage.labels.mask(number) if footage.labels else np.zeros(footage.clip.shape, np.uint8)
-        moving = coverage(mask == MOVING, window)
-        # An ignored pixel may belong to an object, so a negative has none of those either.
-        return moving + coverage(mask == IGNORED, window) == 0, 2 * moving >= window * window
+        return by_class(mask == MOVING, mask == IGNORED, window)
 
-    starts = np.cumsum(
-        [[0, 0], *([*map(np.count_nonzero, candidates(number))] for number in numbers)], axis=0
-    )
+    counts = [[*map(np.count_nonzero, candidates(number))] for number in numbers]
+    starts = np.cumsum([[0, 0], *counts], axis=0)
     drawn = [np.sort(rng.choice(total, min(count, total), replace=False)) for total in starts[-1]]
     corners: list[list[np.ndarray]] = [[np.empty((0, 3), np.int64)] for _ in drawn]
     for index, number in enumerate(numbers):
@@ -91,7 +90,11 @@ def draw_places(
     return np.concatenate(corners[0]), np.concatenate(corners[1])
 
 
-def balanced(negatives: np.ndarray, positives: np.ndarray, rng: np.random.Generator) -> Places:
+def balanced(
+    footage: Footage, numbers: Sequence[int], window: int, rng: np.random.Generator, count: int
+) -> Places:
+    """Up to `count` places of each class, and equally many."""
+    negatives, positives = draw_places(footage, numbers, window, rng, count)
     count = min(len(negatives), len(positives))
     corners = np.concatenate([rng.permutation(each)[:count] for each in (negatives, positives)])
     return Places(corners, np.arange(2 * count) >= count)
@@ -105,13 +108,13 @@ def require_both_classes(truth: np.ndarray, name: str, window: int) -> None:
         )
 
 
-def cut(clip: Clip, corners: np.ndarray, window: int, history: int) -> np.ndarray:
-    """The cutouts of M at those corners. Only their frames and the ones just before are decoded."""
-    values = np.zeros((len(corners), window, window), np.float32)
+def cut(clip: Clip, places: Places, window: int, history: int) -> Cutouts:
+    """The cutouts of M at those places. Only their frames and the ones just before are decoded."""
+    corners, values = places.corners, np.zeros((len(places.truth), window, window), np.float32)
     runtime = Runtime(motion_graph(history), [MOTION], clip.shape)
     windows = np.lib.stride_tricks.sliding_window_view(runtime[MOTION], (window, window))
     for frame in clip.read(leading_up_to(clip, np.unique(corners[:, 0]), history)):
         runtime.feed(frame.pixels)
         rows = np.flatnonzero(corners[:, 0] == frame.number)
         values[rows] = windows[corners[rows, 1], corners[rows, 2]]
-    return values
+    return Cutouts(values, places.truth)

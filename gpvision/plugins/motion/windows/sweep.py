@@ -14,16 +14,12 @@ from gpvision.vision.blobs import Blob
 from gpvision.vision.planes.runtime import Runtime
 
 
-def window_starts(size: int, window: int, overlap: int) -> np.ndarray:
-    """Evenly spaced, with one more at the far edge if those fall short of it."""
-    return np.unique(np.r_[np.arange(0, size - window + 1, window - overlap), size - window])
-
-
 class _Axis:
     """The stretches of one axis within which pixels lie in the same windows."""
 
     def __init__(self, size: int, window: int, overlap: int) -> None:
-        self.starts = window_starts(size, window, overlap)
+        # Evenly spaced, with one more at the far edge if those fall short of it.
+        self.starts = np.unique(np.r_[np.arange(0, size - window + 1, window - overlap), size - window])
         self.edges = np.unique(np.r_[self.starts, self.starts + window])
         first, end = (self.starts.searchsorted(self.edges[:-1] - reach, "right") for reach in (window, 0))
         self.windows = np.column_stack((first, end))
@@ -93,10 +89,6 @@ class Sweep(MaskStream):
 
     def confidences(self, blobs: Sequence[Blob]) -> list[float]:
         """The share of a pixel's windows that saw motion, on average over the blob."""
-        boxes = (
-            self._shares[
-                self._rows.stretches(blob.y, blob.height), self._columns.stretches(blob.x, blob.width)
-            ]
-            for blob in blobs
-        )
+        rows, columns = self._rows.stretches, self._columns.stretches
+        boxes = (self._shares[rows(blob.y, blob.height), columns(blob.x, blob.width)] for blob in blobs)
         return [float(shares[shares > 0.5].mean()) for shares in boxes]
