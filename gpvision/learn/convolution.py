@@ -29,12 +29,10 @@ class ConvolutionalNetwork:
         self.plan, self.layers = tuple(plan), tuple(layers)
 
     @classmethod
-    def random(
-        cls, plan: Sequence[Convolution], random: np.random.Generator, dtype: Any = np.float32
-    ) -> Self:
+    def random(cls, plan: Sequence[Convolution], rng: np.random.Generator, dtype: Any = np.float32) -> Self:
         planes = [1, *(step.units for step in plan)]
         layers = [
-            Network.random(step.side**2 * below, [Layer(step.units, "linear")], random, dtype)
+            Network.random(step.side**2 * below, [Layer(step.units, "linear")], rng, dtype)
             for step, below in zip(plan, planes, strict=False)
         ]
         return cls(plan, layers)
@@ -65,10 +63,7 @@ class ConvolutionalNetwork:
         return gradients[::-1]
 
     def state(self) -> dict[str, Any]:
-        return {
-            "plan": [list(step) for step in self.plan],
-            "layers": [layer.state() for layer in self.layers],
-        }
+        return {"plan": list(map(list, self.plan)), "layers": [layer.state() for layer in self.layers]}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:

@@ -65,11 +65,11 @@ class Network:
         """Weights of variance 1 / fan-in, or twice that for ReLU, and biases of 0."""
         sizes = [inputs, *(layer.size for layer in layers)]
         count = sum((above + 1) * layer.size for above, layer in zip(sizes, layers, strict=False))
-        network, random = cls(inputs, layers, np.zeros(count, dtype)), np.random.default_rng(seed)
+        network, rng = cls(inputs, layers, np.zeros(count, dtype)), np.random.default_rng(seed)
         fan_ins, _ = network._views(network.fan_in())
         for layer, matrix, fan_in in zip(layers, network.matrices, fan_ins, strict=True):
             variance = (2 if layer.unit == "relu" else 1) / fan_in
-            matrix[:] = random.uniform(-1, 1, matrix.shape) * np.sqrt(3 * variance)
+            matrix[:] = rng.uniform(-1, 1, matrix.shape) * np.sqrt(3 * variance)
         network.weights *= network.links()
         return network
 
@@ -135,11 +135,8 @@ class Network:
 
     def state(self) -> dict[str, Any]:
         """The network in the form that a model file holds."""
-        return {
-            "inputs": self.inputs,
-            "layers": [dict(vars(layer)) for layer in self.layers],
-            "weights": self.weights,
-        }
+        layers = [dict(vars(layer)) for layer in self.layers]
+        return {"inputs": self.inputs, "layers": layers, "weights": self.weights}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:

@@ -83,18 +83,18 @@ class _Finished(Exception):
 
 
 def _backpropagation(
-    objective: Objective, settings: TrainingSettings, random: np.random.Generator
+    objective: Objective, settings: TrainingSettings, rng: np.random.Generator
 ) -> Iterator[float]:
     weights, rate = objective.network.weights, _learning_rate(settings)
     step = np.zeros_like(weights)
     while True:
         yield objective.error()
-        for _, gradient in _batches(objective, settings, random):
+        for _, gradient in _batches(objective, settings, rng):
             step = settings.momentum * step - rate * gradient
             weights += step
 
 
-def _adam(objective: Objective, settings: TrainingSettings, random: np.random.Generator) -> Iterator[float]:
+def _adam(objective: Objective, settings: TrainingSettings, rng: np.random.Generator) -> Iterator[float]:
     """Kingma and Ba 2015, with a rate that falls along a half cosine over the epochs."""
     weights, steps = objective.network.weights, count(1)
     mean, square = np.zeros_like(weights), np.zeros_like(weights)
@@ -102,7 +102,7 @@ def _adam(objective: Objective, settings: TrainingSettings, random: np.random.Ge
     for epoch in count():
         rate = _learning_rate(settings) * float(1 + np.cos(np.pi * epoch / settings.epochs)) / 2
         errors = []
-        for (error, gradient), step in zip(_batches(objective, settings, random), steps, strict=False):
+        for (error, gradient), step in zip(_batches(objective, settings, rng), steps, strict=False):
             errors.append(error)
             # The offsets keep the averages of dead units out of the denormal range, where a CPU crawls.
             mean += (1 - settings.momentum) * (gradient - mean) + np.sign(mean) * np.float32(1e-30)
@@ -133,12 +133,12 @@ def _quickprop(objective: Objective, settings: TrainingSettings, _: np.random.Ge
 
 
 def _batches(
-    objective: Objective, settings: TrainingSettings, random: np.random.Generator
+    objective: Objective, settings: TrainingSettings, rng: np.random.Generator
 ) -> Iterator[tuple[float, np.ndarray]]:
     """The error and the gradient of each batch of one epoch. They are of nearly equal size."""
     cases = len(objective.inputs)
     batches = -(-cases // (settings.batch_size or cases))
-    for rows in np.array_split(random.permutation(cases), batches) if batches > 1 else [slice(None)]:
+    for rows in np.array_split(rng.permutation(cases), batches) if batches > 1 else [slice(None)]:
         error, gradient = objective.error_and_gradient(rows)
         yield error, gradient + settings.weight_decay * objective.network.weights
 

@@ -31,10 +31,10 @@ def marked_errors(photo: Photo, boxes: np.ndarray) -> np.ndarray:
     return draw_boxes(picture, ScoredSquares(missed, np.zeros(len(missed))).boxes, colour=MISS)
 
 
-def sheet_of_errors(photos: Sequence[Photo], survey: Survey, threshold: float) -> np.ndarray:
+def sheet_of_errors(photos: Sequence[Photo], survey: Survey, threshold: float) -> dict[str, np.ndarray]:
     shown = list(zip(photos, survey.found, survey.boxes, strict=True))[:: -(-len(photos) // MOST_PHOTOS)]
     pictures = [marked_errors(photo, boxes[found.scores > threshold]) for photo, found, boxes in shown]
-    return contact_sheet(pictures, [photo.path.name for photo, _, _ in shown], columns=3)
+    return {LEGEND: contact_sheet(pictures, [photo.path.name for photo, _, _ in shown], columns=3)}
 
 
 def curve_table(ranking: Ranking) -> pd.DataFrame:

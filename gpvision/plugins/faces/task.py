@@ -62,9 +62,7 @@ class FacesTask(Task[FaceData, WindowDetector]):
             scores["evaluation"] = validation.ranking.measures(model.cutoff) | {"threshold": model.cutoff}
         if measures := model.training_measures():
             scores["training"] = measures
-        figures: dict[str, Any] = {}
-        if job.illustrate:
-            figures[plots.LEGEND] = plots.sheet_of_errors(job.data.test, test, model.cutoff)
+        figures = plots.sheet_of_errors(job.data.test, test, model.cutoff) if job.illustrate else {}
         return Outcome(scores, model, figures, {"curve": plots.curve_table(test.ranking)})
 
     def fit(self, new_method: Callable[[], Any], data: FaceData, dataset: Any) -> WindowDetector:

@@ -100,9 +100,8 @@ class PicturesTask(WholePictureTask[LabelledPictures]):
         if table["hidden units"].nunique() > 1:
             columns = ["dataset", "method", "hidden units", "iterations", "accuracy"]
             text = "Epochs until the fit on all pictures reached its target error."
-            yield Section(
-                "Iterations by hidden units", text, table.sort_values(["dataset", "hidden units"])[columns]
-            )
+            table = table.sort_values(["dataset", "hidden units"])
+            yield Section("Iterations by hidden units", text, table[columns])
 
     def toy(self) -> Toy:
         pictures = list(np.random.default_rng(0).integers(100, size=(36, 12, 12), dtype=np.uint8))

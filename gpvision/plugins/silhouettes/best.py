@@ -47,12 +47,8 @@ class OutlineNetwork(ShapeMethod, NetworkMethod):
 
     def _learn(self, shapes: Shapes, human: np.ndarray) -> None:
         rng = np.random.default_rng([self.random_state, 1])
-        copied = np.concatenate(
-            [
-                np.resize(rng.permutation(np.flatnonzero(side)), self.worn_copies // 2)
-                for side in (human, ~human)
-            ]
-        )
+        sides = (rng.permutation(np.flatnonzero(side)) for side in (human, ~human))
+        copied = np.concatenate([np.resize(side, self.worn_copies // 2) for side in sides])
         copies = [worn(shapes[index], rng) for index in track(copied, "wearing shapes", len(copied))]
         cases, targets = _describe([*shapes, *copies]), np.append(human, human[copied])
         if self.generated:

@@ -38,9 +38,8 @@ def figures_of(model: ShapeMethod, data: Silhouettes, answers: np.ndarray) -> di
             "cross-validated outputs and the confidence zones": _zones(data, answers),
         }
     wrong = is_human(answers) != data.human
-    return figures | sheet_of_mistakes(
-        data.pictures, wrong, lambda k: f"{data.labels[k]}: {answers[k]:.2f}", 2, 8
-    )
+    sheet = sheet_of_mistakes(data.pictures, wrong, lambda k: f"{data.labels[k]}: {answers[k]:.2f}", 2, 8)
+    return figures | sheet
 
 
 def _examples(data: Silhouettes, rows: np.ndarray, step: int) -> Figure:
@@ -90,10 +89,8 @@ def _selection(data: Silhouettes, rows: np.ndarray, model: ProfileNetwork) -> Fi
     axes, statistic = figure.subplots(), anova(rows, data.human)[0]
     for label, chosen, colour in (("kept", model.kept_, "#009e73"), ("dropped", ~model.kept_, "#999999")):
         if chosen.any():
-            name = f"{label} ({chosen.sum()})"
-            axes.bar(
-                angles(model.step)[chosen], statistic[chosen], 0.7 * model.step, color=colour, label=name
-            )
+            places, name = angles(model.step)[chosen], f"{label} ({chosen.sum()})"
+            axes.bar(places, statistic[chosen], 0.7 * model.step, color=colour, label=name)
     axes.set(ylabel="F", yscale="symlog")
     figure.legend(loc="outside upper center", ncols=2, frameon=False)
     _mark_angles(axes, model.step)

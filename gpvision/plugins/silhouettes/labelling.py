@@ -41,9 +41,8 @@ def label_silhouettes(model: ShapeMethod, request: ApplyRequest) -> None:
                 notes.append(_APART)
         for note in notes:
             noted[note].append(path)
-        return Labelled(
-            [row | {"note": "; ".join(notes)} for row in rows or [{}]], lambda: _marked(path, rows)
-        )
+        written = [row | {"note": "; ".join(notes)} for row in rows or [{}]]
+        return Labelled(written, lambda: _marked(path, rows))
 
     try:
         label_files(files, request, ("label", "score", "confident", *_BOX), label)

@@ -1,9 +1,8 @@
 """Finding the silhouettes in a file: a mask as people save them, or a still picture and its background."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import cv2
 import numpy as np
@@ -24,12 +23,11 @@ _MIDDLE_TONES = 0.15
 _LEAST_CHANGE = 20
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """A boolean mask for each object, and what was assumed to get them."""
 
     masks: list[np.ndarray]
-    notes: list[str] = field(default_factory=list)
+    notes: Sequence[str] = ()
 
 
 class MaskReader:
@@ -87,9 +85,8 @@ class MaskReader:
         # A camera sets its exposure anew for each picture.
         sample = np.s_[:: 1 + len(picture) // 200, :: 1 + len(picture) // 200]
         gain = float(np.median((picture[sample] + 1.0) / (background[sample] + 1.0)))
-        change = np.maximum.reduce(
-            cv2.split(cv2.absdiff(picture, cv2.convertScaleAbs(background, alpha=gain)))
-        )
+        background = cv2.convertScaleAbs(background, alpha=gain)
+        change = np.maximum.reduce(cv2.split(cv2.absdiff(picture, background)))
         moved = (change > max(_LEAST_CHANGE, 4 * np.median(change[sample]))).view(np.uint8)
         for operation in (cv2.MORPH_OPEN, cv2.MORPH_CLOSE):
             moved = cv2.morphologyEx(moved, operation, np.ones((3, 3), np.uint8))

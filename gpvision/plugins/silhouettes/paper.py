@@ -37,9 +37,9 @@ class ProfileNetwork(ShapeMethod, NetworkMethod):
 
     def _learn(self, shapes: Shapes, human: np.ndarray) -> None:
         rows, rng = profiles(shapes, self.step), np.random.default_rng(self.random_state)
-        self.kept_ = (
-            np.ones(rows.shape[1], bool) if self.alpha is None else anova(rows, human)[1] < self.alpha
-        )
+        self.kept_ = np.ones(rows.shape[1], bool)
+        if self.alpha is not None:
+            self.kept_ &= anova(rows, human)[1] < self.alpha
         if self.regions:
             self.kept_ &= np.any([in_region(self.step, region) for region in self.regions], axis=0)
         if not self.kept_.any():

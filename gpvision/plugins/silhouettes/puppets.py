@@ -120,11 +120,8 @@ def clutter(rng: Generator) -> np.ndarray:
         corners = rng.integers(side, size=(rng.integers(3, 9), 2), dtype=np.int32)
         cv2.fillConvexPoly(canvas, cv2.convexHull(corners), 1)
     else:
-        field = cv2.resize(
-            rng.random(rng.integers(3, 9 if kind < 5 else 30, 2)),
-            (side, side),
-            interpolation=cv2.INTER_CUBIC,
-        )
+        coarse = rng.random(rng.integers(3, 9 if kind < 5 else 30, 2))
+        field = cv2.resize(coarse, (side, side), interpolation=cv2.INTER_CUBIC)
         canvas[field > np.quantile(field, rng.uniform(0.3, 0.8))] = 1
     narrow = round(side / np.exp(rng.uniform(0, 2.3 if kind == 0 else 1.3)))
     size = (narrow, side) if rng.random() < 0.6 else (side, narrow)
@@ -142,9 +139,8 @@ def _limb(root: Ball, bones: Sequence[tuple[float, float, float]], splay: float 
     joints = [root]
     for length, angle, radius in bones:
         x, y, z, _ = joints[-1]
-        joints.append(
-            (x + length * math.sin(angle), y - length * math.cos(angle), z + length * splay, radius)
-        )
+        forwards, down = length * math.sin(angle), length * math.cos(angle)
+        joints.append((x + forwards, y - down, z + length * splay, radius))
     return list(pairwise(joints))
 
 

@@ -80,9 +80,7 @@ class SilhouettesTask(WholePictureTask[Silhouettes]):
     def report(self, run: "Run") -> Iterator[Section]:
         from gpvision.harness.report.page import summary
 
-        left_out = run.metrics[
-            run.metrics.split.str.startswith("without-") & (run.metrics.metric == "accuracy")
-        ]
+        left_out = run.metrics[run.metrics.split.str.startswith("without-")].query("metric == 'accuracy'")
         if len(left_out):
             text = (
                 "Accuracy on each source, of a model trained on the others. Where a source holds one class, the "
@@ -94,14 +92,8 @@ class SilhouettesTask(WholePictureTask[Silhouettes]):
     def toy(self) -> Toy:
         rng = np.random.default_rng(0)
         shapes = [make(rng) for make in (puppets.person, puppets.animal) * 18]
-        quick = {
-            "population": 20,
-            "generations": 2,
-            "team_size": 2,
-            "epochs": 5,
-            "worn_copies": 40,
-            "generated": 40,
-        }
+        evolution = {"population": 20, "generations": 2, "team_size": 2}
+        quick = evolution | {"epochs": 5, "worn_copies": 40, "generated": 40}
         return Toy((shapes[:30], np.arange(30) % 2 == 0), shapes[30:], quick)
 
     def read(

@@ -34,11 +34,8 @@ def compact(image: Image) -> np.ndarray:
     pixels = read_picture(Path(image), deep=True) if isinstance(image, str | PathLike) else image
     if not isinstance(pixels, np.ndarray):
         raise InputError(f"a picture must be a NumPy array or a path, not {type(pixels).__name__}")
-    if (
-        pixels.dtype.kind not in "buif"
-        or not pixels.size
-        or not (pixels.ndim == 2 or pixels.shape[2:] in _CHANNELS)
-    ):
+    is_picture = pixels.ndim == 2 or pixels.shape[2:] in _CHANNELS
+    if pixels.dtype.kind not in "buif" or not pixels.size or not is_picture:
         raise InputError(
             "a picture must be numbers of shape (height, width) or (height, width, 3), "
             f"not {pixels.dtype} of shape {pixels.shape}"
@@ -51,9 +48,8 @@ def compact(image: Image) -> np.ndarray:
     if pixels.ndim == 2:
         return pixels
     grey, *others = np.moveaxis(pixels[..., :3], 2, 0)
-    return np.ascontiguousarray(
-        grey if all(np.array_equal(grey, each) for each in others) else pixels[..., :3]
-    )
+    is_grey = all(np.array_equal(grey, each) for each in others)
+    return np.ascontiguousarray(grey if is_grey else pixels[..., :3])
 
 
 def within(shape: Sequence[float], area: int) -> tuple[int, int]:

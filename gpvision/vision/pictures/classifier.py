@@ -45,9 +45,8 @@ class PictureMethod(Method):
         codes, pictures = {label: code for code, label in enumerate(classes)}, list(map(compact, images))
         self.classes_ = _label_array(classes)
         # One scaling for all, as brightness may be what tells the classes apart.
-        self.levels_: Levels | None = choose_levels(
-            spread(list(filter(is_deep, pictures)), _PICTURES_FOR_LEVELS)
-        )
+        deep = spread(list(filter(is_deep, pictures)), _PICTURES_FOR_LEVELS)
+        self.levels_: Levels | None = choose_levels(deep)
         self._learn(self._eight_bit(pictures), np.array([codes[label] for label in labels]))
         return self
 
@@ -81,9 +80,8 @@ class PictureMethod(Method):
         classes = [each.item() if isinstance(each, np.generic) else each for each in self.classes_]
         if odd := [each for each in classes if each is not None and type(each) not in _PLAIN_LABELS]:
             raise InputError(f"a model file cannot hold the label {odd[0]!r}; use text or numbers, or pickle")
-        return (
-            super().state() | {"classes": classes} | ({"levels": list(self.levels_)} if self.levels_ else {})
-        )
+        levels = {"levels": list(self.levels_)} if self.levels_ else {}
+        return super().state() | {"classes": classes} | levels
 
     def restore(self, state: dict[str, Any]) -> Self:
         self.classes_ = _label_array(state["classes"])

@@ -73,9 +73,8 @@ class WholePictureTask(Task[Data, Any]):
 
         data = job.data
         pooled, folds = np.empty(len(data.labels), object), np.zeros(len(data.labels), int)
-        for fold, tested in enumerate(
-            grouped_folds(data.labels, data.groups, job.dataset.folds, job.seed), 1
-        ):
+        splits = grouped_folds(data.labels, data.groups, job.dataset.folds, job.seed)
+        for fold, tested in enumerate(splits, 1):
             pooled[tested], folds[tested] = self._unseen_answers(job.new_method, data, tested), fold
         answers, model = np.array(pooled.tolist()), self.fit(job.new_method, data)
         table = pd.DataFrame(dict(zip(self.columns, (data.names, folds, data.targets, answers), strict=True)))
@@ -128,8 +127,6 @@ def sheet_of_mistakes(
     if not len(mistakes):
         return {}
     shown = mistakes[:: -(-len(mistakes) // (rows * columns))]
-    tiles = [
-        each * np.uint8(255) if each.dtype == bool else each for each in map(pictures.__getitem__, shown)
-    ]
+    tiles = [pictures[k] * np.uint8(255) if pictures[k].dtype == bool else pictures[k] for k in shown]
     sheet = contact_sheet(tiles, list(map(caption, shown)), columns=columns)
     return {f"{len(shown)} of the {len(mistakes)} mistakes": sheet}

@@ -21,9 +21,8 @@ class WindowExamples(NamedTuple):
 
     def positives_for(self, framing: float) -> np.ndarray:
         """Those that fill a window of that share of the box."""
-        return (
-            np.concatenate((self.positives, self.crops)) if framing <= self.crop_framing else self.positives
-        )
+        crops_fill = framing <= self.crop_framing
+        return np.concatenate((self.positives, self.crops)) if crops_fill else self.positives
 
 
 def cut_examples(pyramid: Pyramid, boxes: np.ndarray, angles: np.ndarray | float = 0.0) -> np.ndarray:

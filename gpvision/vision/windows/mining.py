@@ -23,9 +23,8 @@ def views(scenery: Sequence[np.ndarray], rng: np.random.Generator) -> Iterator[n
             height, width = (min(size, round(VIEW * shrink)) for size in picture.shape)
             top, left = rng.integers(np.subtract(picture.shape, (height, width)) + 1)
             size = max(1, round(width / shrink)), max(1, round(height / shrink))
-            view = cv2.resize(
-                picture[top : top + height, left : left + width], size, interpolation=cv2.INTER_AREA
-            )
+            view = picture[top : top + height, left : left + width]
+            view = cv2.resize(view, size, interpolation=cv2.INTER_AREA)
             view = np.rot90(view, rng.choice(4, p=(0.4, 0.2, 0.2, 0.2)))[:, :: rng.choice((-1, 1))]
             yield np.ascontiguousarray(255 - view if rng.random() < 0.25 else view)
 

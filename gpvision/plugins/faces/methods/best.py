@@ -45,6 +45,7 @@ _CUTOUTS_AT_ONCE = 4096
 class VerifiedCascade(EvolvedCascade):
     """A cascade of evolved region programs ahead of two small convolutional networks."""
 
+    learnt = ("sieve_threshold",)
     scanner = Scanner(SIDE, stride=2, margin=3)
     framing = 1.0
     usual_threshold = 4.0
@@ -78,28 +79,21 @@ class VerifiedCascade(EvolvedCascade):
         share = len(examples.positives) / FACES_FOR_FULL_EFFORT
         effort = self.effort or min(max(math.sqrt(share), LEAST_EFFORT), 1)
         defaults = {name: getattr(type(self), name) for name in _BUDGETS}
-        scaled = {
-            name: math.ceil(effort * default)
-            for name, default in defaults.items()
-            if getattr(self, name) == default
-        }
+        untouched = {name: default for name, default in defaults.items() if getattr(self, name) == default}
+        scaled = {name: math.ceil(effort * default) for name, default in untouched.items()}
         return self.restore(EvolvedCascade.fit(replace(self, **scaled), examples).state())
 
     def state(self) -> dict[str, Any]:
-        return super().state() | {
-            "sieve": self._sieve.state(),
-            "sieve_threshold": self._sieve_threshold,
-            "verifier": self._verifier.state(),
-        }
+        return super().state() | {"sieve": self._sieve.state(), "verifier": self._verifier.state()}
 
     def restore(self, state: dict[str, Any]) -> Self:
         self._sieve = ConvolutionalNetwork.from_state(state["sieve"])
-        self._sieve_threshold = float(state["sieve_threshold"])
         self._verifier = ConvolutionalNetwork.from_state(state["verifier"])
         return super().restore(state)
 
     def verify(self) -> None:
         super().verify()
+        require_array(np.array([self.sieve_threshold_]), 1)
         for network, side in ((self._sieve, SIDE), (self._verifier, self._verifier.side)):
             if np.min(network.plan) < 1 or network.side != side or side > 10 * SIDE:
                 raise ValueError("a network's layers do not fit its window")
@@ -113,14 +107,14 @@ class VerifiedCascade(EvolvedCascade):
         harder = np.concatenate((self._mine(miner, self._stages, self.non_faces), easy))
         self._sieve = train_network(SIEVE, examples.positives, harder, augmentation, self.steps, rng)
         faces = self._positive_windows(examples, self._stages, self.stage_cases, rng)
-        self._sieve_threshold = threshold_for_recall(self._sieve(faces), self.sieve_recall)
-        lenient = self._sieving(self._sieve_threshold - MINING_SLACK)
+        self.sieve_threshold_ = threshold_for_recall(self._sieve(faces), self.sieve_recall)
+        lenient = self._sieving(self.sieve_threshold_ - MINING_SLACK)
         hardest = miner.mine(lenient, self.framing, self.non_faces, 4 * self.mining_megapixels)
         non_faces = np.concatenate((hardest, harder[::5], _decoys(examples.positives)))
         self._verifier = train_network(VERIFIER, examples.positives, non_faces, augmentation, self.steps, rng)
 
     def _judge(self) -> Judge:
-        return self._sieving(self._sieve_threshold)
+        return self._sieving(self.sieve_threshold_)
 
     def _sieving(self, threshold: float) -> Judge:
         cascade = CascadeJudge(self._stages)
