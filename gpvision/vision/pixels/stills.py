@@ -61,6 +61,8 @@ class PixelClassifier(PixelTeams):
 
     def predict(self, picture: np.ndarray) -> np.ndarray:
         """The 0/255 mask of a grey or BGR picture."""
+        if not hasattr(self, "teams"):
+            raise InputError(f"this {type(self).__name__} has learnt nothing yet; call `fit` first")
         picture = as_bgr(picture)
         if self._runtime is None or self._runtime.shape != picture.shape[:2]:
             self._runtime = self.runtime([VERDICT], picture.shape[:2])

@@ -89,6 +89,8 @@ def test_mistakes_are_named(listing):
     ]:
         with pytest.raises(InputError, match=message):
             PixelClassifier(planes=planes).fit([picture], [given])
+    with pytest.raises(InputError, match="learnt nothing yet"):
+        PixelClassifier(planes=graph).predict(picture)
     graph.state("before", 0, "light")
     with pytest.raises(InputError, match="no last frame"):
         PixelClassifier(planes=graph).fit([picture], [mask])
