@@ -83,9 +83,11 @@ def train(
 
 def _show_programs(model: Any) -> None:
     from gpvision.gp.export.formula import program_lines
+    from gpvision.harness.registry import task_of
 
     front = gpvision.front(model)
-    if front and len(lines := program_lines(front[-1].teams)) <= _SCREEN_LINES:
+    lines = [] if not front or task_of(model).logs_program else program_lines(front[-1].teams)
+    if 0 < len(lines) <= _SCREEN_LINES:
         tell("\n".join(["", *lines]))
     if len(front) > 1:
         tell("\n`gpvision export --max-nodes N` picks a smaller model:\nnodes  added loss")

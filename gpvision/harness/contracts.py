@@ -171,6 +171,8 @@ class Task(ABC, Generic[Data, Model]):
     recommended: ClassVar[str] = "best"
     # The optional fields of TrainRequest and ApplyRequest that this task honours; the others are refused.
     options: ClassVar[tuple[str, ...]] = ()
+    # Whether `train` logs the program itself, so that the command need not print it.
+    logs_program: ClassVar[bool] = False
     # The config that `gpvision init` writes.
     starter: ClassVar[str] = ""
 

@@ -101,3 +101,10 @@ def test_a_misplaced_address_keeps_its_password(command, line, address):
     assert status == 2
     assert "127.0.0.1" in messages
     assert "hunter2" not in messages
+
+
+def test_train_prints_a_regressions_formula_once(command):
+    pd.DataFrame({"side": range(40), "area": [n * n for n in range(40)]}).to_csv("t.csv", index=False)
+    status, _, messages = command("train t.csv --task regression --method gp --out m.gpv --set generations=3")
+    assert status == 0
+    assert [line.split()[0] for line in messages.splitlines() if " = " in line and line[0] != " "] == ["area"]

@@ -50,6 +50,7 @@ class RegressionTask(TableTask[Table, TableRegressor]):
         "linear": "gpvision.plugins.regression.methods:Linear",
     }
     starter = _STARTER
+    logs_program = True
 
     def fit(self, new_method: NewMethod, data: Table, dataset: Any) -> TableRegressor:
         return _with_layout(new_method(), dataset).fit(*training_rows(data, dataset))
