@@ -15,6 +15,7 @@ from gpvision.errors import InputError
 from gpvision.harness import registry
 from gpvision.harness.documents import read_yaml
 from gpvision.harness.sources.archives import unpack
+from gpvision.plugins.anomaly.scoring import abnormal_frames
 from gpvision.plugins.faces.data.labels import read_photos
 from gpvision.vision.footage import open_footage
 from tests.harness.test_sources import packed
@@ -187,7 +188,7 @@ def test_ped2(root):
     download(root, "ped2", {f"UCSD_Anomaly_Dataset.v1p2/{name}": content for name, content in files.items()})
     footage = load("anomaly/ped2", "ped2")
     assert [clip.length for clip in footage.normal] == [2]
-    assert [(clip.truth(), list(clip.masks.numbers)) for clip in footage.test] == [
+    assert [(abnormal_frames(clip), list(clip.labels.numbers)) for clip in footage.test] == [
         ({1: False, 2: True}, [1, 2])
     ]
 
