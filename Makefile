@@ -28,7 +28,7 @@ test-newest: VENV_OPTIONS = --python $(NEWEST)
 test-newest: RESOLUTION = highest
 test-lowest test-newest: .venv/installed-dev
 	$(BIN)/uv venv --quiet --clear $(VENV_OPTIONS) .venv/$@
-	$(BIN)/uv pip install --quiet --python .venv/$@ --resolution $(RESOLUTION) -e .
+	$(BIN)/uv pip install --quiet --python .venv/$@ --resolution $(RESOLUTION) -e ".[export]"
 	$(BIN)/uv pip install --quiet --python .venv/$@ pytest hypothesis
 	$(ONE_THREAD) .venv/$@/bin/pytest -q -p no:cacheprovider --basetemp .venv/$@/tmp \
 		tests/data/test_*.py tests/cli tests/plugins/motion/test_commands.py tests/gp/test_estimators.py

@@ -55,7 +55,9 @@ def _neutral(
 @lru_cache(maxsize=4)
 def _neutral_forms(language: Language) -> Population:
     """Those of the forms that the language can write."""
-    genes = language.built_in_opcodes | {"old": g.gene_of(g.INPUT, 0), "new": g.gene_of(g.INPUT, 1)}
+    # A user's set may have no leaf from which to grow a new number.
+    opcodes = language.built_in_opcodes if g.REAL_TYPE in language.leaf_types else {}
+    genes = opcodes | {"old": g.gene_of(g.INPUT, 0), "new": g.gene_of(g.INPUT, 1)}
     genes |= {str(value): g.constant_gene(g.CONSTANT, value) for value in (0, 1)}
     forms = [form.split() for form in _NEUTRAL_FORMS]
     return Population.of([np.array([genes[word] for word in form]) for form in forms if {*form} <= {*genes}])

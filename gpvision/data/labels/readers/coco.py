@@ -38,7 +38,7 @@ class _Annotation(BaseModel):
     category_id: int | str | None = None
     bbox: list[FiniteFloat] | None = None
     segmentation: _RunLengths | list[list[float]] | None = None
-    iscrowd: bool = False
+    iscrowd: bool | None = None
     attributes: Any = None
 
     @property
@@ -75,7 +75,7 @@ def read_coco(path: Path, content: Any) -> Export:
                 pictures[key] = replace(pictures[key], shape=shape.shape)
         category = None if annotation.category_id is None else str(annotation.category_id)
         # CVAT sets iscrowd on every brushed mask, only to say that it is stored as run lengths.
-        crowd = annotation.iscrowd and not annotation.by_cvat
+        crowd = bool(annotation.iscrowd) and not annotation.by_cvat
         pictures[key].regions.append(Region(shape, class_names.get(category or "", category), crowd))
     by_cvat = any(each.by_cvat for each in document.annotations)
     return Export(list(pictures.values()), list(class_names.values()), by_cvat)
