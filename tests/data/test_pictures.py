@@ -46,7 +46,7 @@ def test_colour_pictures_come_as_bgr(tmp_path, name, mode):
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
 def test_grey_pictures_of_any_depth_span_0_to_255(tmp_path, suffix, dtype):
     levels = np.array([[0, 100, 255]], np.uint8)
-    Image.fromarray(levels.astype(dtype) * dtype(np.iinfo(dtype).max // 255)).save(tmp_path / f"a{suffix}")
+    write_picture(tmp_path / f"a{suffix}", levels.astype(dtype) * dtype(np.iinfo(dtype).max // 255))
     np.testing.assert_array_equal(read_picture(tmp_path / f"a{suffix}", grey=True), levels)
     np.testing.assert_array_equal(read_picture(tmp_path / f"a{suffix}"), np.dstack([levels] * 3))
 
