@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from gpvision.data.frames import ArrayClip
 from gpvision.data.labels import read_labels
 from gpvision.errors import InputError
 
@@ -70,3 +71,10 @@ def test_bad_files_are_refused_with_the_place(clip, write, tmp_path, name, text,
     write(name, text)
     with pytest.raises(InputError, match=message):
         read_labels(tmp_path, clip)
+
+
+def test_a_class_name_that_starts_with_a_hash_keeps_the_later_numbers(tmp_path):
+    (tmp_path / "classes.txt").write_text("# names\n#1 pin\nbolt\n")
+    (tmp_path / "000001.txt").write_text("1 0.5 0.5 0.5 0.5\n")
+    clip = ArrayClip([np.zeros((8, 8), np.uint8)])
+    assert read_labels(tmp_path, clip, ["bolt"]).mask(1).any()

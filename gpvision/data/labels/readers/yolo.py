@@ -86,7 +86,9 @@ def _class_names(path: Path | None) -> dict[int, str]:
     if path is None:
         return {}
     if path.name.lower() not in _YAML_FILES:
-        return dict(enumerate(line for _, line in read_lines(path)))
+        # A class may be called "#1", so here a comment needs a space after its mark.
+        lines = map(str.strip, read_text(path).splitlines())
+        return dict(enumerate(line for line in lines if line and not line.startswith("# ")))
     try:
         settings = YAML(typ="safe").load(read_text(path))
         if "kpt_shape" in settings:
