@@ -36,7 +36,7 @@ class NeighbourRule(ObjectClassifier):
         for rows, block in blocks(points, self.objects_.points):
             voters, votes = self._votes(block)
             cells = np.arange(len(block))[:, np.newaxis] * len(self.classes_) + self.objects_.codes[voters]
-            totals[rows].flat = np.bincount(cells.ravel(), votes.ravel(), totals[rows].size)
+            totals[rows].flat[:] = np.bincount(cells.ravel(), votes.ravel(), totals[rows].size)
         return totals / totals.sum(axis=1, keepdims=True)
 
     @abstractmethod
