@@ -12,6 +12,7 @@ from gpvision.gp.kernels import levenberg_marquardt as lm
 from gpvision.gp.kernels import tallies
 from gpvision.gp.kernels.machine import BlockFunction
 from gpvision.gp.language.registry import Registry
+from gpvision.jit import kernel
 from gpvision.metrics import Confusion
 
 
@@ -104,11 +105,22 @@ def _shortfall_of(measure: str) -> Fitness:
 
 def _unexplained(sums: np.ndarray, targets: Targets) -> np.ndarray:
     """The mean squared error after the best scale and offset (Keijzer 2003)."""
-    target, mean, square, product = sums.T[1:] / sums.T[0]
-    variance, covariance = square - mean * mean, product - mean * target
-    # So small a variance is float32's rounding, and explains nothing.
-    variance[variance <= 1e-10 * square + 1e-30] = np.inf
-    return np.maximum(targets.variance - covariance * covariance / variance, 0)
+    return np.maximum(targets.variance - _explained(sums), 0)
+
+
+@kernel
+def _explained(sums: np.ndarray) -> np.ndarray:
+    """A kernel, since a dozen calls of NumPy take a tenth of a small population's generation."""
+    explained = np.empty(len(sums))
+    for row in range(len(sums)):
+        weight = sums[row, 0]
+        target, mean, square = sums[row, 1] / weight, sums[row, 2] / weight, sums[row, 3] / weight
+        variance, covariance = square - mean * mean, sums[row, 4] / weight - mean * target
+        # So small a variance is float32's rounding, and explains nothing.
+        explained[row] = (
+            covariance * covariance / (np.inf if variance <= 1e-10 * square + 1e-30 else variance)
+        )
+    return explained
 
 
 for _measure in ("accuracy", "balanced_accuracy", "f_measure"):

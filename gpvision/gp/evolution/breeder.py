@@ -62,12 +62,11 @@ class Breeder:
         if parents.shape != (2 * count,) or (parents.view(np.uint64) >= self.settings.population).any():
             raise InputError(f"selection {self.settings.selection!r} must return `count` indices of trees")
         genes, lengths = children = last.population.take(np.concatenate((parents[:count], elites)))
+        mate_genes, mate_lengths = last.population.take(parents[count:])
         quotas, start = self.rng.multinomial(count, self.shares).tolist(), 0
         for chain, quota in zip(self.chains, quotas, strict=False):
             rows, start = slice(start, start + quota), start + quota
-            batch = mates = genes[rows], lengths[rows]
+            batch, mates = (genes[rows], lengths[rows]), (mate_genes[rows], mate_lengths[rows])
             for operator in chain if quota else ():
-                if operator.parents == 2:
-                    mates = last.population.take(parents[count:][rows])[:]
                 operator.apply(batch, mates, self.language, self.grammar, self.state)
         return children
