@@ -87,6 +87,7 @@ def _show_programs(model: Any) -> None:
 
     front = gpvision.front(model)
     lines = [] if not front or task_of(model).logs_program else program_lines(front[-1].teams)
+    lines = lines if front else [f"{title} = {root}" for title, root in task_of(model).filters(model, None)]
     if 0 < len(lines) <= _SCREEN_LINES:
         tell("\n".join(["", *lines]))
     if len(front) > 1:

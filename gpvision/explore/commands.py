@@ -107,7 +107,9 @@ def export(
         log.info("exporting %s; choose another model with --program DATASET/METHOD/SEED", subject.job)
     if choice and max_nodes is not None:
         raise InputError("--max-nodes picks a whole model, and --program a tree; give one of them")
-    teams = subject.teams if max_nodes is None else _within(subject.model, max_nodes)
+    if not subject.teams:
+        _require_whole_export(subject, to, max_nodes, prune)
+    teams = _within(subject.model, max_nodes) if subject.teams and max_nodes is not None else subject.teams
     teams = teams | ({choice.place: choice.team_in(subject)} if choice else {})
     teams = {place: _smaller(team, subject, place, prune) for place, team in teams.items()}
     if to in FORMULAS:
@@ -121,6 +123,15 @@ def export(
     if out:
         write_whole(Path(out), content)
     return content
+
+
+def _require_whole_export(subject: Subject, target: str, max_nodes: int | None, prune: float | None) -> None:
+    """Filter programs have no formula, and what reads them would have to learn anew if they changed."""
+    if target in FORMULAS:
+        raise InputError(f"--to {target}: programs on whole planes have no formula; use python, c or gpv")
+    size = sum(1 for _, root in subject.filters(None) for _ in root.walk())
+    if prune is not None or (max_nodes is not None and size > max_nodes):
+        raise InputError(f"this model of {size} nodes cannot be cut down; train again with --max-nodes")
 
 
 def _within(model: Method, max_nodes: int) -> dict[str, Team]:

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader
 
 from gpvision.explore.album import Album
 from gpvision.explore.dossier import Dossier
+from gpvision.explore.filters import filter_trees
 from gpvision.explore.subjects import Subject
 from gpvision.harness import registry
 
@@ -43,9 +44,12 @@ def _model(subject: Subject, album: Album) -> dict[str, Any]:
     data, origin = subject.own_data, subject.origin
     if data is None:
         data, origin = subject.task.data_to_explore(subject.model, None, None), "a generated example"
-    pixels = (RUN_PIXELS if subject.job else MODEL_PIXELS) // len(subject.teams)
+    filters, pixels = subject.filters(data), RUN_PIXELS if subject.job else MODEL_PIXELS
+    for_filters = pixels * 2 // 3 if filters else 0
+    for_team = (pixels - for_filters) // max(1, len(subject.teams))
     teams = [
-        {"place": place} | Dossier(subject, place, data, album, pixels).data() for place in subject.teams
+        {"place": place} | Dossier(subject, place, data, album, for_team).data() for place in subject.teams
     ]
     task, method = registry.registration_of(subject.model)
-    return {"job": subject.job, "task": task, "method": method, "origin": origin, "teams": teams}
+    names = {"job": subject.job, "task": task, "method": method, "origin": origin}
+    return names | {"teams": teams, "filters": filter_trees(filters, album, for_filters)}

@@ -12,7 +12,7 @@ from gpvision.gp import Team
 from gpvision.gp.trial import Measure
 from gpvision.harness import registry
 from gpvision.harness.commands import Location
-from gpvision.harness.contracts import Method, Specimens, Task
+from gpvision.harness.contracts import FilterNode, Method, Specimens, Task
 from gpvision.harness.models import load_model, teams_of
 
 if TYPE_CHECKING:
@@ -53,6 +53,9 @@ class Subject:
             return self.task.data_to_explore(self.model, self.on, self.labels)
         return self.run_data() if self.run_data else None
 
+    def filters(self, data: Any) -> list[tuple[str, FilterNode]]:
+        return list(self.task.filters(self.model, data))
+
     def specimens(self, data: Any, place: str) -> Specimens | None:
         """None, with a warning, if the data has none; only the user's own input is worth an error."""
         try:
@@ -84,7 +87,7 @@ def subjects_in(source: Location | Method, on: Any, labels: Any, first: str = ""
         candidates = _of_run(_run_in(source), on, labels, first)
     else:
         candidates = iter([Subject(load_model(source), "", _data_beside(source.resolve()), on, labels)])
-    evolved = (subject for subject in candidates if subject.teams)
+    evolved = (subject for subject in candidates if subject.teams or subject.filters(None))
     if (leader := next(evolved, None)) is None:
         name = source if isinstance(source, Path) else type(source).__name__
         raise InputError(f"{name} has no evolved program; use a model of a method that evolves, such as gp")

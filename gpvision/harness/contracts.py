@@ -1,7 +1,7 @@
 """What a plugin provides: datasets, methods and a task."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
@@ -156,6 +156,27 @@ class Exhibit:
     box: tuple[float, float, float, float] | None = None
 
 
+@dataclass(frozen=True)
+class FilterNode:
+    """A node of a program that works on whole planes, for the explorer.
+
+    `values` is what the node gives on one picture: a plane, a vector of features, or None, as for a size.
+    """
+
+    label: str
+    values: np.ndarray | None = None
+    children: tuple["FilterNode", ...] = ()
+
+    def walk(self) -> Iterator["FilterNode"]:
+        """This node and all below it, each before its children."""
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def __str__(self) -> str:
+        return f"{self.label}({', '.join(map(str, self.children))})" if self.children else self.label
+
+
 def resolved(target: str | type) -> Any:
     """A class, given as itself or as "module:Class"."""
     return resolve_name(target) if isinstance(target, str) else target
@@ -217,6 +238,10 @@ class Task(ABC, Generic[Data, Model]):
 
     def exhibits(self, model: Model, data: Data, team: str) -> Iterable[Exhibit]:
         """Up to two dozen frames of a loaded dataset, for the explorer's heat maps and its slider."""
+        return ()
+
+    def filters(self, model: Model, data: Data | None) -> Iterable[tuple[str, FilterNode]]:
+        """A title and the root of each evolved filter program, at work on one picture of `data`, if any."""
         return ()
 
     def data_to_explore(self, model: Model, source: str | None, labels: Path | None) -> Data | None:

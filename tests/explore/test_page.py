@@ -10,8 +10,9 @@ from playwright.sync_api import expect, sync_playwright
 import gpvision
 from gpvision.gp import Cases, Language, Program, Team
 from gpvision.harness import registry
-from gpvision.harness.contracts import Specimens
+from gpvision.harness.contracts import FilterNode, Specimens
 from gpvision.harness.models import teams_of, with_teams
+from tests.test_every_method import fitted_on_toy
 
 
 @pytest.fixture(scope="module")
@@ -95,3 +96,26 @@ def test_a_team_with_a_large_tree_and_odd_names(opened, tmp_path, monkeypatch):
         expect(page.locator("#worst")).to_contain_text("<b>no")
         page.get_by_role("button", name="Σ team").click()
         expect(page.locator("#inspector h2")).to_have_text("The team's score")
+
+
+@pytest.mark.parametrize(("task", "method"), [("pictures", "majority"), ("rainfall", "gp")])
+def test_filters_with_and_without_teams(task, method, opened, tmp_path, monkeypatch):
+    rng = np.random.default_rng(0)
+    grey = FilterNode("<b>grey", rng.random((400, 600)))
+    blurs = [FilterNode("blur", rng.random((400, 600)), (grey, FilterNode(str(k)))) for k in range(30)]
+    filters = [(f"plane {k}", FilterNode("hog", np.arange(900.0), (blur,))) for k, blur in enumerate(blurs)]
+    monkeypatch.setattr(type(registry.task(task)), "filters", lambda *_: filters)
+    monkeypatch.setattr(type(registry.task(task)), "data_to_explore", lambda *_: None)
+    monkeypatch.setattr("gpvision.explore.page.MODEL_PIXELS", 300_000)
+    model = fitted_on_toy(task, method)
+    assert len(gpvision.explorer(model, tmp_path / "page.html")) < 400_000
+    with opened(tmp_path / "page.html") as page:
+        expect(page.locator("#filters article")).to_have_count(30)
+        captions = page.locator("#filters article").last.locator("figcaption")
+        expect(captions).to_have_text(["hog", "blur(·, 29)", "<b>grey"])
+        expect(page.locator("#stage")).to_be_visible(visible=bool(teams_of(model)))
+        captions.first.click()
+        expect(page.locator("#enlarged")).to_contain_text("900 features")
+        page.click("#enlarged")
+        captions.last.click()
+        expect(page.locator("#enlarged")).to_contain_text("600×400 pixels")

@@ -13,7 +13,12 @@ function offer(select, items, nameOf, choose) {
 
 function openModel(model) {
   shown.model = model;
-  offer(byId("team"), model.teams, (team) => team.place, openTeam);
+  fill(byId("filters"), filtersPanel(model));
+  document.body.classList.toggle("teamless", !model.teams.length);
+  if (model.teams.length) return offer(byId("team"), model.teams, (team) => team.place, openTeam);
+  const size = model.filters.reduce((sum, filter) => sum + filter.size, 0);
+  fill(byId("summary"), `${model.task}, ${model.method} · ${counted(model.filters.length, "program")}, ${counted(size, "node")}`);
+  fill(byId("take"), heading("Take it away"), exportCommand(model.job, "--to python --out chosen.py"), exportCommand(model.job, "--to c --out chosen.c"));
 }
 
 function openTeam(team) {

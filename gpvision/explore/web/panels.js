@@ -114,15 +114,18 @@ function formulasPanel(team, program) {
     team.sums.length > 0 && block("The team's sum of its trees", team.sums))];
 }
 
+function exportCommand(id, options) {
+  const quoted = /^[\w/.@=+-]+$/.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`;
+  return html("pre", {}, `${DATA.command} ${id && `--program ${quoted} `}${options}`);
+}
+
 function takePanel(model, program, isOwn) {
-  const quoted = (id) => (/^[\w/.@=+-]+$/.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`);
-  const command = (id, options) => html("pre", {}, `${DATA.command} ${id && `--program ${quoted(id)} `}${options}`);
   const whole = isOwn ? model.job : program.id;
   return [
     heading("Take it away"),
     html("h3", {}, isOwn ? "The model, simplified, or as code" : "A model with this program in its place, or that as code"),
-    command(whole, "--to gpv --out chosen.gpv"), command(whole, "--to python --out chosen.py"), command(whole, "--to c --out chosen.c"),
-    html("h3", {}, "This tree as a formula; also --to sympy and --to dot"), command(program.id, "--to latex --out tree.tex"),
+    exportCommand(whole, "--to gpv --out chosen.gpv"), exportCommand(whole, "--to python --out chosen.py"), exportCommand(whole, "--to c --out chosen.c"),
+    html("h3", {}, "This tree as a formula; also --to sympy and --to dot"), exportCommand(program.id, "--to latex --out tree.tex"),
     html("h3", {}, "Its text, to edit and pass to Program.parse"), html("pre", {}, program.text),
   ];
 }
