@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from gpvision.errors import InputError
 from gpvision.gp.evaluation.cases import Cases
 from gpvision.gp.evaluation.evaluator import Evaluator
-from gpvision.gp.evaluation.fitness import FITNESSES, Targets
+from gpvision.gp.evaluation.fitness import FITNESSES, Fitness, Targets
 from gpvision.gp.evaluation.mixed import cases_for, evaluator_for, language_of
 from gpvision.gp.kernels import genes as g
 from gpvision.gp.kernels import tallies
@@ -145,6 +145,22 @@ class Scorer:
         if getattr(function, "func", function) == self.evaluate:
             return list(map(tuple, self.values(items).tolist()))
         return list(map(function, items))
+
+
+class FunctionScorer(Scorer):
+    """Takes its losses from a function, and remembers them all, as each is dear."""
+
+    def __init__(self, language: Language, losses: Callable[[Population], np.ndarray]) -> None:
+        self.language, self._function, self._known = language, losses, {}
+        self.fitness, self.cases, self.resolution = Fitness(lambda losses, _: losses, perfect=None), None, 0.0
+
+    def score(self, population: Population, *, forget: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        return super().score(population, forget=forget)
+
+    def _losses(
+        self, population: Population, rows: np.ndarray, graph: Graph, roots: np.ndarray
+    ) -> np.ndarray:
+        return self._function(population.take(rows))
 
 
 def _as_numbers(outputs: Any) -> np.ndarray:

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gpvision.errors import InputError
 from gpvision.gp.evaluation.cases import Cases
 from gpvision.gp.evaluation.mixed import language_of
-from gpvision.gp.evaluation.scorer import Scorer
+from gpvision.gp.evaluation.scorer import FunctionScorer, Scorer
 from gpvision.gp.evolution.archive import Archive
 from gpvision.gp.evolution.breeder import Breeder
 from gpvision.gp.evolution.checkpoints import EvolutionState, current_checkpointer
@@ -109,22 +110,29 @@ def evolve(
             kept_columns=KEPT_COLUMNS_PER_TREE * settings.population,
             precise=bool(settings.tuning_steps),
         )
-        search = _Search(scorer, settings, np.random.default_rng(seed), penalty)
-        state, checkpointer = search.state, current_checkpointer.get()
-        checkpoint = checkpointer.resume(state) if checkpointer else lambda: None
-        while state.population is not None:
-            began = elapsed()
-            generation = search.scored(state.population)
-            stopped = callback is not None and callback(generation)
-            # Another generation would take about as long as this one.
-            late = settings.max_seconds is not None and 2 * elapsed() - began >= settings.max_seconds
-            search.advance(generation, over=stopped or late or search.is_finished(generation))
-            checkpoint()
-    return state.archive.evolution(state.statistics.copy())
+        return _Search(scorer, settings, np.random.default_rng(seed), penalty).run(elapsed, callback)
+
+
+def evolve_by(
+    losses: Callable[[Population], np.ndarray],
+    language: Language,
+    settings: EvolutionSettings,
+    *,
+    seed: Seed = None,
+    callback: Callback | None = None,
+) -> Evolution:
+    """As `evolve`, for trees that the caller runs and scores itself. `losses` is given each distinct tree once."""
+    if settings.selection == "lexicase" or set(settings.objectives) - {"loss", "size"}:
+        raise InputError(
+            "these trees are scored as a whole, so they allow no lexicase and no further fitness"
+        )
+    with stopwatch() as elapsed:
+        scorer = FunctionScorer(language, losses)
+        return _Search(scorer, settings, np.random.default_rng(seed), None).run(elapsed, callback)
 
 
 class _Search:
-    """The steps of one generation."""
+    """One evolution, and the steps of each generation."""
 
     def __init__(
         self, scorer: Scorer, settings: EvolutionSettings, rng: np.random.Generator, penalty: Penalty | None
@@ -138,6 +146,19 @@ class _Search:
         archive = Archive(scorer.language, settings.hall_of_fame, settings.max_size)
         rows = np.empty((1 + (settings.last_generation or 0), len(HISTORY_COLUMNS)))
         self.state = EvolutionState(breeder, archive, breeder.first(), rows)
+
+    def run(self, elapsed: Callable[[], float], callback: Callback | None) -> Evolution:
+        state, seconds, checkpointer = self.state, self.settings.max_seconds, current_checkpointer.get()
+        checkpoint = checkpointer.resume(state) if checkpointer else lambda: None
+        while state.population is not None:
+            began = elapsed()
+            generation = self.scored(state.population)
+            stopped = callback is not None and callback(generation)
+            # Another generation would take about as long as this one.
+            late = seconds is not None and 2 * elapsed() - began >= seconds
+            self.advance(generation, over=stopped or late or self.is_finished(generation))
+            checkpoint()
+        return state.archive.evolution(state.statistics.copy())
 
     def scored(self, population: Population) -> Generation:
         number, new = self.state.scored, self.settings.population

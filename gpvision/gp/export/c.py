@@ -69,7 +69,7 @@ def module(teams: Mapping[str, Team]) -> str:
 def definitions(teams: Mapping[str, Team]) -> str:
     """The functions alone, with what they include. Code that follows them keeps their exact arithmetic."""
     regions = regions_in(teams.values())
-    blocks = [_EXACT_ARITHMETIC, *[_SPAN][: len(regions)], *map(_region, regions), _CLIP]
+    blocks = [_EXACT_ARITHMETIC, *[_SPAN][: len(regions)], *map(_region, regions), *[_CLIP][: len(teams)]]
     for name, team in teams.items():
         blocks += [_tree(f"{name}_tree_{k}", program) for k, program in enumerate(team.programs, 1)]
         blocks.append("\n".join(_team(name, team)))

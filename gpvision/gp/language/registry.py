@@ -16,17 +16,17 @@ class Registry(Mapping[str, Entry]):
     def __init__(self, kind: str) -> None:
         self._kind = kind
         self._entries: dict[str, Entry] = {}
-        self._sealed: frozenset[str] = frozenset()
+        self.sealed: tuple[str, ...] = ()
 
     def add(self, name: str, entry: Entry) -> None:
         """Add an entry, or replace one's own, as happens when a notebook cell runs again."""
-        if name in self._sealed:
+        if name in self.sealed:
             raise InputError(f"{name!r} is a built-in {self._kind}; choose another name")
         self._entries[name] = entry
 
     def seal(self) -> None:
         """Protect the entries so far, since saved models rely on their meaning."""
-        self._sealed = frozenset(self._entries)
+        self.sealed = tuple(self._entries)
 
     def own(self) -> list[Entry]:
         """The entries so far, without looking for extensions."""
@@ -38,7 +38,7 @@ class Registry(Mapping[str, Entry]):
         return self._entries[name]
 
     def __contains__(self, name: object) -> bool:
-        if name not in self._sealed:
+        if name not in self.sealed:
             _import_extensions()
         return name in self._entries
 

@@ -9,6 +9,8 @@ All arithmetic is float32 in the order given here, and reads beyond an edge take
     avg       of 3×3 pixels: ((above + own) + below), then ((left + own) + right), times 1/9
     max, min  of 3×3 pixels
     above, below, left, right   the pixel that lies two away in that direction
+    convolve  the sum of weight × pixel over its taps, in their order. A tap is rows down, columns right, a weight.
+    dilate, erode   the highest or the lowest pixel at its taps
     halve     ((top left + bottom left) + (top right + bottom right)) × 1/4
     double    3/4 × the nearer pixel + 1/4 × the farther one, vertically and then horizontally
     mean      a scalar, in float64: four sums take the pixels in turn; (a + b) + (c + d), plus each pixel left
@@ -19,10 +21,11 @@ All arithmetic is float32 in the order given here, and reads beyond an edge take
 """
 
 import ast
+import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from itertools import takewhile
+from itertools import product, takewhile
 from typing import Any
 
 from gpvision.errors import InputError, unknown
@@ -34,12 +37,15 @@ COARSEST = 8
 VERDICT = "verdict"
 # Rows down and columns right.
 NEIGHBOURS = {"above": (-2, 0), "below": (2, 0), "left": (0, -2), "right": (0, 2)}
+FOLDS = ("convolve", "dilate", "erode")
+MOST_TAPS, FARTHEST_TAP = 1024, 128
 _MAP_PRIMITIVES = ("add", "sub", "mul", "div", "lt", "gt", "if_", "neg", "abs", "min", "max", "sqrt")
 _INFIX = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", ast.Lt: "lt", ast.Gt: "gt"}
 # An operation on one plane, and the levels by which it moves down.
 _LEVEL_STEPS = dict.fromkeys(("avg", "max", "min", *NEIGHBOURS), 0) | {"halve": 1, "double": -1}
 # By decision, the inputs that its team really uses.
 Reads = Mapping[str, Sequence[str]]
+Tap = tuple[int, int, float]
 
 
 @dataclass(frozen=True)
@@ -52,11 +58,23 @@ class Plane:
     weights: tuple[int, ...] = ()
     # Whether a map's values are whole numbers from 0 to 255, which take less memory.
     whole: bool = False
+    taps: tuple[Tap, ...] = ()
 
     @cached_property
     def program(self) -> Program:
         """A map's formula, whose inputs are this plane's."""
         return Program.parse(self.formula, Language(_MAP_PRIMITIVES, len(self.inputs), self.inputs))
+
+    @property
+    def cost(self) -> float:
+        """About its time, in passes of simple arithmetic over a plane of level 0."""
+        return 0 if self.level == SCALAR else (1 + len(self.taps) / 6) * 4.0**-self.level
+
+    def reach(self, axis: int) -> int:
+        """How far beyond its own pixel it reads, in rows or columns of level 0."""
+        places = self.taps or [NEIGHBOURS.get(self.operation, (0, 0))]
+        away = {"avg": 1, "max": 1, "min": 1, "double": 2}.get(self.operation, 0)
+        return max(away, *(int(abs(place[axis])) for place in places)) << max(self.level, 0)
 
     def reading(self, reads: Reads) -> "Plane":
         """A decision with only the inputs that its team reads. Without a team, it is a copy of its fallback."""
@@ -112,6 +130,23 @@ class Graph:
         level = max((self[each].level for each in inputs), default=SCALAR)
         return self._add(Plane(name, "map", level, tuple(inputs), formula, whole=whole))
 
+    def formula(self, expression: str) -> str:
+        """A map that needs no name of its own. Equal ones are shared."""
+        return self.map(_name_for("map", expression), expression)
+
+    def fold(self, operation: str, source: str, taps: Iterable[Tap]) -> str:
+        """A `convolve`, `dilate` or `erode`. Equal ones are shared."""
+        # Rounded, so that the last bits of a maths library change no model.
+        rounded = tuple((down, right, round(float(weight), 6)) for down, right, weight in taps)
+        kept = tuple(tap for tap in rounded if tap[2]) or ((0, 0, 0.0),)
+        plane = Plane(_name_for(operation, source, kept), operation, self[source].level, (source,), taps=kept)
+        if operation not in FOLDS or not self._fits(plane):
+            raise InputError(
+                f"a fold is one of {', '.join(FOLDS)}, with up to {MOST_TAPS} taps "
+                f"that lie a whole number of pixels away, and at most {FARTHEST_TAP}"
+            )
+        return self._add(plane)
+
     def apply(self, operations: str, source: str, name: str | None = None) -> str:
         """One-plane operations in turn, such as "halve avg". Planes that exist already are shared."""
         *earlier, last = operations.split()
@@ -150,6 +185,17 @@ class Graph:
             needed.add(plane.name)
         return [plane.reading(reads) for plane in self.planes.values() if plane.name in needed]
 
+    def reach(self, outputs: Sequence[str], reads: Reads) -> int:
+        """The margin that a tile needs for its outputs to be the whole picture's, but for scalars and states.
+
+        The tile and the margin must begin and end on a pixel of the coarsest level.
+        """
+        reaches: dict[tuple[str, int], int] = {}
+        for plane, axis in product(self.needed_for(outputs, reads, memory=False), (0, 1)):
+            farthest = max((reaches.get((name, axis), 0) for name in plane.inputs), default=0)
+            reaches[plane.name, axis] = farthest + plane.reach(axis)
+        return max(reaches[key] for key in product(outputs, (0, 1)))
+
     def as_json(self) -> list[dict[str, Any]]:
         return [
             {key: value for key, value in asdict(plane).items() if value or key == "level"}
@@ -164,7 +210,13 @@ class Graph:
         try:
             given = [Plane(**each) for each in planes]
             graph = cls(
-                replace(each, inputs=tuple(each.inputs), weights=tuple(each.weights)) for each in given
+                replace(
+                    each,
+                    inputs=tuple(each.inputs),
+                    weights=tuple(each.weights),
+                    taps=tuple(map(tuple, each.taps)),
+                )
+                for each in given
             )
         except TypeError as error:
             raise InputError(f"a graph is a list of planes, as `Graph.as_json` gives ({error})") from None
@@ -189,12 +241,23 @@ class Graph:
                 return level == SCALAR and len(levels) == (plane.operation == "mean")
             case "map":
                 return {level} <= {*levels} <= {level, SCALAR} and len(plane.program) > 0
+            case fold if fold in FOLDS:
+                has_taps = 0 < len(plane.taps) <= MOST_TAPS and all(map(_is_tap, plane.taps))
+                return has_taps and levels == [level] and level >= 0
             case "state":
                 return levels == [level]
             case "decide":
                 return len(levels) > 2 and levels[1] == level == min(levels) >= 0
         step = _LEVEL_STEPS.get(plane.operation)
         return step is not None and levels == [level - step] and min(level, *levels) >= 0
+
+
+def _name_for(operation: str, *parts: object) -> str:
+    return f"{operation}_{hashlib.sha256(repr(parts).encode()).hexdigest()[:10]}"
+
+
+def _is_tap(tap: Tap) -> bool:
+    return [*map(type, tap)] == [int, int, float] and max(abs(tap[0]), abs(tap[1])) <= FARTHEST_TAP
 
 
 def _are_modest(weights: tuple[int, ...]) -> bool:

@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping
 
+import numba
 import numpy as np
 
 from gpvision.gp import Program
-from gpvision.gp.kernels.machine import call_block_function
+from gpvision.gp.kernels.machine import call_block_function, pointer_to
 from gpvision.jit import kernel
 from gpvision.vision.planes import kernels
 from gpvision.vision.planes.fusing import fused
-from gpvision.vision.planes.graph import NEIGHBOURS, Graph, Plane
+from gpvision.vision.planes.graph import FOLDS, NEIGHBOURS, Graph, Plane
 from gpvision.vision.planes.store import Store, plane_at
+from gpvision.vision.planes.taps import fold_taps, tap_table
 
-_OPERATIONS = ("fused", "channel", "avg", "max", "min", "halve", "double", "mean", "neighbour")
-_FUSED, _CHANNEL, _AVG, _MAX, _MIN, _HALVE, _DOUBLE, _MEAN, _NEIGHBOUR = range(9)
+_OPERATIONS = ("fused", "channel", "avg", "max", "min", "halve", "double", "mean", "neighbour", "fold")
+_FUSED, _CHANNEL, _AVG, _MAX, _MIN, _HALVE, _DOUBLE, _MEAN, _NEIGHBOUR, _FOLD = range(10)
 # A step's columns: the operation, the type of what `channel` writes or `halve` reads, three constants,
 # and then the rows of its output and its inputs in the store.
 _TYPE, _CONSTANTS, _PLANES = 1, 2, 5
@@ -31,6 +33,9 @@ def encoded(planes: list[Plane], programs: Mapping[str, Program], graph: Graph, 
             operation, constants = "fused", (fused(plane, programs[plane.name], graph, store).address,)
         elif operation in NEIGHBOURS:
             operation, constants = "neighbour", NEIGHBOURS[operation]
+        elif operation in FOLDS:
+            taps = tap_table(plane.taps)
+            operation, constants = "fold", (taps.ctypes.data, len(taps), FOLDS.index(operation))
         step[0] = _OPERATIONS.index(operation)
         step[_TYPE] = _TYPES.index(store[(*plane.inputs, plane.name)[0]].dtype.type)
         step[_CONSTANTS:][: len(constants)] = constants
@@ -65,5 +70,7 @@ def run_steps(steps: np.ndarray, table: np.ndarray, bands: np.ndarray) -> None:
             kernels.double(out, source)
         elif operation == _MEAN:
             kernels.mean(out, source)
+        elif operation == _FOLD:
+            fold_taps(out, source, numba.carray(pointer_to(a), (b, 3), np.float32), c)
         else:
             kernels.neighbour(out, source, a, b)

@@ -71,10 +71,10 @@ def buffers(planes: Sequence[Plane], outputs: Iterable[str], kinds: Mapping[str,
     return slots
 
 
-def _padded(shape: tuple[int, int], dtype: type) -> np.ndarray:
-    """Zeros that begin on a cache line, with room after them for a loop's last vector."""
+def padded(shape: tuple[int, ...], dtype: type, *, zeroed: bool = True) -> np.ndarray:
+    """An array that begins on a cache line, with room after it for a loop's last vector."""
     size = np.dtype(dtype).itemsize
-    memory = np.zeros((math.prod(shape) + LANES) * size + _LINE, np.uint8)
+    memory = (np.zeros if zeroed else np.empty)((math.prod(shape) + LANES) * size + _LINE, np.uint8)
     return np.ndarray(shape, dtype, memory, -memory.ctypes.data % _LINE)
 
 
@@ -85,7 +85,7 @@ class Store:
         types = storage_types(planes, outputs)
         kinds = {plane.name: (plane.shape(shape), types[plane.name]) for plane in planes}
         slots = buffers(planes, outputs, kinds)
-        memory = {slot: _padded(*kinds[name]) for name, slot in slots.items()}
+        memory = {slot: padded(*kinds[name]) for name, slot in slots.items()}
         arrays = [memory[slots[plane.name]] for plane in planes]
         self._arrays = {array.ctypes.data: array for array in arrays}
         self._rows = {plane.name: row for row, plane in enumerate(planes)}

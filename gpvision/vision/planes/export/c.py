@@ -8,7 +8,7 @@ from gpvision.gp.export import c
 from gpvision.gp.export.steps import spelt, steps_of
 from gpvision.gp.language.nodes import Constant, Input
 from gpvision.vision.planes.export.pipeline import Pipeline, variable
-from gpvision.vision.planes.graph import NEIGHBOURS, SCALAR, Plane
+from gpvision.vision.planes.graph import FOLDS, NEIGHBOURS, SCALAR, Plane
 from gpvision.vision.planes.store import buffers
 
 _VALUES_A_LINE = 100
@@ -45,6 +45,8 @@ def _statements(plane: Plane, slot: int) -> Iterator[str]:
             yield f"channel({out}, frame, {', '.join(map(str, plane.weights))});"
         case "map" | "decide":
             yield f"compute_{plane.name}({out}, {inputs});"
+        case fold if fold in FOLDS:
+            yield f"plane_{fold}({out}, {inputs}, taps_{plane.name}, {len(plane.taps)});"
         case direction if direction in NEIGHBOURS:
             yield "plane_neighbour({}, {}, {}, {});".format(out, inputs, *NEIGHBOURS[direction])
         case other if other not in ("state", "setting"):
@@ -52,7 +54,10 @@ def _statements(plane: Plane, slot: int) -> Iterator[str]:
 
 
 def _function(plane: Plane, pipeline: Pipeline) -> Iterator[str]:
-    if plane.operation in ("map", "decide"):
+    if plane.operation in FOLDS:
+        taps = (f"{{{down}, {right}, {c.literal(weight)}}}" for down, right, weight in plane.taps)
+        yield f"static const Tap taps_{plane.name}[] = {{{', '.join(taps)}}};"
+    elif plane.operation in ("map", "decide"):
         parameters = ", ".join(f"Plane {variable(name)}" for name in dict.fromkeys(plane.inputs))
         yield f"static void compute_{plane.name}(Plane out, {parameters})\n{{"
         body = _map if plane.operation == "map" else _decide

@@ -12,7 +12,7 @@ from gpvision.gp import Team
 from gpvision.vision import outages
 from gpvision.vision.outages import PictureCheck
 from gpvision.vision.planes.deciding import Decider
-from gpvision.vision.planes.graph import NEIGHBOURS, Graph, Plane
+from gpvision.vision.planes.graph import FOLDS, NEIGHBOURS, Graph, Plane
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,7 @@ class Pipeline:
             still=not self.graph.states,
             patches={name: getattr(outages, name) for name in ("ROWS", "COLUMNS", "LOW", "QUARTILE", "HIGH")},
             levels_of_deep=self.levels,
+            folds=FOLDS,
             output=variable(self.output),
             uses={"neighbour" if plane.operation in NEIGHBOURS else plane.operation for plane in self.planes},
             **parts,

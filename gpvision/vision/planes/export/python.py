@@ -11,7 +11,7 @@ from gpvision.gp.export import python
 from gpvision.gp.export.steps import spelt, steps_of
 from gpvision.gp.language.nodes import Constant, Input
 from gpvision.vision.planes.export.pipeline import Pipeline, variable
-from gpvision.vision.planes.graph import NEIGHBOURS, Plane
+from gpvision.vision.planes.graph import FOLDS, NEIGHBOURS, Plane
 
 
 def source(pipeline: Pipeline) -> str:
@@ -52,6 +52,8 @@ def _statements(plane: Plane, pipeline: Pipeline) -> Iterator[str]:
             value = f"double({inputs[0]}, sides(frame.shape, {plane.level}))"
         case "avg" | "max" | "min":
             value = f"{plane.operation}_3x3({inputs[0]})"
+        case fold if fold in FOLDS:
+            value = f"{fold}({inputs[0]}, {list(plane.taps)})"
         case direction if direction in NEIGHBOURS:
             value = "neighbour({}, {}, {})".format(inputs[0], *NEIGHBOURS[direction])
         case _:

@@ -1,0 +1,110 @@
+"""Trees of filters as plain values: their DEAP primitive set, their evolution, and their planes in a graph."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from deap import gp
+
+from gpvision.gp.evolution.loop import Callback, Seed, evolve_by
+from gpvision.gp.evolution.settings import EvolutionSettings
+from gpvision.gp.language.population import Population
+from gpvision.gp.language.primitive_set import PsetLanguage
+from gpvision.vision.filters.primitives import BUILT_IN, FILTERS, PLANE
+from gpvision.vision.filters.stacks import run_primitive
+from gpvision.vision.planes.graph import Graph
+
+# A call, an input plane's name, or a parameter's value.
+Tree: TypeAlias = "Call | str | float"
+VARIATION = {"crossover": 0.25, "subtree": 0.15, "insert": 0.2, "point": 0.3, "hoist": 0.1}
+
+
+class Call(NamedTuple):
+    """Equal subtrees are equal values, whichever evolution they come from."""
+
+    name: str
+    arguments: tuple[Tree, ...]
+
+    def __str__(self) -> str:
+        return f"{self.name}({', '.join(map(text_of, self.arguments))})"
+
+
+def text_of(tree: Tree) -> str:
+    return f"{tree:g}" if isinstance(tree, float) else str(tree)
+
+
+def subtrees(tree: Tree) -> Iterator[Tree]:
+    """One for each node, in prefix order."""
+    yield tree
+    for argument in tree.arguments if isinstance(tree, Call) else ():
+        yield from subtrees(argument)
+
+
+def size_of(tree: Tree) -> int:
+    return sum(1 for _ in subtrees(tree))
+
+
+def tree_from_json(value: Any) -> Tree:
+    """JSON turns a call into a list of its name and its arguments."""
+    if isinstance(value, list | tuple):
+        name, arguments = value
+        return Call(str(name), tuple(map(tree_from_json, arguments)))
+    return value
+
+
+def declare(graph: Graph, tree: Tree) -> Any:
+    """Add the tree's planes to a graph that has its inputs, and return the root's name."""
+    if not isinstance(tree, Call):
+        return tree
+    return FILTERS[tree.name].declare(graph, *(declare(graph, each) for each in tree.arguments))
+
+
+def filter_set(
+    inputs: Sequence[str], filters: Iterable[str] | None = None, returns: type = PLANE
+) -> gp.PrimitiveSetTyped:
+    """A DEAP primitive set on planes, which are float32 arrays.
+
+    Parameters
+    ----------
+    inputs : the names of the planes that a tree may read.
+    filters : the names of the primitives; by default the built-in ones.
+    returns : what a tree gives, if you will add primitives of further types.
+    """
+    pset = gp.PrimitiveSetTyped("filters", [PLANE] * len(inputs), returns)
+    pset.renameArguments(**{f"ARG{k}": name for k, name in enumerate(inputs)})
+    names = list(dict.fromkeys(BUILT_IN if filters is None else filters))
+    for name in names:
+        pset.addPrimitive(partial(run_primitive, name), FILTERS[name].arguments, PLANE, name)
+    for kind in dict.fromkeys(kind for name in names for kind in FILTERS[name].arguments):
+        for value in getattr(kind, "values", ()):
+            pset.addTerminal(value, kind)
+    return pset
+
+
+def tree_of(nodes: Iterable[gp.Primitive | gp.Terminal]) -> Tree:
+    """From a DEAP tree."""
+    stack: list[Tree] = []
+    for node in reversed(list(nodes)):
+        stack.append(Call(node.name, tuple(stack.pop() for _ in node.args)) if node.arity else node.value)
+    return stack[0]
+
+
+def evolve_trees(
+    losses: Callable[[list[Tree]], Iterable[float]],
+    pset: gp.PrimitiveSetTyped,
+    settings: EvolutionSettings,
+    seed: Seed = None,
+    callback: Callback | None = None,
+) -> list[tuple[Tree, float]]:
+    """The best distinct trees with their losses, best first. `losses` is given each distinct tree once."""
+    language = PsetLanguage(pset)
+    node = cache(language.node)
+
+    def of_population(population: Population) -> np.ndarray:
+        rows = range(len(population.lengths))
+        return np.fromiter(losses([tree_of(map(node, population.tree(k).tolist())) for k in rows]), float)
+
+    settings = EvolutionSettings.taken_from(settings, variation=settings.variation or VARIATION)
+    evolution = evolve_by(of_population, language, settings, seed=seed, callback=callback)
+    return [(tree_of(program), program.fitness.values[0]) for program in evolution.champions]
