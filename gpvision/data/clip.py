@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -16,6 +17,20 @@ from gpvision.errors import InputError
 log = logging.getLogger(__name__)
 
 DEFAULT_FPS = 25.0
+# A frame's quality is judged on a grid of this many patches of 3×3 pixels.
+PATCH_ROWS, PATCH_COLUMNS = 10, 12
+
+
+@lru_cache(maxsize=16)
+def patch_corners(shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and the columns that hold the patches' corners, two for each patch, each as a column."""
+
+    def along(side: int, count: int) -> np.ndarray:
+        span = min(2, side - 1)
+        starts = np.arange(1, 2 * count, 2) * (side - span) // (2 * count)
+        return np.add.outer(starts, (0, span)).reshape(-1, 1)
+
+    return along(shape[0], PATCH_ROWS), along(shape[1], PATCH_COLUMNS)
 
 
 @dataclass(frozen=True)
@@ -27,9 +42,26 @@ class Frame:
     pixels: np.ndarray
     clock: datetime | None = None
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The height and width to which boxes and masks refer."""
+        return self.pixels.shape[:2]
+
     def seconds(self, fps: float | None = None) -> float:
         """`time`, or for a frame that has none, the time that its number implies at `fps` or else 25."""
         return (self.number - 1) / (fps or DEFAULT_FPS) if self.time is None else self.time
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReducedFrame(Frame):
+    """A frame whose `pixels` were shrunk. That hides noise, so it keeps its own pixels at `patch_corners`."""
+
+    full_shape: tuple[int, int]
+    corners: np.ndarray
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.full_shape
 
 
 class Clip(ABC):

@@ -1,11 +1,14 @@
 """The connected regions of a mask."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import reduce
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, reduce
 
 import cv2
 import numpy as np
+from numba.extending import register_jitable
+
+from gpvision.jit import kernel
 
 Box = tuple[int, int, int, int]
 
@@ -50,25 +53,93 @@ def union(a: Box, b: Box) -> Box:
 
 def find_blobs(mask: np.ndarray, scores: np.ndarray | None = None, least_area: float = 0) -> list[Blob]:
     """The 8-connected regions of `least_area` pixels or more, from the top. `scores` is mask-shaped."""
-    if mask.dtype != np.uint8:
-        mask = mask.astype(bool, copy=False).view(np.uint8)
-    blobs = []
-    for left, top, band in _occupied_bands(mask):
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(band, connectivity=8)
-        for label in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] >= least_area) + 1:
-            x, y, width, height, area = stats[label].tolist()
-            score = 1.0
-            if scores is not None:
-                inside = labels[y : y + height, x : x + width] == label
-                score = float(scores[top + y : top + y + height, left + x : left + x + width][inside].max())
-            blobs.append(Blob(left + x, top + y, width, height, area, score))
-    return sorted(blobs, key=lambda blob: (blob.y, blob.x))
+    blobs = [blob for blob in Regions(mask).blobs() if blob.area >= least_area]
+    if scores is None:
+        return blobs
+    flagged = (mask != 0).view(np.uint8)
+    return [replace(blob, score=float(scores[blob.slices][blob.pixels_in(flagged)].max())) for blob in blobs]
 
 
-def _occupied_bands(mask: np.ndarray) -> Iterator[tuple[int, int, np.ndarray]]:
-    """Cut the mask at empty rows and trim each piece, since labelling costs as much on empty pixels."""
-    occupied = mask.max(axis=1) > 0
-    edges = np.flatnonzero(np.diff(occupied, prepend=False, append=False))
-    for top, bottom in edges.reshape(-1, 2).tolist():
-        columns = np.flatnonzero(mask[top:bottom].max(axis=0))
-        yield int(columns[0]), top, mask[top:bottom, columns[0] : columns[-1] + 1]
+class Regions:
+    """A mask's 8-connected regions, from the top, which can be measured as they will be in a larger frame."""
+
+    def __init__(self, mask: np.ndarray) -> None:
+        self._shape = mask.shape
+        self._runs = _runs(
+            np.ascontiguousarray(mask if mask.dtype == np.uint8 else (mask != 0).view(np.uint8))
+        )
+        own = _measured(self._runs, *map(_edges, mask.shape, mask.shape))
+        self._order = np.lexsort(own[:, :2].T)
+        self._own = own[self._order]
+
+    def blobs(self, shape: tuple[int, int] | None = None) -> list[Blob]:
+        """With `shape`, those of the mask as `nearest` enlarges it to that size, in the same order."""
+        if shape is None or shape == self._shape:
+            return [Blob(*row) for row in self._own.tolist()]
+        table = _measured(self._runs, *map(_edges, self._shape, shape))
+        return [Blob(*row) for row in table[self._order].tolist()]
+
+    def erase(self, mask: np.ndarray, indices: Sequence[int]) -> None:
+        for row, left, right, _ in self._runs[np.isin(self._runs[:, 3], self._order[indices])].tolist():
+            mask[row, left:right] = 0
+
+
+@lru_cache(maxsize=64)
+def _edges(side: int, enlarged: int) -> np.ndarray:
+    """Where each of `side` pixels begins once enlarged, and where the last ends."""
+    return np.searchsorted((2 * np.arange(enlarged) + 1) * side // (2 * enlarged), np.arange(side + 1))
+
+
+@kernel
+def _runs(mask: np.ndarray) -> np.ndarray:
+    """For each unbroken stretch of a row: the row, its start, its end, and its region's number from 0."""
+    runs, count, above = np.empty((np.count_nonzero(mask), 4), np.int32), 0, 0
+    for y in range(len(mask)):
+        row, first, x, occupied = mask[y], count, 0, np.uint8(0)
+        for i in range(len(row)):
+            occupied |= row[i]
+        while occupied and x < len(row):
+            left = x
+            while x < len(row) and row[np.uint32(x)]:
+                x += 1
+            if x > left:
+                # Until the end, the last column points to an earlier run of the region, or to the run itself.
+                runs[count] = y, left, x, count
+                while above < first and runs[above, 2] < left:
+                    above += 1
+                for other in range(above, first):
+                    if runs[other, 1] > x:
+                        break
+                    a, b = _root(runs, other), _root(runs, count)
+                    runs[max(a, b), 3] = min(a, b)
+                count += 1
+            x += 1
+        above = first
+    regions = 0
+    for run in range(count):
+        is_first = runs[run, 3] == run
+        runs[run, 3], regions = regions if is_first else runs[runs[run, 3], 3], regions + is_first
+    return runs[:count]
+
+
+@register_jitable
+def _root(runs: np.ndarray, run: int) -> int:
+    while runs[run, 3] != run:
+        runs[run, 3] = runs[runs[run, 3], 3]
+        run = runs[run, 3]
+    return run
+
+
+@kernel
+def _measured(runs: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Each region's x, y, width, height and area, where its pixels have those edges."""
+    table, count = np.empty((len(runs), 5), np.int64), 0
+    for run in range(len(runs)):
+        top, bottom = rows[runs[run, 0]], rows[runs[run, 0] + 1]
+        left, right, own = columns[runs[run, 1]], columns[runs[run, 2]], table[runs[run, 3]]
+        if runs[run, 3] == count:
+            own[0], own[1], own[2], own[4], count = left, top, 0, 0, count + 1
+        own[2] = max(own[0] + own[2], right) - min(own[0], left)
+        own[0], own[3] = min(own[0], left), bottom - own[1]
+        own[4] += (right - left) * (bottom - top)
+    return table[:count]

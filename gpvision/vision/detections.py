@@ -9,6 +9,7 @@ import numpy as np
 
 from gpvision.data.frames import Frame
 from gpvision.vision.blobs import Blob
+from gpvision.vision.planes.resampling import nearest
 
 
 @dataclass(eq=False, repr=False)
@@ -82,9 +83,9 @@ class Detections:
         return self._at_frame_size(self.heat)
 
     def _at_frame_size(self, plane: np.ndarray | None) -> np.ndarray:
-        shape = self.frame.pixels.shape[:2]
+        shape = self.frame.shape
         if plane is None:
             return np.zeros(shape, np.uint8)
-        if plane.shape == shape:
-            return plane
+        if plane.dtype == np.uint8:
+            return nearest(np.ascontiguousarray(plane), *shape)
         return cv2.resize(plane, shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from gpvision.data.frames import Clip, Frame
+from gpvision.data.clip import PATCH_COLUMNS, PATCH_ROWS, Clip, Frame, patch_corners
 from gpvision.jit import kernel
 from gpvision.vision.detections import Detections
 from gpvision.vision.events import SPAN_COLUMNS, span_row
@@ -15,12 +15,13 @@ from gpvision.vision.events import SPAN_COLUMNS, span_row
 log = logging.getLogger(__name__)
 
 # A frame is judged by this grid of patches, and by these ranks among them: 5%, 25% and 95%.
-ROWS, COLUMNS = 10, 12
+ROWS, COLUMNS = PATCH_ROWS, PATCH_COLUMNS
 LOW, QUARTILE, HIGH = 6, 30, 113
 # In grey levels. A frame that has this much is never dark or blank, whatever the camera usually shows.
 _ENOUGH_BRIGHTNESS, _ENOUGH_CONTRAST = 20.0, 4.0
 # Outages that are at most this many seconds apart are one.
 _GAP = 1.0
+_EVERY_CORNER = tuple(np.arange(2 * count).reshape(-1, 1) for count in (ROWS, COLUMNS))
 
 
 class Quality(NamedTuple):
@@ -35,7 +36,7 @@ class Quality(NamedTuple):
 
     @classmethod
     def of(cls, pixels: np.ndarray) -> Self:
-        return cls(*_quality(pixels))
+        return cls(*_quality(pixels, *patch_corners(pixels.shape)))
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class PictureCheck:
     @classmethod
     def learn(cls, frames: Iterable[np.ndarray]) -> Self:
         """Limits well beyond these usable BGR frames, so a camera may face a plain wall or a night sky."""
-        if not (qualities := list(map(_quality, frames))):
+        if not (qualities := list(map(Quality.of, frames))):
             return cls()
         brightness, contrast, noise = zip(*qualities, strict=True)
         least_contrast = min(_ENOUGH_CONTRAST, min(contrast) / 4) if min(contrast) > 1 else cls.least_contrast
@@ -57,7 +58,13 @@ class PictureCheck:
 
     def fault(self, pixels: np.ndarray) -> str | None:
         """Why a BGR frame is not usable: "dark", "blank" or "noisy". None if it is usable."""
-        brightness, contrast, noise = _quality(pixels)
+        return self._fault(*Quality.of(pixels))
+
+    def fault_at(self, corners: np.ndarray) -> str | None:
+        """The same, from a frame's pixels at `patch_corners`."""
+        return self._fault(*_quality(corners, *_EVERY_CORNER))
+
+    def _fault(self, brightness: float, contrast: float, noise: float) -> str | None:
         if brightness < self.least_brightness:
             return "dark"
         if noise > self.most_noise:
@@ -66,18 +73,16 @@ class PictureCheck:
 
 
 @kernel
-def _quality(pixels: np.ndarray) -> tuple[float, float, float]:
-    height, width, _ = pixels.shape
-    down, right = min(2, height - 1), min(2, width - 1)
+def _quality(pixels: np.ndarray, ys: np.ndarray, xs: np.ndarray) -> tuple[float, float, float]:
     levels, noises = np.empty(ROWS * COLUMNS, np.int16), np.empty(ROWS * COLUMNS, np.int16)
     for row in range(ROWS):
-        y = (2 * row + 1) * (height - down) // (2 * ROWS)
+        top, bottom = ys[2 * row, 0], ys[2 * row + 1, 0]
         for column in range(COLUMNS):
-            x = (2 * column + 1) * (width - right) // (2 * COLUMNS)
+            left, right = xs[2 * column, 0], xs[2 * column + 1, 0]
             level = noise = np.int64(0)
             for band in range(3):
-                falling = np.int64(pixels[y, x, band]) + np.int64(pixels[y + down, x + right, band])
-                rising = np.int64(pixels[y, x + right, band]) + np.int64(pixels[y + down, x, band])
+                falling = np.int64(pixels[top, left, band]) + np.int64(pixels[bottom, right, band])
+                rising = np.int64(pixels[top, right, band]) + np.int64(pixels[bottom, left, band])
                 level, noise = level + falling + rising, noise + abs(falling - rising)
             levels[row * COLUMNS + column], noises[row * COLUMNS + column] = level, noise
     low, high, usual = _ranked(levels, LOW), _ranked(levels, HIGH), _ranked(noises, QUARTILE)

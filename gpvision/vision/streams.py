@@ -35,6 +35,10 @@ class Stream(ABC):
     def feed(self, frame: Frame, search: Search = ANYTHING) -> list[Detections]:
         """Take the next frame, and return the answers that are ready: one for each frame, in order."""
 
+    def working_shape(self, shape: tuple[int, int]) -> tuple[int, int]:
+        """The size, at most their own, to which it shrinks frames of that height and width."""
+        return shape
+
     def finish(self, search: Search = ANYTHING) -> list[Detections]:
         """The answers that are still owed, by a stream that waits for a few more frames."""
         return []

@@ -3,12 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from gpvision.vision.blobs import Blob, find_blobs
+from gpvision.vision.blobs import Blob, Regions, find_blobs
+from gpvision.vision.planes.resampling import nearest
 
 
 @given(
     st.integers(0, 999),
-    st.sampled_from([0, 0.02, 0.2, 1]),
+    st.sampled_from([0, 0.02, 0.2, 0.45, 1]),
     st.sampled_from([bool, np.uint8, float]),
     st.integers(0, 3),
 )
@@ -22,6 +23,12 @@ def test_blobs_agree_with_scipy(seed, density, dtype, least_area):
         if (area := (labels == label).sum()) >= least_area
     }
     assert set(find_blobs(mask.astype(dtype), scores, least_area)) == expected
+
+
+@given(st.integers(0, 999), st.integers(12, 70), st.integers(17, 70))
+def test_a_small_masks_regions_are_measured_as_in_the_enlarged_one(seed, height, width):
+    mask = (np.random.default_rng(seed).random((12, 17)) < 0.3).view(np.uint8)
+    assert Regions(mask).blobs((height, width)) == find_blobs(nearest(mask, height, width))
 
 
 def test_the_score_is_1_without_scores():

@@ -66,6 +66,10 @@ class PixelStream(MaskStream):
         super().__init__(calibration)
         self.runtime, self._starts = runtime, starts
 
+    def working_shape(self, shape: tuple[int, int]) -> tuple[int, int]:
+        own = self.runtime.shape
+        return own if own[0] <= shape[0] and own[1] <= shape[1] else shape
+
     def mask_of(self, frame: np.ndarray) -> np.ndarray:
         if self._starts:
             self.runtime.set_states(best_start(self.runtime.graph, self.runtime.shape, self._starts, frame))

@@ -2,23 +2,24 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from gpvision.data.frames import DEFAULT_FPS, Clip, Frame
+from gpvision.data.clip import DEFAULT_FPS, Clip, Frame, ReducedFrame
 from gpvision.data.levels import choose_levels, is_deep
-from gpvision.data.pictures import as_bgr
+from gpvision.data.pictures import as_bgr, resized
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Method
 from gpvision.plugins.motion.calibration import Calibration
 from gpvision.vision.array_labels import LabelsLike, as_labels
-from gpvision.vision.blobs import Blob, find_blobs
+from gpvision.vision.blobs import Blob, Regions
 from gpvision.vision.detections import Detections
 from gpvision.vision.footage import Footage, VideoLike, as_clip, open_footage
+from gpvision.vision.planes.resampling import at_size
 from gpvision.vision.streams import ANYTHING, Search, Stream, VideoDetector
 from gpvision.vision.views import leading_up_to
 
@@ -34,30 +35,54 @@ class MaskStream(Stream):
     def __init__(self, calibration: Calibration | None = None) -> None:
         calibration = calibration or Calibration()
         self._levels, self._picture_check = calibration.levels, calibration.picture_check
+        self._ignored: np.ndarray | None = None
 
     def apply(self, frame: np.ndarray) -> np.ndarray:
         """A new 0/255 mask for the next grey or BGR frame, as OpenCV's subtractors give."""
+        frame = self._checked(frame)
+        return np.zeros(frame.shape[:2], np.uint8) if self.fault else self.mask_of(frame)
+
+    def feed(self, frame: Frame, search: Search = ANYTHING) -> list[Detections]:
+        """Masks and blobs are found at the working size, as they then cost nothing more in a large frame."""
+        if isinstance(frame, ReducedFrame):
+            pixels, self.fault = frame.pixels, self._picture_check.fault_at(frame.corners)
+        else:
+            pixels = self._checked(frame.pixels)
+        if self.fault:
+            return [Detections(frame, np.zeros((1, 1), np.uint8), fault=self.fault)]
+        # A zone's edge may run through a pixel of the working size.
+        whole = search.ignored is not None and pixels.shape[:2] == frame.shape
+        mask = self.mask_of(pixels if whole else at_size(pixels, self.working_shape(frame.shape)))
+        if search.ignored is not None:
+            if self._ignored is None:
+                self._ignored = resized(search.ignored.astype(np.float32), mask.shape) > 0
+            mask[self._ignored] = 0
+        if not (search.objects or search.least_area):
+            return [Detections(frame, mask)]
+        regions = Regions(mask)
+        blobs, own = regions.blobs(frame.shape), regions.blobs()
+        if small := [index for index, blob in enumerate(blobs) if blob.area < search.least_area]:
+            regions.erase(mask, small)
+            own = [each for each, blob in zip(own, blobs, strict=True) if blob.area >= search.least_area]
+            blobs = [blob for blob in blobs if blob.area >= search.least_area]
+        scores = self.confidences(own) if own else []
+        blobs = [Blob(*blob.box, blob.area, score) for blob, score in zip(blobs, scores, strict=True)]
+        return [Detections(frame, mask, blobs, self.classes_of(own) if own else None)]
+
+    def _checked(self, frame: np.ndarray) -> np.ndarray:
         if self._levels is None and is_deep(frame):
             self._levels = choose_levels([frame])
         frame = as_bgr(frame, self._levels)
         self.fault = self._picture_check.fault(frame)
-        return np.zeros(frame.shape[:2], np.uint8) if self.fault else self.mask_of(frame)
-
-    def feed(self, frame: Frame, search: Search = ANYTHING) -> list[Detections]:
-        mask, blobs = self.apply(frame.pixels), []
-        if search.ignored is not None:
-            mask[search.ignored] = 0
-        for blob in find_blobs(mask) if search.objects or search.least_area else ():
-            if blob.area >= search.least_area:
-                blobs.append(blob)
-            else:
-                mask[blob.slices][blob.pixels_in(mask)] = 0
-        scores = self.confidences(blobs) if blobs else []
-        blobs = [replace(blob, score=score) for blob, score in zip(blobs, scores, strict=True)]
-        return [Detections(frame, mask, blobs, fault=self.fault)]
+        return frame
 
     @abstractmethod
-    def mask_of(self, frame: np.ndarray) -> np.ndarray: ...
+    def mask_of(self, frame: np.ndarray) -> np.ndarray:
+        """The mask of the next usable frame, at that frame's size. `feed` gives it one of the working size."""
+
+    def classes_of(self, blobs: Sequence[Blob]) -> list[str] | None:
+        """The class of each blob of the last mask, if the detector knows classes."""
+        return None
 
     def confidences(self, blobs: Sequence[Blob]) -> list[float]:
         """How sure it is that each blob of the last mask is an object, from 0 to 1."""

@@ -137,10 +137,18 @@ def _above_zero(plane: np.ndarray) -> np.ndarray:
     values, mask = plane.ravel(), np.empty(plane.size, np.uint8)
     for i in range(len(values)):
         mask[i] = 255 if values[i] > 0 else 0
-    return mask.reshape((*plane.shape, 1))
+    return mask.reshape(plane.shape)
 
 
 def mask_above_zero(plane: np.ndarray, height: int, width: int) -> np.ndarray:
     """255 where the nearest pixel of the plane is above 0."""
-    mask = _above_zero(plane)
-    return (mask if plane.shape == (height, width) else _picked(mask, height, width, True))[..., 0]
+    return nearest(_above_zero(plane), height, width)
+
+
+def nearest(mask: np.ndarray, height: int, width: int) -> np.ndarray:
+    """A contiguous plane of bytes at another size, or itself at its own."""
+    return (
+        mask
+        if mask.shape == (height, width)
+        else _picked(mask.reshape(*mask.shape, 1), height, width, True)[..., 0]
+    )
