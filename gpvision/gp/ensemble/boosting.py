@@ -70,6 +70,7 @@ def evolve_team(
     pset: PrimitiveSets | Language | None = None,
     classify: bool | None = None,
     penalty_after: Callable[[list[Program], float], Penalty] | None = None,
+    start: Team | None = None,
 ) -> Team:
     """Evolve a team with one score: the log-odds that the target is true, or else the target itself.
 
@@ -84,6 +85,9 @@ def evolve_team(
     penalty_after : callable, optional
         Given the programs so far and the error left, which is the weighted sum of the squared steps that the next
         tree is to fit, it returns that tree's `penalty`, as a share of that error.
+    start : Team, optional
+        Its trees join the team first, with their limits, and `team_size` more are evolved. They may read only
+        inputs and primitives that this team has.
     """
     given = settings or TeamSettings()
     settings = TeamSettings.parse(
@@ -100,8 +104,8 @@ def evolve_team(
     targets, rng = np.asarray(targets, np.float64), np.random.default_rng(seed)
     objective = Objective(targets, sample_weights(weights, len(targets)), classify, settings.ridge)
     cases, penalties = cases_for(language, cases), penalty_after or (lambda *_: penalty)
-    team = _boost(cases, objective, settings, member, penalties, rng, pset=language, callback=callback)
-    if settings.team_size == 1:
+    team = _boost(cases, objective, settings, member, penalties, rng, start, pset=language, callback=callback)
+    if len(team.programs) == 1:
         return team
     parsimony = settings.team_parsimony + (0 if classify else settings.relative_parsimony)
     return shrunk(team, cases, objective, parsimony, settings.max_nodes)
@@ -114,19 +118,24 @@ def _boost(
     member: EvolutionSettings,
     penalty_after: Callable[[list[Program], float], Penalty | None],
     rng: np.random.Generator,
+    start: Team | None,
     **options: Any,
 ) -> Team:
     targets, weights, classify, _ = objective
     extremes = cases.extremes() if isinstance(cases, Cases) and not classify else np.array([-np.inf, np.inf])
     limits_of = partial(_limits, settings.fitness, None if classify else extremes)
-    programs: list[Program] = []
-    evolutions: list[Evolution] = []
-    limits = np.empty((settings.team_size, 2), np.float32)
-    features = np.empty((settings.team_size, len(targets)), np.float32)
+    programs = [Program.parse(str(each), options["pset"], 0.0) for each in start.programs] if start else []
+    given, count = len(programs), len(programs) + settings.team_size
+    limits, features = np.empty((count, 2), np.float32), np.empty((count, len(targets)), np.float32)
+    # The bias comes first, then one weight a program.
+    coefficients = np.r_[start.bias[0], start.weights[:, 0]].astype(np.float64) if start else np.zeros(1)
+    if start:
+        limits[:given] = start.limits
+        features[:given] = clipped(outputs_of(programs, options["pset"], cases), start.limits)
+    evolutions = [Evolution.of_given(*each) for each in zip(programs, limits, strict=False)]
     with stopwatch() as elapsed:
-        # The bias comes first, then one weight a program.
-        coefficients, scores, _ = objective.fit(features[:0], np.zeros(1))
-        for index in range(settings.team_size):
+        coefficients, scores, _ = objective.fit(features[:given], coefficients)
+        for index in range(given, count):
             steps, emphasis = (
                 _newton_steps(scores, targets, weights) if classify else (targets - scores, weights)
             )
@@ -134,7 +143,7 @@ def _boost(
             sample, steps = cases if isinstance(rows, slice) else cases.take(rows), steps[rows]
             if settings.max_seconds:
                 seconds_left = max(settings.max_seconds - elapsed(), 1e-9)
-                member = replace(member, max_seconds=seconds_left / (settings.team_size - index))
+                member = replace(member, max_seconds=seconds_left / (count - index))
             penalty = penalty_after(programs, (emphasis * steps**2).sum())
             evolution = _evolve_member(sample, steps, emphasis, member, seed=rng, penalty=penalty, **options)
             outputs = evolution.best(cases, settings.threads)

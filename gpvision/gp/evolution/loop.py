@@ -120,15 +120,24 @@ def evolve_by(
     *,
     seed: Seed = None,
     callback: Callback | None = None,
+    start: Sequence[Any] = (),
 ) -> Evolution:
-    """As `evolve`, for trees that the caller runs and scores itself. `losses` is given each distinct tree once."""
+    """As `evolve`, for trees that the caller runs and scores itself. `losses` is given each distinct tree once.
+
+    The DEAP trees of `start` join the first generation, as far as they fit.
+    """
     if settings.selection == "lexicase" or set(settings.objectives) - {"loss", "size"}:
         raise InputError(
             "these trees are scored as a whole, so they allow no lexicase and no further fitness"
         )
     with stopwatch() as elapsed:
-        scorer = FunctionScorer(language, losses)
-        return _Search(scorer, settings, np.random.default_rng(seed), None).run(elapsed, callback)
+        search = _Search(FunctionScorer(language, losses), settings, np.random.default_rng(seed), None)
+        assert search.state.population is not None
+        for row, tree in enumerate(
+            [each for each in start if len(each) <= settings.max_size][: settings.population]
+        ):
+            search.state.population.put(row, language.encode(tree))
+        return search.run(elapsed, callback)
 
 
 class _Search:

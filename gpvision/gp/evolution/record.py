@@ -45,6 +45,12 @@ class Evolution:
     tradeoffs: list[Program] = field(default_factory=list)
     objectives: np.ndarray | None = None
 
+    @classmethod
+    def of_given(cls, program: Program, limits: np.ndarray) -> "Evolution":
+        """For a team's program that was not evolved here: one generation, of that tree alone."""
+        row = 0, 0, program.loss, program.loss, len(program), len(program), 1
+        return cls([program], [program], np.array([row], float), np.array([[*limits, 1, 0]], np.float32))
+
     @property
     def best(self) -> Program:
         return self.champions[0]

@@ -90,14 +90,29 @@ def tree_of(nodes: Iterable[gp.Primitive | gp.Terminal]) -> Tree:
     return stack[0]
 
 
+def nodes_of(tree: Tree, pset: gp.PrimitiveSetTyped) -> list[gp.Primitive | gp.Terminal]:
+    """As a DEAP tree has them."""
+    if not isinstance(tree, Call):
+        return [pset.mapping[str(tree)]]
+    nodes = [pset.mapping[tree.name]]
+    for kind, argument in zip(nodes[0].args, tree.arguments, strict=True):
+        is_value = not isinstance(argument, Call | str)
+        nodes += [gp.Terminal(argument, False, kind)] if is_value else nodes_of(argument, pset)
+    return nodes
+
+
 def evolve_trees(
     losses: Callable[[list[Tree]], Iterable[float]],
     pset: gp.PrimitiveSetTyped,
     settings: EvolutionSettings,
     seed: Seed = None,
     callback: Callback | None = None,
+    start: Sequence[Tree] = (),
 ) -> list[tuple[Tree, float]]:
-    """The best distinct trees with their losses, best first. `losses` is given each distinct tree once."""
+    """The best distinct trees with their losses, best first. `losses` is given each distinct tree once.
+
+    The trees of `start` join the first generation.
+    """
     language = PsetLanguage(pset)
     node = cache(language.node)
 
@@ -106,5 +121,6 @@ def evolve_trees(
         return np.fromiter(losses([tree_of(map(node, population.tree(k).tolist())) for k in rows]), float)
 
     settings = EvolutionSettings.taken_from(settings, variation=settings.variation or VARIATION)
-    evolution = evolve_by(of_population, language, settings, seed=seed, callback=callback)
+    first = [nodes_of(tree, pset) for tree in start]
+    evolution = evolve_by(of_population, language, settings, seed=seed, callback=callback, start=first)
     return [(tree_of(program), program.fitness.values[0]) for program in evolution.champions]

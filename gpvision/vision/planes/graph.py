@@ -156,6 +156,11 @@ class Graph:
         level = SCALAR if last == "mean" else self[source].level + _LEVEL_STEPS[last]
         return self._add(Plane(name or f"{source}_{last}", last, level, (source,)))
 
+    def at_level(self, source: str, level: int) -> str:
+        """That plane, halved or doubled as often as it takes."""
+        steps = level - self[source].level
+        return self.apply("halve " * steps + "double " * -steps, source) if steps else source
+
     def decide(self, name: str, where: str, otherwise: str, inputs: Iterable[str]) -> str:
         return self._add(Plane(name, "decide", self[otherwise].level, (where, otherwise, *inputs)))
 
@@ -214,7 +219,7 @@ class Graph:
                     each,
                     inputs=tuple(each.inputs),
                     weights=tuple(each.weights),
-                    taps=tuple(map(tuple, each.taps)),
+                    taps=tuple((*tap,) for tap in each.taps),
                 )
                 for each in given
             )
