@@ -1,6 +1,7 @@
 """The plane graph as C99."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -14,14 +15,15 @@ from gpvision.vision.planes.store import buffers
 _VALUES_A_LINE = 100
 
 
-def source(pipeline: Pipeline) -> str:
+def source(pipeline: Pipeline, template: str = "detector.c.jinja", **parts: Any) -> str:
     slots = buffers(pipeline.planes, pipeline.outputs, {plane.name: plane.level for plane in pipeline.planes})
     levels = list({slots[plane.name]: plane.level for plane in pipeline.planes}.values())
     states, settings = pipeline.planes_of("state"), pipeline.settings_in_use
     # Last declared first, so that a chain of delays shifts without losing a link.
     moved = [each for each in reversed(states) if slots[each.name] != slots[each.inputs[0]]]
     return pipeline.render(
-        "detector.c.jinja",
+        template,
+        **parts,
         teams=c.definitions(pipeline.teams),
         functions=["\n".join(lines) for plane in pipeline.planes if (lines := [*_function(plane, pipeline)])],
         statements=[line for plane in pipeline.planes for line in _statements(plane, slots[plane.name])],

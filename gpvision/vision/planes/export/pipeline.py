@@ -38,6 +38,8 @@ class Pipeline:
     picture_check: PictureCheck = field(default_factory=PictureCheck)
     # How frames of more than 8 bits are scaled.
     levels: Levels | None = None
+    # Planes that a template other than the detector's reads, beside `output`.
+    more_outputs: tuple[str, ...] = ()
 
     @cached_property
     def _narrowed(self) -> dict[str, Team]:
@@ -45,7 +47,7 @@ class Pipeline:
 
     @property
     def outputs(self) -> list[str]:
-        return [self.output, *self.matching] if len(self.starts) > 1 else [self.output]
+        return [self.output, *self.more_outputs, *(self.matching if len(self.starts) > 1 else ())]
 
     @cached_property
     def planes(self) -> list[Plane]:
@@ -79,10 +81,12 @@ class Pipeline:
         ]
 
     def render(self, template: str, **parts: Any) -> str:
-        from jinja2 import Environment, PackageLoader, StrictUndefined  # Applying a model needs none.
+        """`template` is a path from this folder or from `vision`."""
+        # Applying a model needs no Jinja.
+        from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
         environment = Environment(
-            loader=PackageLoader(__package__, "."),
+            loader=ChoiceLoader([PackageLoader(each, ".") for each in (__package__, "gpvision.vision")]),
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,

@@ -4,6 +4,7 @@ import base64
 import textwrap
 import zlib
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -14,10 +15,11 @@ from gpvision.vision.planes.export.pipeline import Pipeline, variable
 from gpvision.vision.planes.graph import FOLDS, NEIGHBOURS, Plane
 
 
-def source(pipeline: Pipeline) -> str:
+def source(pipeline: Pipeline, template: str = "detector.py.jinja", **parts: Any) -> str:
     states, starts = pipeline.planes_of("state"), filter(None, pipeline.first_states)
     return pipeline.render(
-        "detector.py.jinja",
+        template,
+        **parts,
         teams=python.definitions(pipeline.teams),
         statements=[line for plane in pipeline.planes for line in _statements(plane, pipeline)],
         states={plane.name: (plane.level, variable(plane.inputs[0])) for plane in states},
