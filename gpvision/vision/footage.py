@@ -1,8 +1,9 @@
 """Footage: a clip with its labels, from files or from arrays."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
@@ -35,6 +36,8 @@ class Footage:
     split: tuple[list[int], range] | None = None
     # The stretches of frames in which something happens, by position from 1, where the labels list them.
     spans: list[range] | None = None
+    # Reads the labels again, for those classes alone.
+    reread: Callable[[tuple[str, ...]], Labels] | None = None
     _memo: Memo = field(default_factory=Memo, init=False)
 
     def __post_init__(self) -> None:
@@ -57,6 +60,16 @@ class Footage:
         """A few labelled frames that show an object, and so surely have a usable picture."""
         numbers = evenly(self.labels.numbers, 4 * SAMPLE_FRAMES) if self.labels else []
         return evenly([number for number in numbers if len(self.labelled.boxes(number))], SAMPLE_FRAMES)
+
+    def by_class(self, classes: Sequence[str]) -> dict[str, Labels]:
+        """The labels of each of those classes that has any object."""
+        if len(classes) == 1 and self.labels:
+            return {classes[0]: self.labels}
+        found = {}
+        for name in classes:
+            with suppress(InputError):
+                found |= {name: self.reread((name,))} if self.reread else {}
+        return found
 
     def with_levels(self, levels: Levels | None) -> "Footage":
         return (
@@ -84,7 +97,8 @@ def open_footage(
     clip = View(open_clip(source), shape=size[::-1]) if size else open_clip(source)
     if labels is None and not has_own_labels(source):
         raise InputError(f"{clip.name}: has no labels; give them with --labels")
-    return Footage(clip, read_labels(labels or Path(source), clip, classes or None, strict=strict))
+    read = partial(read_labels, labels or Path(source), clip)
+    return Footage(clip, read(classes or None, strict=strict), reread=read)
 
 
 def evenly(numbers: Any, count: int) -> list[int]:

@@ -65,6 +65,20 @@ class Team:
         evolutions = [evolution for team in teams for evolution in team.evolutions]
         return cls(programs, np.vstack([team.limits for team in teams]), weights, bias, evolutions)
 
+    def blended(self, other: "Team", share: float) -> "Team":
+        """The team whose scores lie `share` of the way to the other's. A program that both have counts once."""
+        keys = [(str(program), *limits) for program, limits in zip(self.programs, self.limits, strict=True)]
+        weights, parts = list((1 - share) * self.weights), [self]
+        for program, limits, weight in zip(other.programs, other.limits, share * other.weights, strict=True):
+            if (key := (str(program), *limits)) in keys:
+                weights[keys.index(key)] += weight
+            else:
+                own = Program.parse(str(program), self.language, 0.0)
+                parts.append(Team.alone(own, Evolution.of_given(own, limits), limits))
+                weights.append(weight)
+        bias = (1 - share) * self.bias + share * other.bias
+        return replace(Team.joined(parts, np.array(weights), bias), smaller=self.smaller)
+
     @property
     def language(self) -> Language:
         return self.programs[0].language

@@ -1,19 +1,26 @@
 """The recommended motion detector: teams of small evolved programs decide each pixel."""
 
 import math
-from collections.abc import Sequence
-from typing import Annotated, Self
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field
 
 from gpvision.data.frames import DEFAULT_FPS
 from gpvision.errors import InputError
+from gpvision.gp import Team
 from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.gp.ensemble.linear import expit
+from gpvision.harness.models import load_model
 from gpvision.jit import stopwatch
-from gpvision.plugins.motion.calibration import Calibration, labelled_sides
-from gpvision.plugins.motion.cues import HABITS, cue_graph
+from gpvision.plugins.motion.calibration import labelled_sides
+from gpvision.plugins.motion.classes import BlobClassifier, Sighting
+from gpvision.plugins.motion.cues import USUAL, cue_graph
 from gpvision.plugins.motion.detector import ForegroundDetector, MaskStream
 from gpvision.plugins.motion.learning.augmentation import augment
 from gpvision.plugins.motion.learning.outlining import outlined
@@ -21,22 +28,28 @@ from gpvision.plugins.motion.learning.training_clip import TrainingClip
 from gpvision.settings import Positive
 from gpvision.vision.blobs import Blob
 from gpvision.vision.footage import Footage, evenly
-from gpvision.vision.pixels.labelled import LabelledFrame
-from gpvision.vision.pixels.learner import Effort, PixelLearner, PixelTeams
+from gpvision.vision.pixels.labelled import LabelledFrame, Truth
+from gpvision.vision.pixels.learner import OWN_SIZE, Effort, PixelLearner, PixelTeams
+from gpvision.vision.pixels.sampling import PixelSample
+from gpvision.vision.planes.deciding import Decider
 from gpvision.vision.planes.export.pipeline import Pipeline
 from gpvision.vision.planes.graph import VERDICT, Graph
 from gpvision.vision.planes.resampling import mask_above_zero
 from gpvision.vision.planes.runtime import Runtime, States
 
+SHIPPED = Path(__file__).with_name("general") / "pretrained.gpv"
 MOST_WORKING_PIXELS = 4_000_000
 # The usual working size, and the most to which it grows so that objects are `LEAST_SIDE` pixels across.
 WORKING_PIXELS, LEAST_SIDE = (120_000, 1_000_000), 4
+# A detector for any camera shrinks frames by the whole factor that brings them nearest to this.
+ANY_CAMERA_PIXELS = 60_000
 # Training memory is bounded by these, however long the clips are.
 MOST_EXAMPLES, CLIP_BYTES = 100, 350 * 2**20
+LEAST_EXAMPLES, VARIED_WEIGHT, BASE_SHARE, REDRAFT = 24, 1.0, 0.3, False
 # A stopped object is kept for this many times the longest labelled stay, and for no less than these seconds.
 PATIENCE_FACTOR, LEAST_PATIENCE = 4, 30.0
 # F is highest where pixels are flagged at odds a little below even.
-LENIENCY = 0.3
+LENIENCY = 0.1
 # The draft only has to keep objects out of the backgrounds.
 DRAFT = {"scout": Effort(0.15, nodes=0), "coarse": Effort(0.2, nodes=0)}
 FINAL = {"scout": Effort(0.4), "coarse": Effort(1.0, nodes=3), "fine": Effort(0.8)}
@@ -62,27 +75,34 @@ def best_start(graph: Graph, shape: tuple[int, int], starts: Sequence[States], f
 class PixelStream(MaskStream):
     """Begins with the one of `starts` that best fits the first usable frame."""
 
-    def __init__(self, runtime: Runtime, starts: Sequence[States], calibration: Calibration) -> None:
-        super().__init__(calibration)
-        self.runtime, self._starts = runtime, starts
+    def __init__(self, model: "PixelDetector", fps: float | None) -> None:
+        super().__init__(model.calibration)
+        self._model, self._fps, self._starts = copy(model), fps, model.starts_
+        self._shape = model.shape
 
     def working_shape(self, shape: tuple[int, int]) -> tuple[int, int]:
-        own = self.runtime.shape
+        own = self._shape = self._model.working_shape(shape) if self._shape == OWN_SIZE else self._shape
         return own if own[0] <= shape[0] and own[1] <= shape[1] else shape
 
     def mask_of(self, frame: np.ndarray) -> np.ndarray:
         if self._starts:
+            self.working_shape((frame.shape[0], frame.shape[1]))
+            self.runtime = self._model.runtime([VERDICT], self._shape, self._fps)
             self.runtime.set_states(best_start(self.runtime.graph, self.runtime.shape, self._starts, frame))
             self._starts = ()
         self.runtime.feed(frame)
-        self._frame_shape = frame.shape[:2]
-        return mask_above_zero(self.runtime[VERDICT], *self._frame_shape)
+        self._frame, self._mask = frame, mask_above_zero(self.runtime[VERDICT], *frame.shape[:2])
+        return self._mask
+
+    def classes_of(self, blobs: Sequence[Blob]) -> list[str] | None:
+        classifier = self._model.classifier
+        return classifier(self._frame, self._mask, blobs) if classifier else None
 
     def confidences(self, blobs: Sequence[Blob]) -> list[float]:
         verdict = self.runtime[VERDICT]
 
         def covering(start: int, length: int, axis: int) -> slice:
-            zoom = verdict.shape[axis] / self._frame_shape[axis]
+            zoom = verdict.shape[axis] / self._mask.shape[axis]
             return slice(int(start * zoom), math.ceil((start + length) * zoom))
 
         # The mean log-odds. The highest are as high in a few leaves as in a car.
@@ -107,6 +127,10 @@ class PixelDetector(ForegroundDetector, PixelLearner):
     """Frames are shrunk by a whole factor to at most this many pixels. By default 120,000, or up to a million if
     the labelled objects would be under 4 pixels across."""
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.classifier: BlobClassifier | None = None
+
     def default_planes(self) -> Graph:
         return cue_graph()
 
@@ -117,11 +141,20 @@ class PixelDetector(ForegroundDetector, PixelLearner):
         with stopwatch() as elapsed:
             footage = self.calibrate(footage)
             clips = self._begin_with(footage)
-            self.learn_stages(self._replayed(clips, rng), DRAFT, elapsed, rng, later=FINAL.values())
+            self.teams = dict(self.first_teams())
+            if not self.teams or REDRAFT:
+                self.learn_stages(self._replayed(clips, rng), DRAFT, elapsed, rng, later=FINAL.values())
             final = {name: FINAL.get(name, Effort()) for name in self.graph.names_of("decide")}
-            self.learn_stages(self._replayed(clips, rng, augmented=True), final, elapsed, rng)
+            self._labelled = sum(len(clip.truths) for clip in clips)
+            copies = max(1, LEAST_EXAMPLES // self._labelled)
+            self.learn_stages(self._replayed(clips, rng, copies), final, elapsed, rng)
+        self.classifier = BlobClassifier.learn(self._sightings(footage, clips))
         self.limit_noise(footage)
         return self
+
+    def first_teams(self) -> Mapping[str, Decider]:
+        """Those of the detector that training builds on, if any."""
+        return {}
 
     def _begin_with(self, footage: Sequence[Footage]) -> list[TrainingClip]:
         """Choose the working size, read the clips at that size, and learn what needs no team."""
@@ -135,12 +168,12 @@ class PixelDetector(ForegroundDetector, PixelLearner):
                 f"{first.name}: the labels have only one class, as no labelled frame shows an object"
             )
         self.stay_ = max(clip.longest_stay() / (clip.fps or self.fps_) for clip in clips)
-        habits = dict.fromkeys(HABITS.values(), np.full(1, 0.1))
+        habits = dict.fromkeys(USUAL, np.full(1, 0.1))
         self.starts_: list[States] = [clip.background(self.graph) | habits for clip in clips]
         return clips
 
     def _replayed(
-        self, clips: list[TrainingClip], rng: np.random.Generator, *, augmented: bool = False
+        self, clips: list[TrainingClip], rng: np.random.Generator, copies: int = 0
     ) -> list[LabelledFrame]:
         """The labelled frames as the teams so far meet them. `starts_` learn what is usual on the way."""
         examples = []
@@ -150,9 +183,27 @@ class PixelDetector(ForegroundDetector, PixelLearner):
             start.update(habits)
             met = outlined(met, self.graph, settings)
             examples += met
-            if augmented:
-                examples += [augment(example, met[rng.integers(len(met))], rng) for example in met]
+            varied = (augment(example, met[rng.integers(len(met))], rng) for example in met * copies)
+            examples += [replace(example, weight=VARIED_WEIGHT / copies) for example in varied]
         return examples
+
+    def _sightings(self, footage: Sequence[Footage], clips: Sequence[TrainingClip]) -> Iterator[Sighting]:
+        for each, clip in zip(footage, clips, strict=True):
+            by_class, stream = each.by_class(self.classes), self.stream(clip.fps)
+            for number, frame in clip.frames.items() if by_class else ():
+                mask = stream.mask_of(frame)
+                for name, labels in by_class.items():
+                    if number in clip.truths and number in labels.numbers:
+                        yield Sighting(
+                            frame, mask, name, Truth.of(labels.mask(number), self.shape).objects > 0.5
+                        )
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | ({"classifier": vars(self.classifier)} if self.classifier else {})
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.classifier = BlobClassifier(**state["classifier"]) if "classifier" in state else None
+        return super().restore(state)
 
     def _shrinking(self, footage: Sequence[Footage]) -> int:
         shape = footage[0].clip.shape
@@ -169,13 +220,22 @@ class PixelDetector(ForegroundDetector, PixelLearner):
         most_frames = CLIP_BYTES // (3 * math.prod(self.shape) * clips)
         return TrainingClip(footage, numbers, self.shape, most_frames, self.calibration.picture_check)
 
+    def working_shape(self, shape: tuple[int, ...]) -> tuple[int, int]:
+        """The height and width at which frames of that shape are looked at."""
+        if self.shape != OWN_SIZE:
+            return self.shape
+        factor = max(
+            1, int(math.sqrt(shape[0] * shape[1] / (self.working_pixels or ANY_CAMERA_PIXELS)) + 0.5)
+        )
+        return max(1, shape[0] // factor), max(1, shape[1] // factor)
+
     def scalars(self, fps: float | None = None) -> dict[str, float]:
         seconds = self.absorb_after or max(LEAST_PATIENCE, PATIENCE_FACTOR * self.stay_)
         leniency = LENIENCY + math.log(self.sensitivity / (1 - self.sensitivity))
         return {"pace": self.fps_ / (fps or self.fps_), "patience": seconds * self.fps_, "leniency": leniency}
 
     def stream(self, fps: float | None = None) -> PixelStream:
-        return PixelStream(self.runtime([VERDICT], fps=fps), self.starts_, self.calibration)
+        return PixelStream(self, fps)
 
 
 class MotionDetector(PixelDetector, PixelTeams):
@@ -204,6 +264,57 @@ class MotionDetector(PixelDetector, PixelTeams):
     team_size: TeamSize = 18
     """Trees in the main team. The scout has two fifths as many, and the last team four fifths."""
 
+    from_scratch: bool = False
+    """Whether to start without the trees of the pretrained detector, as is also done under `max_nodes`."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._base: MotionDetector | None = None
+
+    def building_on(self, base: "MotionDetector") -> Self:
+        """Make `fit` start from that detector's trees, in the place of the pretrained one's."""
+        self._base = base
+        return self
+
+    @property
+    def has_base(self) -> bool:
+        return not (self.from_scratch or self.max_nodes)
+
+    @property
+    def evolved_teams(self) -> dict[str, Team]:
+        return {name: team for name, team in self.teams.items() if isinstance(team, Team)}
+
+    def first_teams(self) -> dict[str, Team]:
+        if not self.has_base:
+            return {}
+        base = self._base or _shipped()
+        own = self.graph.planes
+        fits = set(self.primitives or ()) >= set(base.primitives or ()) and all(
+            name in own and (own[name] == plane or set(own[name].inputs) > set(plane.inputs))
+            for name, plane in base.graph.planes.items()
+        )
+        return base.evolved_teams if fits else {}
+
+    def start_of(self, stage: str) -> Team | None:
+        return self.first_teams().get(stage)
+
+    def learn(
+        self, stage: str, pixels: PixelSample, efforts: list[Effort], seconds: float, rng: np.random.Generator
+    ) -> Team:
+        team, start = super().learn(stage, pixels, efforts, seconds, rng), self.start_of(stage)
+        return team.blended(start, BASE_SHARE) if start and BASE_SHARE else team
+
+    @staticmethod
+    def pretrained(**settings: Any) -> "MotionDetector":
+        """The detector that comes with gpvision. It needs no labels, and starts on any camera.
+
+        Parameters
+        ----------
+        **settings
+            `sensitivity`, `absorb_after` or `working_pixels`.
+        """
+        return MotionDetector.parse(settings).restore(_shipped().state())
+
     def pipeline(self) -> Pipeline:
         return Pipeline(
             self.graph,
@@ -220,7 +331,7 @@ class MotionDetector(PixelDetector, PixelTeams):
 
     def verify(self) -> None:
         height, width = self.shape
-        if min(height, width) < 1 or height * width > 2 * MOST_WORKING_PIXELS:
+        if (min(height, width) < 1 and self.shape != OWN_SIZE) or height * width > 2 * MOST_WORKING_PIXELS:
             raise InputError(f"its working size of {width}×{height} is impossible")
         super().verify()
         if not self.starts_:
@@ -228,6 +339,11 @@ class MotionDetector(PixelDetector, PixelTeams):
         for start in self.starts_:
             for name, values in start.items():
                 np.broadcast_to(values, self.graph[name].shape(self.shape))
+
+
+@cache
+def _shipped() -> MotionDetector:
+    return load_model(SHIPPED)
 
 
 Best = MotionDetector

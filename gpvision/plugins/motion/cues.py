@@ -10,15 +10,19 @@ from collections.abc import Iterable
 from gpvision.plugins.motion.windows.motion_value import GREY
 from gpvision.vision.planes.graph import NEIGHBOURS, SCALAR, VERDICT, Graph
 
-FULL, HALF = 0, 1
+FULL, HALF, QUARTER, EIGHTH = range(4)
 # BT.601's colour differences, in 256ths of blue, green and red.
 BLUE, RED = (127, -84, -43), (-21, -106, 127)
 # Brightness, and the blue and red differences from it, with their backgrounds.
 COLOURS = {"grey": "back_grey", "blue": "back_blue", "red": "back_red"}
 # For some cues, the state that holds their usual size at each pixel.
 HABITS = {"differs": "usual_grey", "hue": "usual_hue", "change": "usual_change", "texture": "usual_texture"}
+# All that a detector learns to be usual at a place.
+USUAL = (*HABITS.values(), "usual_patch", "restless")
 # The frames for which a found patch must look the same to count as standing still.
 SETTLING_FRAMES = 6
+# A detector without a stored background starts so: no frame is familiar, so the first becomes the background.
+COLD_START = {"familiar": 2.0} | dict.fromkeys(USUAL, 0.1)
 
 # The cues that show an object as a whole, and those that are only worth a close look.
 _BROAD = ("odd", "odd_grey", "odd_hue", "odd_motion", "odd_texture", "hue", "sudden", "beyond", "new_edges")
@@ -30,6 +34,7 @@ def cue_graph() -> Graph:
     _declare_memory(graph)
     _declare_light(graph)
     _declare_cues(graph)
+    _declare_context(graph)
     _declare_decisions(graph)
     _declare_updates(graph)
     return graph
@@ -43,9 +48,12 @@ def _declare_memory(graph: Graph) -> None:
     graph.apply("halve", graph.channel("full_blue", *BLUE), "blue")
     graph.apply("halve", graph.channel("full_red", *RED), "red")
     graph.state("back_grey", FULL)
-    for name in ("back_blue", "back_red", *HABITS.values(), "recent", "busy", "waited", "held_look", "stood"):
+    for name in ("back_blue", "back_red", *HABITS.values(), "recent", "held_look", "stood", "hidden"):
         graph.state(name, HALF)
-    graph.state("reach", HALF + 2)
+    for name in ("busy", "waited", "proven", "restless", "usual_patch", "highest", "lowest"):
+        graph.state(name, QUARTER)
+    for name in ("reach", "rim_gained", "rim_changed"):
+        graph.state(name, EIGHTH)
     graph.state("last_lit", HALF, "lit")
     graph.state("last_motion", HALF, "motion")
     graph.state("last_gain", SCALAR, "gain")
@@ -63,7 +71,7 @@ def _declare_light(graph: Graph) -> None:
     # One step of a robust fit a frame: cells that are busy, blown out or far from the last gain count little.
     miss = f"(({now} - last_gain * {back}) / (last_gain * {back} + 16) * 8 * started)"
     exposed = f"(0.01 if max({now}, {back}) > 240 else 1)"
-    graph.map("trust", f"(1.01 - {graph.apply('halve halve', 'busy')}) / (1 + {miss} * {miss}) * {exposed}")
+    graph.map("trust", f"(1.01 - {graph.apply('halve', 'busy')}) / (1 + {miss} * {miss}) * {exposed}")
     gain = f"{mean('trusted_now', f'trust * ({now} + 1)')} / {mean('trusted_back', f'trust * ({back} + 1)')}"
 
     # Each cell votes on whether it stands out from its surroundings in the same way, so no object prevails.
@@ -109,6 +117,7 @@ def _declare_cues(graph: Graph) -> None:
 
     # These two ignore light that changes smoothly across the picture.
     graph.map("texture", f"abs(brighter - {graph.apply('avg', 'brighter')}) * 4")
+    graph.map("unshaded", f"abs(ratio - {graph.apply('avg', 'ratio')}) * 4")
     for name in ("lit", "back_grey_halve"):
         graph.apply("max", name)
         graph.apply("min", name)
@@ -131,6 +140,24 @@ def _declare_cues(graph: Graph) -> None:
     graph.map("full_odd", f"max(full_differs / (full_differs + 3 * {usual} + 0.1) * 2, {odd_hue})")
 
 
+def _declare_context(graph: Graph) -> None:
+    """Cues of whole patches, in which ripples and noise cancel, and of how far the background can be trusted."""
+    brighter, lit = (graph.apply("halve", name) for name in ("brighter", "lit"))
+    graph.map("patch", f"abs({graph.apply('avg', brighter)})")
+    graph.map("odd_patch", "patch / (patch + 3 * usual_patch + 0.06) * 2")
+    outside = f"clip(max({lit} - highest, lowest - {lit}) * 8, -2, 2)"
+    graph.map("outside", f"{outside} if started > restart else odd_patch - 1")
+    graph.map("stir", f"min({graph.apply('halve', 'motion')} * 2, 1)")
+    graph.map("odd_stir", "stir / (stir + restless + 0.05) * 2")
+    # From -1 for a ghost, whose outline is only in the background, to 1 for an object, which brings its own.
+    graph.map("solid", "rim_gained / (rim_changed + 0.004)")
+    graph.map("ghostly", "max(-solid, 0)")
+    # The same everywhere: how much of the picture moves or differs, as when the camera shakes or a cloud passes.
+    for name, cue in (("all_moving", "motion"), ("all_differing", "differs")):
+        capped = graph.map(f"capped_{cue}", f"min({graph.apply('halve halve', cue)} * 4, 1)")
+        graph.map(name, f"0 * reach + {graph.apply('mean', capped)}")
+
+
 def _unlike(earlier: str, earlier_gain: str, at_first: str) -> str:
     """The change since an earlier plane, whether or not this pixel shared in the change of light."""
     least = f"min(abs(lit - {earlier}), abs(lit * (gain / max({earlier_gain}, 0.1)) - {earlier}))"
@@ -146,8 +173,17 @@ def _declare_decisions(graph: Graph) -> None:
         _BROAD, "halve", "halve avg", "halve max", "halve min", "halve halve avg", "halve halve halve avg"
     )
     wide += around(["ratio", "edges", "usual_grey"], "halve", "halve halve avg")
+    wide += [
+        "odd_patch",
+        "outside",
+        *around(["odd_patch", "outside", "odd_stir", "restless"], "avg", "halve avg"),
+    ]
+    wide += ["restless", "ghostly", "all_moving", "all_differing"]
+    wide += around(["motion", "unshaded"], "halve", "halve halve avg")
+    # Shadows lie under their objects.
+    wide += around(around(["ratio", "new_edges"], "halve avg"), "above", "below")
     near = [*_BROAD, *_CLOSE, "usual_grey", *around([*_BROAD, "ratio"], "avg", "max", "min")]
-    graph.map("everywhere", "busy_halve + 1")
+    graph.map("everywhere", "busy + 1")
     graph.decide("scout", "everywhere", "everywhere", wide)
 
     # Scores are log-odds, and the maps that later teams see are a quarter of them, clipped.
@@ -168,7 +204,7 @@ def _declare_decisions(graph: Graph) -> None:
     guesses += around(["found"], "halve avg", "halve avg avg", "halve halve avg")
     guesses += around(["found_halve_avg"], *NEIGHBOURS)
     sharp = ["full_brighter", "full_differs", "full_odd", *around(["full_differs"], "avg")]
-    graph.decide("fine", "doubtful", "guess", [*guesses, *sharp, *near])
+    graph.decide("fine", "doubtful", "guess", [*guesses, *sharp, *near, "odd_patch", "restless"])
     graph.map(VERDICT, f"{graph.apply('avg', 'fine')} + leniency")
 
 
@@ -179,11 +215,11 @@ def _declare_holding(graph: Graph) -> None:
     and runs down slowly, so that another object may pass in front.
     """
     # Objects arrive gradually. What a knock or a lamp brings at once must fade, like a new background's ghosts.
-    busy = graph.apply("halve halve", "busy")
+    busy = graph.apply("halve", "busy")
     graph.map("next_reach", f"{graph.apply('max', busy)} if started > 0 else 1")
     arrived = graph.apply("mean", graph.map("arrived", f"max({busy} - reach, 0)"))
     graph.map("next_upset", f"75 if {arrived} > 0.08 * max(pace, 1) else max(upset - pace, 0)")
-    graph.map("settling", "0 if max(next_upset, youth - 0.02) > 0 else pace")
+    graph.map("settling", "0 if max(next_upset, youth - 0.1) > 0 else pace")
 
     look, count = "(differs + hue / 4)", "max(stood, -64 * stood)"
     same = f"abs({look} - held_look) < 0.2 * held_look - 0.03"
@@ -191,7 +227,7 @@ def _declare_holding(graph: Graph) -> None:
     graph.map("next_stood", f"min({count} + settling, {2 * SETTLING_FRAMES}) if {same} else ({waning})")
     anew = f"held_look if next_stood < 0 else ({look} if coarse > 1.5 else 0)"
     graph.map("next_held_look", f"held_look + 0.05 * ({look} - held_look) if next_stood > 0 else ({anew})")
-    held = f"{graph.apply('avg', 'next_stood')} > {SETTLING_FRAMES}"
+    held = f"max({graph.apply('avg', 'next_stood')} - {SETTLING_FRAMES}, hidden) > 0"
     graph.map("bounded", f"4 if {held} else clip(coarse, -4, 4)")
 
 
@@ -206,12 +242,22 @@ def _declare_updates(graph: Graph) -> None:
     graph.map("next_last_slow_gain", "slow_gain + (gain - slow_gain) * min(0.05 * pace, 1)")
     followed = "recent_gain + (gain - recent_gain) * min(0.2 * pace, 1)"
     graph.map("next_recent_gain", f"{followed} if started > restart else gain")
-    graph.map("next_busy", "1 if found_max > 0 else 0")
+    graph.map("next_busy", f"1 if {graph.apply('halve', 'found_max')} > -0.2 else 0")
     graph.map("next_waited", "waited + pace if busy > 0 else waited * 0.9")
-    rate = "(0.2 if waited > patience else (1 - max(busy, next_busy)) * 0.05)"
-    haste = "(next_youth * (1 - 0.6 * busy) if next_youth > 0.03 else 0)"
-    graph.map("learning", f"min({rate} * pace + {haste}, 1)")
-    followed = "recent + (lit - recent) * min((0.04 if next_busy > 0 else 0.2) * pace, 1)"
+    _declare_ghosts(graph)
+    # Leaves that were taken for objects would never be learnt. They are long busy, and stir as they always do.
+    usual = f"abs({graph.apply('avg', 'odd_stir')} - 0.9) < 0.25"
+    leafy = f"(clip(4 * restless - 0.6, 0, 1) if {usual} else 0) * clip(waited / 20 - 0.5, 0, 1)"
+    # While the light changes, its shadows come and go, and the background must keep up.
+    graph.map("free_rate", "0.04 + min(abs(gain / slow_gain - 1), 0.1)")
+    free = "free_rate * (1 - max(busy, next_busy))"
+    rate = f"(0.2 if waited > patience else max({free}, 0.08 * {leafy}))"
+    haste = "(next_youth * (1 - busy * (0.6 + 0.4 * proven)) if next_youth > 0.03 else 0)"
+    graph.map("patch_learning", f"min(max({rate}, 0.5 * ghost) * pace + {haste}, 1)")
+    graph.apply("double", "patch_learning", "learning")
+    # Where training never saw behind an object, the stored background shows the object, until that is a ghost.
+    graph.map("next_hidden", "0 if max(learning - 0.15 * min(pace, 4), restart) > 0 else hidden")
+    followed = "recent + (lit - recent) * min((0.04 if found_max > 0 else 0.2) * pace, 1)"
     graph.map("next_recent", f"{followed} if started > restart else lit - brighter / 4")
 
     # Steps are limited, so that a background follows the median rather than the mean.
@@ -222,6 +268,38 @@ def _declare_updates(graph: Graph) -> None:
         ("red", "learning * 8 * clip(redder, -0.5, 0.5)"),
     ):
         graph.map(f"next_{COLOURS[colour]}", f"{colour} if restart > 0 else {COLOURS[colour]} + {step}")
-    for cue, habit in HABITS.items():
+    graph.map("habit_limit", "max(0.05 * pace, next_youth)")
+    for cue, habit in (*HABITS.items(), ("patch", "usual_patch")):
+        rate = "patch_learning" if cue == "patch" else "learning"
         step = f"(min({cue}, 2 * {habit} + 0.05) - {habit})"
-        graph.map(f"next_{habit}", f"{habit} + min(learning, 0.1) * 0.4 * {step}")
+        graph.map(f"next_{habit}", f"{habit} + min({rate}, habit_limit) * 0.4 * {step}")
+    # The range of a patch's brightness widens at once, and narrows slowly.
+    for name, outwards in (("highest", ">"), ("lowest", "<")):
+        rate = f"min(patch_learning * (10 if lit_halve {outwards} {name} else 0.2 + ghost), 1)"
+        graph.map(f"next_{name}", f"{name} + (lit_halve - {name}) * ({rate} if started > restart else 1)")
+    # Unlike the habits, this learns under objects too, so leaves that were taken for one still become known.
+    rate = "min(max(0.01 * pace, next_youth / 4), 1)"
+    graph.map("next_restless", f"restless + (stir - restless) * {rate}")
+
+
+def _declare_ghosts(graph: Graph) -> None:
+    """A ghost is the place that an object has left, while the background still shows the object.
+
+    Along the rim of what was found, an object adds edges to the background and a ghost takes them away. That
+    evidence spreads from frame to frame, until it is pooled over the whole blob.
+    """
+    graph.map("rim_edges", "clip(new_edges, -0.5, 0.5) if min(found_max, -found_min) > 0 else 0")
+    gained = graph.apply("halve halve", "rim_edges")
+    for name, evidence in (("rim_gained", gained), ("rim_changed", f"abs({gained})")):
+        spread = graph.apply("avg avg", name)
+        graph.map(
+            f"next_{name}", f"({spread} + ({evidence} - {spread}) * min(0.1 * pace, 0.5)) * (1 - restart)"
+        )
+    # A background that the frames have long agreed with is given up less readily.
+    # One that they never agreed with yields to whatever stays.
+    limit = "(2 if waited > 50 else -0.15) if abs(proven) < 0.15 else -0.15 - 0.4 * max(proven, 0)"
+    lost = f"{graph.apply('double', 'solid')} < ({limit})"
+    still = "motion_halve < 0.1 + restless * max(-solid_double, 0)"
+    graph.map("ghost", f"(next_busy if {still} else 0) if {lost} else 0")
+    agreed = "proven + (1 - proven) * min(0.04 * pace, 1) * (1 - max(busy, next_busy))"
+    graph.map("next_proven", f"0 if max(restart, ghost) > 0 else {agreed}")

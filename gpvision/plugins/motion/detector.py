@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -128,7 +129,8 @@ class ForegroundDetector(Method, VideoDetector):
         given: Any = list(frames) if isinstance(frames, Iterator) else frames
         if masks is not None:
             clip = as_clip(given, fps)
-            return self.fit_footage([Footage(clip, as_labels(masks, clip, self.classes))])
+            reread = partial(as_labels, masks, clip) if isinstance(masks, str | PathLike) else None
+            return self.fit_footage([Footage(clip, as_labels(masks, clip, self.classes), reread=reread)])
         if isinstance(given, str | PathLike):
             return self.fit_footage([open_footage(Path(given), None, self.classes)])
         if isinstance(given, Sequence) and given and all(isinstance(each, Footage) for each in given):

@@ -11,6 +11,7 @@ from gpvision.data.labels.formats import files_around
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Dataset
 from gpvision.harness.paths import DataPath
+from gpvision.plugins.motion.general.scenes import Scenes
 from gpvision.settings import Count, Natural, Positive
 from gpvision.vision.footage import Footage, open_footage
 
@@ -22,11 +23,14 @@ __all__ = ["Footage", "GeneratedScene", "MotionDataset", "Video", "Window"]
 
 
 class MotionDataset(Dataset):
-    protocol: Literal["few-labels", "cutouts", "events"] = "few-labels"
-    """few-labels scores every pixel of the later frames; cutouts is the paper's measure; events counts
+    protocol: Literal["few-labels", "no-labels", "cutouts", "events"] = "few-labels"
+    """few-labels scores every pixel of the later frames, and no-labels does so without training on the scene;
+    cutouts is the paper's measure; events counts
     objects and false events on a long generated scene."""
     labelled_frames: Count = 25
     """Under few-labels, how many labelled frames a method gets."""
+    pretraining: Scenes | None = None
+    """Other scenes, on which the pretrained detector is evolved anew, since the shipped one may know this one."""
     boxes_only: bool = False
     """Under few-labels, whether a method gets boxes in place of masks."""
     relit: bool = False

@@ -77,6 +77,12 @@ class Subtractor(ForegroundDetector):
         self.start_afresh()
         return self
 
+    def untuned(self) -> Self:
+        """Ready without labels: OpenCV's defaults, shadows as background, and a median filter of 5 pixels."""
+        self.chosen, self.cleaning = (500, 1.0), Cleaning(shadows_move=False, median=5)
+        self.start_afresh()
+        return self
+
     def _trial(self, footage: Footage, settings: tuple[int, float]) -> dict[Cleaning, Confusion]:
         def run() -> dict[Cleaning, Confusion]:
             labelled, subtractor = set(footage.labelled.numbers), self._fresh(*settings)

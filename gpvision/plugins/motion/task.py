@@ -21,9 +21,14 @@ _TRAIN_OPTIONS = ("labels", "classes", "background")
 class MotionTask(Task["Footage", "ForegroundDetector"]):
     """Find the pixels of the moving objects that matter in a video."""
 
-    datasets: ClassVar = {"video": f"{_PACKAGE}.footage:Video", "scene": f"{_PACKAGE}.footage:GeneratedScene"}
+    datasets: ClassVar = {
+        "video": f"{_PACKAGE}.footage:Video",
+        "scene": f"{_PACKAGE}.footage:GeneratedScene",
+        "scenes": f"{_PACKAGE}.general.scenes:Scenes",
+    }
     methods: ClassVar = {
         "best": f"{_PACKAGE}.best:MotionDetector",
+        "pretrained": f"{_PACKAGE}.general.pretraining:Pretrained",
         "paper": f"{_PACKAGE}.paper:Paper",
         "threshold": f"{_PACKAGE}.paper:Threshold",
         "boosting": f"{_PACKAGE}.boosted:Boosted",
@@ -46,9 +51,15 @@ methods:
         from gpvision.plugins.motion.cutout_protocol import run_cutouts
         from gpvision.plugins.motion.evaluation.event_protocol import run_events
         from gpvision.plugins.motion.evaluation.few_labels import run_few_labels
+        from gpvision.plugins.motion.evaluation.no_labels import run_no_labels, run_pretraining
 
-        protocols = {"few-labels": run_few_labels, "cutouts": run_cutouts, "events": run_events}
-        return protocols[job.dataset.protocol](job)
+        protocols = {
+            "few-labels": run_few_labels,
+            "no-labels": run_no_labels,
+            "cutouts": run_cutouts,
+            "events": run_events,
+        }
+        return run_pretraining(job) if isinstance(job.data, list) else protocols[job.dataset.protocol](job)
 
     def fit(self, new_method: Callable[[], Any], data: "Footage", dataset: Any) -> "ForegroundDetector":
         labels = data.labelled.as_boxes() if dataset.boxes_only else data.labelled

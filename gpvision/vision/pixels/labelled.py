@@ -38,3 +38,5 @@ class LabelledFrame:
     frame: np.ndarray
     states: States
     truth: Truth
+    # How much each of its pixels counts.
+    weight: float = 1.0

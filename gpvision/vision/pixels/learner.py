@@ -24,8 +24,6 @@ from gpvision.vision.planes.deciding import Decider
 from gpvision.vision.planes.graph import VERDICT, Graph
 from gpvision.vision.planes.runtime import Runtime
 
-# The most pixels that a stage learns from.
-STAGE_PIXELS = 60_000
 # The working shape of a model that takes each frame at its own size.
 OWN_SIZE = (0, 0)
 _FROM_JSON = core_schema.no_info_after_validator_function(Graph.from_json, core_schema.list_schema())
@@ -45,6 +43,8 @@ class PixelLearner(Method):
 
     # How many false pixels beside an object are as bad as one far from any.
     stray_weight: ClassVar[float] = 1.0
+    # The most pixels that a stage learns from.
+    stage_pixels: ClassVar[int] = 60_000
 
     planes: Annotated[Graph, GetPydanticSchema(lambda *_: _FROM_JSON)] | None = None
     """The graph of planes and decisions, in the place of the method's own."""
@@ -96,7 +96,7 @@ class PixelLearner(Method):
         for index, (stage, effort) in enumerate(efforts.items()):
             where, _, *inputs = self.graph[stage].inputs
             runtime_for = partial(self.runtime, [where, *inputs], memory=False)
-            most = round(STAGE_PIXELS * min(1, 0.3 + effort.trees))
+            most = round(self.stage_pixels * min(1, 0.3 + effort.trees))
             pixels = sample_pixels(runtime_for, self.graph[stage], examples, most, self.stray_weight, rng)
             if len(pixels.truth):
                 self.teams[stage] = self.learn(stage, pixels, coming[index:], elapsed(), rng)
@@ -118,6 +118,10 @@ class PixelTeams(PixelLearner, TeamSettings):
     parsimony: NonNegative = 1e-4
     round_cases: Count | None = 4096
     stop_at: float | None = None
+
+    def start_of(self, stage: str) -> Team | None:
+        """The trees that a stage's team has before any is evolved."""
+        return None
 
     def stage_settings(self, efforts: list[Effort], seconds: float) -> TeamSettings:
         """For the first of the stages that are left. Nodes and time that a team did not use pass to the rest."""
@@ -152,6 +156,7 @@ class PixelTeams(PixelLearner, TeamSettings):
                 names=self.graph[stage].inputs[2:],
                 seed=rng,
                 callback=advance,
+                start=self.start_of(stage),
                 penalty_after=plane_charge(self.graph, stage, self.teams, self.plane_price, pixels.at_stake),
             )
 

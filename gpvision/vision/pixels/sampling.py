@@ -55,7 +55,7 @@ def sample_pixels(
         stray = widened(objects, 1 + (2 * STRAY_DISTANCE >> plane.level)).ravel()[places[rows]] == 0
         tables.append(sample.columns.take(rows, axis=1))
         truths.append(covered[rows] / known[rows])
-        weights.append(known[rows] / odds[rows] * np.where(stray, stray_weight, 1))
-    at_stake = sum(float(example.truth.objects.sum()) for example in examples) * 4.0**-plane.level
+        weights.append(known[rows] / odds[rows] * np.where(stray, stray_weight, 1) * example.weight)
+    at_stake = sum(each.weight * float(each.truth.objects.sum()) for each in examples) * 4.0**-plane.level
     cases = Cases.of(np.hstack(tables).T)
     return PixelSample(cases, np.concatenate(truths), np.concatenate(weights), at_stake)

@@ -1,14 +1,20 @@
 """The few-label protocol: learn from a few early frames, then answer for every pixel of the later ones."""
 
+import json
 from dataclasses import replace
 
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Job, Outcome
+from gpvision.plugins.motion.best import MotionDetector
+from gpvision.plugins.motion.detector import ForegroundDetector
 from gpvision.plugins.motion.evaluation.event_protocol import objects_flagged
 from gpvision.plugins.motion.evaluation.scoring import LIGHTS, error_sheet, tally
+from gpvision.plugins.motion.general.pretraining import Pretrained
 from gpvision.threads import one_thread
 from gpvision.vision.footage import Footage, evenly
 from gpvision.vision.views import View
+
+_evolved: dict[str, Pretrained] = {}
 
 
 def split_of(footage: Footage, count: int) -> tuple[list[int], list[int]]:
@@ -44,7 +50,27 @@ def training_part(footage: Footage, count: int = 25, boxes_only: bool = False) -
 
 def run_few_labels(job: Job) -> Outcome:
     footage, count = job.data, job.dataset.labelled_frames
-    model = job.new_method().fit([training_part(footage, count, job.dataset.boxes_only)])
+    method = job.new_method()
+    if job.dataset.pretraining and isinstance(method, MotionDetector) and method.has_base:
+        method.building_on(base_for(job, Pretrained(random_state=job.seed)))
+    return scored_outcome(job, method.fit([training_part(footage, count, job.dataset.boxes_only)]))
+
+
+def base_for(job: Job, method: Pretrained) -> Pretrained:
+    """That method, evolved on the dataset's `pretraining` scenes. A process does so once for all its jobs."""
+    scenes = job.dataset.pretraining
+    if scenes is None:
+        raise InputError("name the other scenes to evolve on under `pretraining`")
+    if (own := getattr(job.dataset, "path", None)) in scenes.folders():
+        raise InputError(f"pretraining: has the scene that is scored; add {own.name} to its `without`")
+    key = json.dumps([scenes.settings(), method.settings()])
+    if key not in _evolved:
+        _evolved[key] = method.fit(scenes.load())
+    return _evolved[key]
+
+
+def scored_outcome(job: Job, model: ForegroundDetector) -> Outcome:
+    footage, count = job.data, job.dataset.labelled_frames
     _, scored = split_of(footage, count)
     # The first frame loads the kernels, which is no part of the frame rate.
     next(model.predict(footage.clip))

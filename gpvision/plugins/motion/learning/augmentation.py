@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from gpvision.data.pictures import resized
-from gpvision.plugins.motion.cues import BLUE, COLOURS, HABITS, RED
+from gpvision.plugins.motion.cues import BLUE, COLOURS, RED, USUAL
 from gpvision.plugins.motion.windows.motion_value import GREY
 from gpvision.vision.pixels.labelled import LabelledFrame, widened
 
@@ -16,13 +16,14 @@ LIGHT_CHANGE = 0.35
 # In grey levels.
 MOST_NOISE = 4.0
 MOST_HABIT, LEAST_CONTRAST = 2.5, 0.55
+_RANGE = ("highest", "lowest")
 _GREY = np.array(GREY, np.float32) / 256
 
 
 def augment(example: LabelledFrame, other: LabelledFrame, rng: np.random.Generator) -> LabelledFrame:
     """`other` is another example of the same clip."""
     # What was held would give the answer away.
-    example = replace(example, states=example.states | {"stood": np.zeros(1)})
+    example = replace(example, states=example.states | {"stood": np.zeros(1), "hidden": np.zeros(1)})
     example = _in_stale_light(example, rng)
     if rng.random() < GHOST_SHARE:
         example = _with_ghosts(example, other)
@@ -31,9 +32,9 @@ def augment(example: LabelledFrame, other: LabelledFrame, rng: np.random.Generat
     example = _faded(example, np.float32(LEAST_CONTRAST ** rng.random()))
     noise = rng.standard_normal(example.frame.shape, np.float32) * (MOST_NOISE * rng.random() ** 2)
     # In a wind, or after objects that were missed, more counts as usual than did in training.
-    habits = {name: example.states[name] * np.float32(MOST_HABIT ** rng.random()) for name in HABITS.values()}
+    habits = {name: example.states[name] * np.float32(MOST_HABIT ** rng.random()) for name in USUAL}
     noisy = cv2.add(example.frame, noise, dtype=cv2.CV_8U)
-    return LabelledFrame(noisy, example.states | habits, example.truth)
+    return replace(example, frame=noisy, states=example.states | habits)
 
 
 def _in_stale_light(example: LabelledFrame, rng: np.random.Generator) -> LabelledFrame:
@@ -49,6 +50,8 @@ def _in_stale_light(example: LabelledFrame, rng: np.random.Generator) -> Labelle
     gain = np.exp(smooth_noise(int(2 ** rng.uniform(1, 4.5)), grey.shape) + by_tone).astype(np.float32)
     states["back_grey"] = np.minimum(grey * gain, 255)
     states["recent"] = states["recent"] * resized(gain, states["recent"].shape) ** np.float32(0.3)
+    for name in _RANGE:
+        states[name] = states[name] * resized(gain, states[name].shape)
     for name in ("back_blue", "back_red"):
         shape = states[name].shape
         states[name] = states[name] * resized(gain, shape) + 8 * smooth_noise(3, shape)
@@ -57,9 +60,9 @@ def _in_stale_light(example: LabelledFrame, rng: np.random.Generator) -> Labelle
 
 def _faded(example: LabelledFrame, contrast: np.float32) -> LabelledFrame:
     """Everything has less contrast than the overall light suggests, as in haze or under a bright sky at dusk."""
-    names = (*COLOURS.values(), *HABITS.values(), "last_lit", "last_motion", "recent")
+    names = (*COLOURS.values(), *USUAL, "last_lit", "last_motion", "recent", *_RANGE)
     states = example.states | {name: example.states[name] * contrast for name in names}
-    return LabelledFrame(cv2.convertScaleAbs(example.frame, alpha=float(contrast)), states, example.truth)
+    return replace(example, frame=cv2.convertScaleAbs(example.frame, alpha=float(contrast)), states=states)
 
 
 def _with_ghosts(example: LabelledFrame, other: LabelledFrame) -> LabelledFrame:
@@ -86,5 +89,5 @@ def _repainted(example: LabelledFrame, rng: np.random.Generator) -> LabelledFram
     frame += cover[..., np.newaxis] * (((grey + shift)[..., np.newaxis] + tints).clip(0, 255) - frame)
     # The last frame showed them in that colour too, as far as they were found.
     last, busy = example.states["last_lit"], example.states["busy"]
-    last = last + busy * resized(frame @ _GREY - grey, last.shape) / 128
+    last = last + resized(busy, last.shape) * resized(frame @ _GREY - grey, last.shape) / 128
     return replace(example, frame=frame.round().astype(np.uint8), states=example.states | {"last_lit": last})

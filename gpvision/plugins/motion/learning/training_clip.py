@@ -1,13 +1,15 @@
 """A training clip in memory, and running the planes through it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from gpvision.data.pictures import resized
 from gpvision.errors import InputError
 from gpvision.harness.progress import track
-from gpvision.plugins.motion.cues import COLOURS, HABITS
+from gpvision.plugins.motion.cues import USUAL
+from gpvision.plugins.motion.learning.first_background import first_background
 from gpvision.vision.footage import Footage, evenly
 from gpvision.vision.outages import PictureCheck
 from gpvision.vision.pixels.labelled import LabelledFrame, Truth, widened
@@ -17,7 +19,8 @@ from gpvision.vision.planes.resampling import at_size
 from gpvision.vision.planes.runtime import Runtime, States
 from gpvision.vision.views import LEAD, leading_up_to
 
-BACKGROUND_FRAMES, FALLBACK_FRAMES = 25, 9
+# The labelled frames that the first background is made of, and others from all through the clip.
+BACKGROUND_FRAMES, SPREAD_FRAMES = 25, 15
 
 
 class TrainingClip:
@@ -27,14 +30,17 @@ class TrainingClip:
         self, footage: Footage, numbers: list[int], shape: tuple[int, int], most: int, check: PictureCheck
     ) -> None:
         clip, labels, self.shape, self.fps = footage.clip, footage.labels, shape, footage.clip.fps
-        leads = (leading_up_to(clip, numbers, lead) for lead in range(LEAD, 0, -5))
+        leads = (leading_up_to(clip, numbers, lead) for lead in range(3 * LEAD, 0, -5))
         wanted = next((each for each in leads if len(each) <= most), leading_up_to(clip, numbers, 2))
-        self.frames = {
+        spread = evenly(clip.numbers(), SPREAD_FRAMES)
+        frames = {
             each.number: at_size(each.pixels, shape)
-            for each in track(clip.read(wanted), "reading", len(wanted))
+            for each in track(clip.read(wanted.union(spread)), "reading", len(wanted))
             # A detector never meets the others. Where the user has labelled one, or chosen a clip, it is kept.
             if each.number in numbers or not check.fault(each.pixels)
         }
+        self.frames = {number: frame for number, frame in frames.items() if number in wanted}
+        self._unlabelled = [frames[number] for number in spread if number in frames and number not in numbers]
         self.truths = {}
         for number in filter(self.frames.__contains__, numbers):
             mask = labels.mask(number) if labels else np.zeros(shape, np.uint8)
@@ -52,26 +58,10 @@ class TrainingClip:
         return int(longest)
 
     def background(self, graph: Graph) -> States:
-        """The median of the labelled frames' static pixels, in one light. Other frames fill what none shows."""
-        runtime = Runtime(graph, COLOURS, self.shape, memory=False)
-        numbers = evenly(list(self.truths), BACKGROUND_FRAMES) + evenly(list(self.frames), FALLBACK_FRAMES)
-        stacks: dict[str, list[np.ndarray]] = {colour: [] for colour in COLOURS}
-        weights = []
-        for number in dict.fromkeys(numbers):
-            runtime.feed(self.frames[number])
-            for colour, stack in stacks.items():
-                stack.append(runtime[colour].copy())
-            truth = self.truths.get(number)
-            weight = np.where(widened(truth.objects, 7) > 0, 1e-4, 1) if truth else np.full(self.shape, 0.01)
-            weights.append(weight.astype(np.float32))
-        sparse = np.array(stacks["grey"])[:, ::4, ::4] + 1
-        gains = np.median(sparse / np.median(sparse, axis=0), axis=(1, 2))
-        return {
-            COLOURS[colour]: _weighted_median(
-                np.dstack(stack) / gains, np.dstack([resized(each, stack[0].shape) for each in weights])
-            )
-            for colour, stack in stacks.items()
-        }
+        labelled = [
+            (self.frames[n], self.truths[n].objects) for n in evenly(list(self.truths), BACKGROUND_FRAMES)
+        ]
+        return first_background(graph, labelled, self._unlabelled)
 
     def replay(
         self, graph: Graph, start: States, settings: Mapping[str, float], teams: Mapping[str, Decider]
@@ -90,17 +80,18 @@ class TrainingClip:
                 following = int(labelled.searchsorted(number))
                 runtime.set_states({"busy": np.any(covered[max(following - 1, 0) : following + 1], axis=0)})
             if number in self.truths:
-                examples.append(LabelledFrame(frame, runtime.states(), self.truths[number]))
+                states = runtime.states()
+                examples.append(LabelledFrame(frame, states, _unless(states["hidden"], self.truths[number])))
             runtime.feed(frame)
             likenesses.append(runtime["likeness"].item())
-        habits = {name: plane for name, plane in runtime.states().items() if name in HABITS.values()}
+        habits = {name: plane for name, plane in runtime.states().items() if name in USUAL}
         familiar = max(0.25, 0.75 * float(np.quantile(likenesses, 0.1)))
         return examples, habits | {"familiar": np.full(1, familiar)}
 
 
-def _weighted_median(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Along the last axis."""
-    order = values.argsort(axis=-1)
-    below = np.take_along_axis(weights, order, -1).cumsum(axis=-1)
-    middle = (below < below[..., -1:] / 2).sum(axis=-1, keepdims=True)
-    return np.take_along_axis(values, np.take_along_axis(order, middle, -1), -1)[..., 0].astype(np.float32)
+def _unless(hidden: np.ndarray, truth: Truth) -> Truth:
+    """Where the background itself shows the object, no cue can, so there is nothing to learn."""
+    if not hidden.any():
+        return truth
+    shown = 1 - widened(resized(hidden, truth.known.shape), 3)
+    return replace(truth, objects=truth.objects * shown, known=truth.known * shown)

@@ -1,0 +1,99 @@
+"""Evolving a detector on many scenes, each of which it meets as a new camera: with no stored background."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+
+from gpvision.data.frames import DEFAULT_FPS
+from gpvision.data.pictures import resized
+from gpvision.gp.ensemble.boosting import TeamSize
+from gpvision.harness.progress import track
+from gpvision.jit import stopwatch
+from gpvision.plugins.motion.best import DRAFT, FINAL, MotionDetector
+from gpvision.plugins.motion.calibration import Calibration
+from gpvision.plugins.motion.cues import COLD_START
+from gpvision.plugins.motion.general.excerpts import SHAPE, Excerpt, excerpts_of, varied
+from gpvision.plugins.motion.learning.augmentation import augment
+from gpvision.settings import Count, Natural, NonNegative
+from gpvision.vision.footage import Footage
+from gpvision.vision.outages import PictureCheck
+from gpvision.vision.pixels.labelled import LabelledFrame, Truth, widened
+from gpvision.vision.pixels.learner import Effort
+
+# Of an excerpt: the frames before the first example, and the frames for each example.
+_WARM_UP, _SPACING = 12, 20
+# F counts an error against the area of a scene's objects. Below this share of the frame, that stops growing.
+_SMALL_AREA = 0.015
+# In seconds. With the usual factor of four, an object that stops is kept for two minutes.
+_STAY = 30.0
+# Only a frame that is all but black, flat or drowned in noise is unusable, as nothing is known of the camera.
+_PICTURE_CHECK = PictureCheck(least_brightness=8.0, least_contrast=1.0, most_noise=0.6)
+
+
+class Pretrained(MotionDetector):
+    """The teams of `best`, evolved on many scenes for a camera that they have never seen."""
+
+    stage_pixels = 200_000
+    stray_weight = 1.5
+
+    from_scratch: bool = True
+    team_size: TeamSize = 24
+    generations: Natural | None = 80
+    round_cases: Count | None = 8192
+    plane_price: NonNegative = 5e-3
+
+    def fit_footage(self, footage: Sequence[Footage]) -> Self:
+        return self.fit_excerpts([excerpts_of(each) for each in footage])
+
+    def fit_excerpts(self, scenes: Sequence[Sequence[Excerpt]]) -> Self:
+        """What the backgrounds hold depends on the teams, so each round learns from what the last one left."""
+        self.parse(self.settings())
+        rng = np.random.default_rng(self.random_state)
+        self.begin()
+        self.fps_, self.stay_ = DEFAULT_FPS, _STAY
+        self.starts_ = [{name: np.full(1, value) for name, value in COLD_START.items()}]
+        excerpts = [excerpt for scene in scenes for excerpt in scene]
+        guests = [each for each in excerpts if not each.rough] or excerpts
+
+        def copies(originals: Sequence[Excerpt]) -> Iterator[Excerpt]:
+            return (varied(each, guests[rng.integers(len(guests))], rng) for each in originals)
+
+        with stopwatch() as elapsed:
+            firsts = [scene[0] for scene in scenes]
+            draft = {name: Effort(2 * effort.trees, 0) for name, effort in DRAFT.items()}
+            self.learn_stages(self._examples(firsts, rng), draft, elapsed, rng, later=FINAL.values())
+            examples = self._examples(excerpts, rng)
+            self.learn_stages(examples, draft, elapsed, rng, later=FINAL.values())
+            examples += [augment(each, each, rng) for each in examples[::3]]
+            examples += self._examples(copies([*excerpts, *firsts]), rng)
+            self.learn_stages(examples, FINAL, elapsed, rng)
+        # Without the records of their evolutions, the teams load in a few milliseconds.
+        self.teams = {
+            name: replace(team, evolutions=[], smaller=[]) for name, team in self.evolved_teams.items()
+        }
+        self.calibration = Calibration(picture_check=_PICTURE_CHECK)
+        self.start_afresh()
+        return self
+
+    def _examples(self, excerpts: Iterable[Excerpt], rng: np.random.Generator) -> list[LabelledFrame]:
+        return [example for each in track(excerpts, "replaying", None) for example in self._met_in(each, rng)]
+
+    def _met_in(self, excerpt: Excerpt, rng: np.random.Generator) -> list[LabelledFrame]:
+        """Some labelled frames, as the teams so far meet them. Without teams, the labels say what is busy."""
+        runtime = self.runtime(self.graph.states, SHAPE, self.fps_ / excerpt.pace)
+        runtime.set_states(self.starts_[0])
+        labelled = [k for k, (_, mask) in enumerate(excerpt.shots) if mask is not None and k >= _WARM_UP]
+        chosen, examples = labelled[rng.integers(min(_SPACING, len(labelled)) or 1) :: _SPACING], []
+        for index, (frame, mask) in enumerate(excerpt.shots):
+            if not self.teams and mask is not None:
+                runtime.set_states({"busy": widened(resized(mask, runtime["busy"].shape), 3) > 128})
+            if mask is not None and index in chosen:
+                examples.append(LabelledFrame(frame, runtime.states(), Truth.of(mask, SHAPE)))
+            runtime.feed(frame)
+        area = sum(float(each.truth.objects.mean()) for each in examples) / max(len(examples), 1)
+        return [
+            replace(each, weight=(0.02 if excerpt.rough else 0.05) / (area + _SMALL_AREA))
+            for each in examples
+        ]
