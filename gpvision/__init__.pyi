@@ -23,6 +23,7 @@ from .harness.store.reading import Run as Run
 from .plugins.motion.best import MotionDetector as MotionDetector
 from .plugins.motion.commands.demo import demo as demo
 from .plugins.motion.commands.frames import frames as frames
+from .plugins.motion.commands.scan import scan as scan
 from .plugins.pictures.best import ImageClassifier as ImageClassifier
 from .vision.detections import Detections as Detections
 from .vision.pixels.stills import PixelClassifier as PixelClassifier

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from gpvision import __version__
-from gpvision.cli import analysis, experiments, models, programs, sources
+from gpvision.cli import analysis, experiments, models, programs, sources, watching
 from gpvision.errors import InputError
 from gpvision.redaction import redact, redact_given
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (models, programs, experiments, analysis, sources):
+for commands in (watching, models, programs, experiments, analysis, sources):
     app.add_typer(commands.app)
 
 

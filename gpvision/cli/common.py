@@ -3,10 +3,15 @@
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A .gpv file.")]
+Inputs = Annotated[
+    list[str], typer.Argument(metavar="INPUT...", help="Videos, folders of frames, pictures or tables.")
+]
 Overrides = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Override one setting; may be repeated."),

@@ -8,17 +8,13 @@ import typer
 from typer import Argument, Option
 
 import gpvision
-from gpvision.cli.common import MaxNodes, Overrides, Overwrite, print_scores, progress, tell
+from gpvision.cli.common import Inputs, MaxNodes, Model, Overrides, Overwrite, print_scores, progress, tell
 
 app = typer.Typer()
 
 _FRONT_ROWS = 8
 _SCREEN_LINES = 30
 
-Model = Annotated[Path, Argument(metavar="MODEL", help="A .gpv file.")]
-Inputs = Annotated[
-    list[str], Argument(metavar="INPUT...", help="Videos, folders of frames, pictures or tables.")
-]
 Classes = Annotated[str, Option(metavar="A,B", help="The labelled classes that count; by default all.")]
 
 
@@ -94,53 +90,6 @@ def _show_programs(model: Any) -> None:
         tell("\n`gpvision export --max-nodes N` picks a smaller model:\nnodes  added loss")
         for each in front[:: -math.ceil(len(front) / _FRONT_ROWS)]:
             tell(f"{each.size:>5}  {each.added_loss:>10.2%}")
-
-
-@app.command()
-def apply(
-    model: Model,
-    inputs: Inputs,
-    masks: Annotated[Path | None, Option(metavar="DIR", help="One 0/255 PNG a frame.")] = None,
-    video: Annotated[Path | None, Option(metavar="FILE", help="Marked H.264 video.")] = None,
-    pictures: Annotated[Path | None, Option(metavar="DIR", help="Marked pictures.")] = None,
-    csv: Annotated[Path | None, Option(metavar="FILE", help="One row a result.")] = None,
-    events: Annotated[Path | None, Option(metavar="FILE", help="One row an event.")] = None,
-    clips: Annotated[Path | None, Option(metavar="DIR", help="A short video of each event.")] = None,
-    classify: Annotated[Path | None, Option(metavar="MODEL", help="Labels each object by its shape.")] = None,
-    subtract: Annotated[Path | None, Option(metavar="PICTURE", help="The stills' empty scene.")] = None,
-    ignore: Annotated[list[str] | None, Option(metavar="ZONE", help="x,y,w,h, a polygon or a mask.")] = None,
-    min_size: Annotated[int | None, Option(metavar="PIXELS", min=0, help="An object's least area.")] = None,
-    min_duration: Annotated[float | None, Option(metavar="SECONDS", min=0, help="Of an event.")] = None,
-    lead: Annotated[float | None, Option(metavar="SECONDS", min=0, help="How early clips begin.")] = None,
-    sensitivity: Annotated[float | None, Option(help="Between 0 and 1; 0.5 is as trained.")] = None,
-    absorb_after: Annotated[
-        float | None, Option(metavar="SECONDS", help="When a stopped object becomes background.")
-    ] = None,
-    overrides: Overrides = None,
-    overwrite: Overwrite = False,
-) -> None:
-    """Run a model on videos, pictures or tables, or on a camera or a stream."""
-    named = {"sensitivity": sensitivity, "absorb_after": absorb_after}
-    changes = [f"{key}={value}" for key, value in named.items() if value is not None]
-    with progress():
-        gpvision.apply(
-            model,
-            inputs,
-            masks=masks,
-            video=video,
-            pictures=pictures,
-            csv=csv,
-            events=events,
-            clips=clips,
-            classify=classify,
-            subtract=subtract,
-            ignore=tuple(ignore or ()),
-            min_size=min_size,
-            min_duration=min_duration,
-            lead=lead,
-            overwrite=overwrite,
-            overrides=[*(overrides or ()), *changes],
-        )
 
 
 @app.command()

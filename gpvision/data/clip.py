@@ -105,6 +105,10 @@ class Clip(ABC):
             )
         return range(1, self.length + 1)
 
+    def times(self) -> np.ndarray:
+        """The time of each of `numbers`, as nearly as can be told without reading the frames."""
+        return (np.asarray(self.numbers()) - 1) / (self.fps or DEFAULT_FPS)
+
     def names(self) -> Mapping[str, int]:
         """The number of each frame by its file's name. Empty unless the frames are files."""
         return {}

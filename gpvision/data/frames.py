@@ -69,6 +69,9 @@ class PictureClip(Clip):
     def numbers(self) -> Sequence[int]:
         return self._numbers
 
+    def times(self) -> np.ndarray:
+        return np.array([self._times[number] for number in self._numbers]) if self._times else super().times()
+
     def names(self) -> Mapping[str, int]:
         return {path.name: number for number, path in self._paths.items()}
 

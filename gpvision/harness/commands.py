@@ -1,10 +1,11 @@
 """Training, applying and evaluating a model, for any task."""
 
 import logging
+import re
 import signal
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
@@ -18,7 +19,14 @@ from gpvision.harness.contracts import Method, Scores
 from gpvision.harness.documents import parse_overrides, set_key
 from gpvision.harness.models import MODEL, load_model, require_saved, save_model, teams_of
 from gpvision.harness.outputs import OutputGuard
-from gpvision.harness.requests import OUTPUTS, ApplyRequest, ShapeClassifier, TrainRequest, refuse_unsupported
+from gpvision.harness.requests import (
+    OUTPUTS,
+    STANDARD_OUTPUT,
+    ApplyRequest,
+    ShapeClassifier,
+    TrainRequest,
+    refuse_unsupported,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,6 +35,8 @@ log = logging.getLogger(__name__)
 
 _FILE_OUTPUTS = ("video", "csv", "events")
 Location = str | Path
+Time = float | str
+Lines = str | Iterable[str | Sequence[float]]
 Overrides = Iterable[str] | Mapping[str, Any]
 
 
@@ -128,6 +138,10 @@ def apply(
     min_size: int | None = None,
     min_duration: float | None = None,
     lead: float | None = None,
+    start: Time | None = None,
+    end: Time | None = None,
+    lines: Lines = (),
+    alerts: bool = False,
     overrides: Overrides = (),
     overwrite: bool = False,
 ) -> Applied:
@@ -139,52 +153,108 @@ def apply(
     inputs : videos, folders of frames, pictures, tables, cameras or streams, as suits the task.
     masks, pictures, clips : folders for 0/255 masks, marked pictures, and a short video of each event.
     video, csv, events : files for the marked video, one row a result, and one row an event.
+        With "-" as `events`, they are printed as JSON lines.
     classify : a model that labels each object by its shape.
     subtract : a picture of the empty scene, for still pictures.
     ignore : zones to leave out, each "x,y,w,h", a polygon or a mask's file.
     min_size : an object's least area, in pixels.
     min_duration, lead : an event's least length, and how early its clip begins, in seconds.
+    start, end : the part of each input to look at, in seconds or as "H:MM:SS".
+    lines : lines across which objects are counted, each "x0,y0,x1,y1" or those four numbers.
+    alerts : whether JSON lines also tell when an event begins, and of each crossing.
     overrides : parameters that can be changed after training, as a mapping or as "KEY=VALUE" texts.
     overwrite : whether outputs that exist may be replaced. An input never is.
     """
-    named = zip(OUTPUTS, (masks, video, pictures, csv, events, clips), strict=True)
-    outputs: dict[str, Any] = {name: Path(path) for name, path in named if path is not None}
-    inputs, ignore = _texts(inputs), _texts(ignore)
-    fitted, classifier = _fitted(model, overrides), None if classify is None else _fitted(classify)
-    if classifier is not None and not isinstance(classifier, ShapeClassifier):
-        raise InputError(f"--classify {classify}: this model does not classify shapes; give one that does")
+    outputs = dict(zip(OUTPUTS, (masks, video, pictures, csv, events, clips), strict=True))
+    fitted = fitted_model(model, overrides)
+    request = apply_request(
+        model,
+        inputs,
+        outputs,
+        classify=classify,
+        subtract=subtract,
+        ignore=ignore,
+        start=start,
+        end=end,
+        lines=lines,
+        overwrite=overwrite,
+        min_size=min_size,
+        min_duration=min_duration,
+        lead=lead,
+        alerts=alerts,
+    )
     task = registry.registration_of(fitted)[0]
     hooks = registry.task(task)
     if "video" not in hooks.options:
-        refuse_urls(*inputs)
-    guard = OutputGuard([*inputs, model, classify, subtract, *ignore], overwrite)
-    request = ApplyRequest(
+        refuse_urls(*request.inputs)
+    refuse_unsupported(request, task, hooks.options)
+    if all(path is None for path in outputs.values()) and not request.line:
+        offered = ", ".join(f"--{name}" for name in OUTPUTS if name in hooks.options)
+        raise InputError(f"there is nothing to write; give at least one of {offered}")
+    if (lead is not None and not clips) or (min_duration is not None and not (events or clips or lines)):
+        raise InputError("--lead needs --clips, and --min-duration needs --events, --clips or --line")
+    # On a copy, as the task claims what it really writes: with several inputs, files named after each.
+    trial, live = request.guard.unclaimed(), "video" in hooks.options and _any_live(request.inputs)
+    checked: dict[str, Any] = {
+        name: trial.claim(path, append=live) if name in _FILE_OUTPUTS else trial.claim_folder(path)
+        for name in OUTPUTS
+        if (path := getattr(request, name)) and (name, path) != ("events", STANDARD_OUTPUT)
+    }
+    with exiting_on_signals():
+        hooks.apply(fitted, replace(request, **checked))
+    tables: dict[str, Path] = {name: checked[name] for name in ("csv", "events") if name in checked}
+    return Applied(list(dict.fromkeys([*trial.written(), *request.guard.written()])), tables)
+
+
+def apply_request(
+    model: object,
+    inputs: Location | Iterable[Location],
+    outputs: Mapping[str, Location | None],
+    *,
+    classify: Location | Method | None,
+    ignore: Location | Iterable[Location],
+    start: Time | None,
+    end: Time | None,
+    lines: Lines,
+    overwrite: bool,
+    subtract: Location | None = None,
+    **plain: Any,
+) -> ApplyRequest:
+    """`apply`'s arguments in the forms that tasks take. Its outputs are not claimed yet."""
+    inputs, ignore, classifier = (
+        _texts(inputs),
+        _texts(ignore),
+        None if classify is None else fitted_model(classify),
+    )
+    if classifier is not None and not isinstance(classifier, ShapeClassifier):
+        raise InputError(f"--classify {classify}: this model does not classify shapes; give one that does")
+    paths: dict[str, Any] = {name: Path(path) for name, path in outputs.items() if path is not None}
+    if plain["alerts"] and paths.get("events") != STANDARD_OUTPUT:
+        raise InputError("--alerts adds to the JSON lines of `--events -`; give that too")
+    start, end = _seconds(start, "--start"), _seconds(end, "--end")
+    if end is not None and end <= (start or 0):
+        raise InputError(f"--end is at {end:g} s, which is not after the start; give a later time")
+    return ApplyRequest(
         inputs,
         classify=classifier,
         subtract=None if subtract is None else Path(subtract),
         ignore=ignore,
-        min_size=min_size,
-        min_duration=min_duration,
-        lead=lead,
-        guard=guard,
-        **outputs,
+        start=start,
+        end=end,
+        line=(lines,) if isinstance(lines, str) else tuple(lines),
+        guard=OutputGuard([*inputs, model, classify, subtract, *ignore], overwrite),
+        **paths,
+        **plain,
     )
-    refuse_unsupported(request, task, hooks.options)
-    if not outputs:
-        offered = ", ".join(f"--{name}" for name in OUTPUTS if name in hooks.options)
-        raise InputError(f"there is nothing to write; give at least one of {offered}")
-    if (lead is not None and not clips) or (min_duration is not None and not (events or clips)):
-        raise InputError("--lead needs --clips, and --min-duration needs --events or --clips")
-    # On a copy, as the task claims what it really writes: with several inputs, files named after each.
-    trial, live = guard.unclaimed(), "video" in hooks.options and _any_live(inputs)
-    checked: dict[str, Any] = {
-        name: trial.claim(path, append=live) if name in _FILE_OUTPUTS else trial.claim_folder(path)
-        for name, path in outputs.items()
-    }
-    with _exiting_on_signals():
-        hooks.apply(fitted, replace(request, **checked))
-    tables: dict[str, Path] = {name: checked[name] for name in ("csv", "events") if name in checked}
-    return Applied(list(dict.fromkeys([*trial.written(), *guard.written()])), tables)
+
+
+def _seconds(time: Time | None, option: str) -> float | None:
+    if time is None:
+        return None
+    text = time.strip() if isinstance(time, str) else f"{time:f}"
+    if not re.fullmatch(r"([0-9]{1,9}:){0,2}([0-9]{1,12}(\.[0-9]*)?|\.[0-9]+)", text):
+        raise InputError(f"{option} {text!r}: is not a time; give seconds, M:SS or H:MM:SS")
+    return sum(float(part) * 60**place for place, part in enumerate(reversed(text.split(":"))))
 
 
 def evaluate(
@@ -205,12 +275,12 @@ def evaluate(
     overrides : parameters that can be changed after training, as a mapping or as "KEY=VALUE" texts.
     """
     refuse_urls(labels)
-    fitted = _fitted(model, overrides)
+    fitted = fitted_model(model, overrides)
     hooks = registry.task_of(fitted)
     return hooks.evaluate(fitted, str(source), Path(labels) if labels else None, _texts(classes))
 
 
-def _fitted(model: Location | Method, overrides: Overrides = ()) -> Method:
+def fitted_model(model: Location | Method, overrides: Overrides = ()) -> Method:
     fitted = model if isinstance(model, Method) else load_model(model)
     changes = parse_overrides(overrides)
     for key in changes:
@@ -231,7 +301,7 @@ def _any_live(inputs: Iterable[str]) -> bool:
 
 
 @contextmanager
-def _exiting_on_signals() -> Iterator[None]:
+def exiting_on_signals() -> Iterator[None]:
     """A signal that would end the process on the spot raises SystemExit instead, so that outputs are closed."""
     with ExitStack() as restore:
         in_main_thread = threading.current_thread() is threading.main_thread()

@@ -33,13 +33,13 @@ def showing_progress() -> Iterator[None]:
 
 @contextmanager
 def stage(description: str, steps: int | None) -> Iterator[Callable[..., None]]:
-    """Yield a function that marks one step as done. It ignores its arguments, so it can be any callback."""
+    """Yield a function that marks `steps` as done. It ignores other arguments, so it can be any callback."""
     if (bars := _bars.get()) is None:
-        yield lambda *_: None
+        yield lambda *_, steps=1: None
         return
     bar = bars.add_task(description, total=steps)
     try:
-        yield lambda *_: bars.advance(bar)
+        yield lambda *_, steps=1: bars.advance(bar, steps)
     finally:
         bars.remove_task(bar)
 

@@ -1,5 +1,6 @@
 """What a user asks of `train` and `apply`."""
 
+from collections.abc import Sequence
 from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
 from typing import Protocol, runtime_checkable
@@ -47,11 +48,19 @@ class ApplyRequest:
     # In seconds.
     min_duration: float | None = None
     lead: float | None = None
+    start: float | None = None
+    end: float | None = None
+    # Counting lines, each as "x0,y0,x1,y1" or those four numbers.
+    line: tuple[str | Sequence[float], ...] = ()
+    # Whether JSON lines also tell when an event begins, and of each crossing.
+    alerts: bool = False
     # The paths above have been checked. A task claims from it any file whose name it chooses.
     guard: OutputGuard = field(default_factory=OutputGuard, compare=False)
 
 
 OUTPUTS = ("masks", "video", "pictures", "csv", "events", "clips")
+# As `events`, it stands for JSON lines on the standard output.
+STANDARD_OUTPUT = Path("-")
 
 
 def refuse_unsupported(request: TrainRequest | ApplyRequest, task: str, supported: tuple[str, ...]) -> None:

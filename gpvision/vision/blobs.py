@@ -23,7 +23,7 @@ class Blob:
     height: int
     area: int
     score: float = 1.0
-    # The regions of an object that has fallen apart.
+    # The regions of an object that has fallen apart, or the one that it shares with others.
     pieces: tuple["Blob", ...] = ()
 
     @classmethod
@@ -38,6 +38,10 @@ class Blob:
     @property
     def slices(self) -> tuple[slice, slice]:
         return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
+
+    def regions(self) -> list["Blob"]:
+        """The mask's regions in which it lies."""
+        return [region for piece in self.pieces for region in piece.regions()] or [self]
 
     def pixels_in(self, mask: np.ndarray) -> np.ndarray:
         """Which pixels of its box in the uint8 mask are its own, and not its neighbours'."""

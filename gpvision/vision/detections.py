@@ -9,7 +9,7 @@ import numpy as np
 
 from gpvision.data.frames import Frame
 from gpvision.vision.blobs import Blob
-from gpvision.vision.planes.resampling import nearest
+from gpvision.vision.nearest import nearest
 
 
 @dataclass(eq=False, repr=False)
@@ -34,6 +34,8 @@ class Detections:
         A coarse map of where that score comes from, whose highest value is `score`.
     fault : str, optional
         Why the frame has no usable picture, such as "dark". Nothing is found in such a frame.
+    velocity : array, optional
+        For each object, the pixels a second by which it moves to the right and down.
     """
 
     frame: Frame
@@ -44,6 +46,7 @@ class Detections:
     score: float = 0.0
     heat: np.ndarray | None = None
     fault: str | None = None
+    velocity: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.blobs)
@@ -62,6 +65,16 @@ class Detections:
         """Each object's score. For moving objects it runs from 0 to 1."""
         return np.array([blob.score for blob in self.blobs], float)
 
+    @property
+    def speed(self) -> np.ndarray | None:
+        """Each object's, in pixels a second."""
+        return None if self.velocity is None else np.hypot(*self.velocity.T)
+
+    @property
+    def direction(self) -> np.ndarray | None:
+        """Where each object is heading, in degrees clockwise from up."""
+        return None if self.velocity is None else np.degrees(np.arctan2(*(self.velocity * (1, -1)).T)) % 360
+
     @cached_property
     def foreground(self) -> np.ndarray:
         """One 0/255 mask of all that was flagged, at the frame's size."""
@@ -74,8 +87,10 @@ class Detections:
             return None
         masks = np.zeros((len(self), *self.foreground.shape), bool)
         for mask, blob in zip(masks, self.blobs, strict=True):
-            for piece in blob.pieces or (blob,):
-                mask[piece.slices] |= piece.pixels_in(self.foreground)
+            whole = np.zeros_like(mask)
+            for region in blob.regions():
+                whole[region.slices] |= region.pixels_in(self.foreground)
+            mask[blob.slices] = whole[blob.slices]
         return masks
 
     def full_heat(self) -> np.ndarray:

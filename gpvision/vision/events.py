@@ -1,31 +1,31 @@
-"""Events: blobs linked from frame to frame, for as long as an object stays in view."""
+"""Events: one for each object that stays in view for long enough, from its first sighting to its last."""
 
-import heapq
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, ClassVar, NamedTuple
 
-import numpy as np
-
-from gpvision.data.frames import DEFAULT_FPS, Frame
+from gpvision.data.clip import DEFAULT_FPS, Frame
 from gpvision.vision.blobs import Blob, Box, union
+from gpvision.vision.detections import Detections
+from gpvision.vision.tracking.appearance import Evidence
+from gpvision.vision.tracking.lines import Crossing, Crossings, Line
+from gpvision.vision.tracking.track import Track
+from gpvision.vision.tracking.tracker import Tracker
 
 SPAN_COLUMNS = ("start_frame", "end_frame", "start_time", "end_time", "start_clock", "end_clock")
+BOX_COLUMNS = ("x", "y", "width", "height")
+MOTION_COLUMNS = ("tracker_id", "speed", "direction")
 
-_MOST_BLOBS = 64
-_MOST_TRACKS = 256
-# How far apart two boxes may be, as a share of the larger one's size, to be one object in the next frame
-# or pieces of one object in the same frame.
-_STEP_REACH = 1.0
-_PIECE_REACH = 0.25
-_LEAST_REACH = 4
 # An object must be seen for this share of its time; a lamp that blinks now and then is not.
 _LEAST_PRESENCE = 0.25
 # A pause this much longer than the gap is a break in the recording, across which nothing is linked.
 _BREAK_PERIODS = 10
 _BREAK_SECONDS = 1.0
+# The sightings that are kept of an object that is no event yet.
+_MOST_HELD = 1000
 _ROUNDING = 1e-6
 
 
@@ -33,7 +33,10 @@ _ROUNDING = 1e-6
 class Event:
     """The first and last sighting of an object, the box that covers all sightings, and their peak score."""
 
-    COLUMNS: ClassVar[tuple[str, ...]] = (*SPAN_COLUMNS, "x", "y", "width", "height", "score")
+    COLUMNS: ClassVar[tuple[str, ...]] = (
+        *(*SPAN_COLUMNS, *BOX_COLUMNS, "score", "label"),
+        *(*MOTION_COLUMNS, "crossings"),
+    )
 
     start_frame: int
     end_frame: int
@@ -46,6 +49,11 @@ class Event:
     width: int
     height: int
     score: float
+    label: str = ""
+    tracker_id: int = 0
+    speed: float = 0.0
+    direction: int | None = None
+    crossings: tuple[Crossing, ...] = ()
 
     @property
     def box(self) -> Box:
@@ -53,7 +61,8 @@ class Event:
 
     def row(self) -> dict[str, Any]:
         """The values of `COLUMNS`, as they should stand in a CSV."""
-        return {column: as_cell(getattr(self, column)) for column in self.COLUMNS}
+        crossings = " ".join(f"{line}:{direction}" for line, direction in self.crossings)
+        return {column: as_cell(getattr(self, column)) for column in self.COLUMNS} | {"crossings": crossings}
 
 
 def span_row(first: Frame, last: Frame) -> dict[str, Any]:
@@ -62,7 +71,7 @@ def span_row(first: Frame, last: Frame) -> dict[str, Any]:
     return dict(zip(SPAN_COLUMNS, map(as_cell, values), strict=True))
 
 
-class _Moment(NamedTuple):
+class Moment(NamedTuple):
     number: int
     time: float | None
     clock: datetime | None
@@ -72,29 +81,60 @@ class _Moment(NamedTuple):
         return self.number / DEFAULT_FPS if self.time is None else self.time
 
 
-@dataclass(eq=False)
-class _Track:
-    number: int
-    first: _Moment
-    last: _Moment
-    box: Box
-    cover: Box
-    score: float
-    # Its blobs in the last frame in which it had any.
-    pieces: list[Blob]
-    seconds_seen: float = 0.0
-    confirmed: bool = False
+class Sighting(NamedTuple):
+    """An object in one frame. Its blob's `pieces` are the frame's blobs in which it lies."""
 
-    def absorb(self, blob: Blob) -> None:
-        self.pieces.append(blob)
-        self.box = union(self.box, blob.box)
-        self.cover = union(self.cover, blob.box)
-        self.score = max(self.score, blob.score)
+    moment: Moment
+    tracker_id: int
+    blob: Blob
+    label: str
+    # In pixels a second, to the right and down.
+    velocity: tuple[float, float]
+    crossings: Sequence[Crossing]
+
+    def motion(self) -> dict[str, Any]:
+        """The values of `MOTION_COLUMNS`."""
+        speed = round(math.hypot(*self.velocity), 1)
+        return {"tracker_id": self.tracker_id, "speed": speed, "direction": bearing(*self.velocity)}
+
+
+def bearing(right: float, down: float) -> int | None:
+    """In degrees clockwise from up, or None for less than a pixel."""
+    return round(math.degrees(math.atan2(right, -down))) % 360 if math.hypot(right, down) >= 1 else None
+
+
+@dataclass(eq=False)
+class _History:
+    """What an object's event will say."""
+
+    first: Sighting
+    last: Sighting
+    cover: Box
+    watch: Crossings
+    score: float = -math.inf
+    seconds_seen: float = 0.0
+    way: float = 0.0
+    confirmed: bool = False
+    labels: Counter[str] = field(default_factory=Counter)
+    crossings: list[Crossing] = field(default_factory=list)
+    held: list[Sighting] = field(default_factory=list)
+
+    def add(self, sighting: Sighting, period: float) -> None:
+        self.way += math.hypot(*sighting.velocity) * (sighting.moment.seconds - self.last.moment.seconds)
+        self.seconds_seen += period * (sighting.moment != self.first.moment)
+        self.last, self.cover = sighting, union(self.cover, sighting.blob.box)
+        self.score = max(self.score, sighting.blob.score)
+        self.crossings += sighting.crossings
+        self.held.append(sighting)
+        del self.held[:-_MOST_HELD]
 
     def event(self) -> Event:
-        first, last = self.first, self.last
+        (first, number, start, *_), (last, _, end, label, *_) = self.first, self.last
+        moved = (end.box[k] - start.box[k] + (end.box[k + 2] - start.box[k + 2]) / 2 for k in (0, 1))
+        speed = round(self.way / max(last.seconds - first.seconds, _ROUNDING), 1)
+        span = first.number, last.number, first.time, last.time, first.clock, last.clock
         return Event(
-            first.number, last.number, first.time, last.time, first.clock, last.clock, *self.cover, self.score
+            *span, *self.cover, self.score, label, number, speed, bearing(*moved), (*self.crossings,)
         )
 
 
@@ -105,122 +145,119 @@ class EventTracker:
     object has been missing for more than `gap` seconds. Frames without a time count as 25 a second.
     """
 
-    def __init__(self, least_duration: float, gap: float = 1.0) -> None:
-        self.least_duration = least_duration
-        self.gap = gap
-        self._tracks: list[_Track] = []
-        self._in_view: list[_Track] = []
-        self._begun = 0
-        self._seconds = -math.inf
-        self._period = math.inf
+    def __init__(self, least_duration: float, gap: float = 1.0, lines: Sequence[Line] = ()) -> None:
+        self.least_duration, self.gap, self.lines = least_duration, gap, lines
+        self.in_view: list[Sighting] = []
+        """The objects of the last frame, by their numbers. A crowd's smallest are left out."""
+        self.certain: list[Sighting] = []
+        """The sightings that the last frame showed to be an event's: its own, and a new event's earlier ones."""
+        self.begun: list[Sighting] = []
+        """Those of `in_view` whose objects have just become events."""
+        self._tracker = Tracker(gap)
+        self._histories: dict[Track, _History] = {}
+        self._last, self._period = Moment(0, -math.inf, None), math.inf
 
     @property
     def under_way(self) -> bool:
         """Whether anything is being followed, though it may yet prove too short."""
-        return bool(self._tracks)
+        return bool(self._histories)
 
     @property
     def confirmed(self) -> bool:
         """Whether something that is being followed is sure to be reported."""
-        return any(track.confirmed for track in self._tracks)
+        return any(history.confirmed for history in self._histories.values())
 
-    def in_view(self) -> dict[int, list[Blob]]:
-        """The last frame's blobs, by their object's number, from 1. A crowd's smallest are left out."""
-        return dict(sorted((track.number, track.pieces) for track in self._in_view))
+    def follow(self, found: Detections, least_area: float = 0, *, unbroken: bool = False) -> list[Event]:
+        """As `update`, for blobs of that many pixels. The frame and its mask tell apart objects that touch.
+
+        With `unbroken`, a pause since the last frame is one in which nothing moved, and not a break.
+        """
+        frame, blobs = found.frame, [blob for blob in found.blobs if blob.area >= least_area]
+        evidence = None
+        if blobs and found.flagged is not None:
+            evidence = Evidence(frame.pixels, found.flagged, *frame.shape)
+        labels = dict(zip(found.blobs, found.labels, strict=True)) if found.labels else {}
+        return self._advance(Moment(frame.number, frame.time, frame.clock), blobs, labels, evidence, unbroken)
 
     def update(
         self, number: int, time: float | None, blobs: Iterable[Blob], clock: datetime | None = None
     ) -> list[Event]:
         """Take the next frame's blobs, and return the events that have just ended."""
-        now = _Moment(number, time, clock)
-        period = now.seconds - self._seconds
-        is_break = period > self.gap + max(_BREAK_PERIODS * self._period, _BREAK_SECONDS)
-        ended = self.finish() if is_break else []
-        self._link(heapq.nlargest(_MOST_BLOBS, blobs, key=lambda blob: blob.area), now, period)
-        self._seconds, self._period = now.seconds, period
-        self._tracks.sort(key=lambda track: (track.confirmed, track.last.seconds), reverse=True)
-        kept = [track for track in self._tracks if now.seconds - track.last.seconds <= self.gap + _ROUNDING]
-        return ended + self._keep(kept[:_MOST_TRACKS])
+        return self._advance(Moment(number, time, clock), blobs, {}, None, False)
 
     def finish(self) -> list[Event]:
         """End and return the events that are still under way."""
-        return self._keep([])
+        self._tracker.tracks = []
+        return self._ended()
 
-    def _keep(self, tracks: list[_Track]) -> list[Event]:
-        kept = set(tracks)
-        events = [track.event() for track in self._tracks if track.confirmed and track not in kept]
-        self._tracks = tracks
-        return sorted(events, key=lambda event: (event.start_frame, event.x))
+    def _advance(
+        self,
+        now: Moment,
+        blobs: Iterable[Blob],
+        labels: Mapping[Blob, str],
+        evidence: Evidence | None,
+        unbroken: bool,
+    ) -> list[Event]:
+        period = now.seconds - self._last.seconds
+        period = min(period, self._period) if unbroken else period
+        is_break = period > self.gap + max(_BREAK_PERIODS * self._period, _BREAK_SECONDS)
+        ended = self.finish() if is_break else []
+        self._last, self._period = now, period
+        period = period if math.isfinite(period) else 0.0
+        self._tracker.update(blobs, now.seconds, period, evidence)
+        self.in_view, self.certain, self.begun = [], [], []
+        for track in self._tracker.tracks:
+            if track.pieces:
+                self._record(track, now, period, labels)
+        self.in_view.sort(key=lambda sighting: sighting.tracker_id)
+        return ended + self._ended()
 
-    def _link(self, blobs: Sequence[Blob], now: _Moment, period: float) -> None:
-        """Each track takes its nearest blob. Any other blob is a piece of one of those, or a new object."""
-        if not blobs:
-            self._in_view = []
-            return
-        owners = self._match(blobs)
-        for index, track in owners.items():
-            track.last, track.box, track.pieces = now, blobs[index].box, []
-            track.seconds_seen += period
-            track.absorb(blobs[index])
-        boxes = [blob.box for blob in blobs]
-        # An object whose blob has merged with another's is still there.
-        for track in set(self._tracks).difference(owners.values()):
-            if track.confirmed and any(_lies_within(track.box, box) for box in boxes):
-                track.last = now
-        adjoining = _within_reach(boxes, boxes, _PIECE_REACH)
-        for index, blob in enumerate(blobs):
-            if index in owners:
-                continue
-            whole = next((track for other, track in owners.items() if adjoining[index, other]), None)
-            if whole is None:
-                self._begun += 1
-                owners[index] = _Track(self._begun, now, now, blob.box, blob.box, blob.score, [blob])
-                self._tracks.append(owners[index])
-            else:
-                whole.absorb(blob)
-        self._in_view = list(owners.values())
-        for track in self._in_view:
-            needed = max(self.least_duration, _LEAST_PRESENCE * (now.seconds - track.first.seconds))
-            track.confirmed |= track.seconds_seen >= needed - _ROUNDING
+    def _record(self, track: Track, now: Moment, period: float, labels: Mapping[Blob, str]) -> None:
+        blob = Blob.joined(track.pieces)
+        if track.shares:
+            blob = _part_of(blob, track)
+        sighting = Sighting(now, track.number, blob, "", (track.velocity[0], track.velocity[1]), ())
+        if track not in self._histories:
+            self._histories[track] = _History(sighting, sighting, blob.box, Crossings(self.lines))
+        history = self._histories[track]
+        for piece in track.pieces if labels and not (track.shares and history.labels) else ():
+            history.labels[labels[piece.regions()[0]]] += piece.area
+        if history.labels or self.lines:
+            label = max(history.labels, key=history.labels.__getitem__, default="")
+            left, top, right, bottom = track.box
+            crossings = (
+                [] if track.is_doubtful else history.watch.update((left, top, right - left, bottom - top))
+            )
+            sighting = sighting._replace(label=label, crossings=crossings)
+        history.add(sighting, period)
+        self.in_view.append(sighting)
+        needed = max(self.least_duration, _LEAST_PRESENCE * (now.seconds - track.born))
+        if not history.confirmed and history.seconds_seen >= needed - _ROUNDING:
+            history.confirmed = True
+            self.begun.append(sighting)
+        if history.confirmed:
+            self.certain += history.held
+            history.held = []
 
-    def _match(self, blobs: Sequence[Blob]) -> dict[int, _Track]:
-        """Pair blobs with tracks within reach, those whose edges moved least first."""
-        if not self._tracks:
-            return {}
-        old, new = [track.box for track in self._tracks], [blob.box for blob in blobs]
-        tracks, indices = np.nonzero(_within_reach(old, new, _STEP_REACH))
-        moves = np.abs(_corners(old)[tracks] - _corners(new)[indices]).sum(axis=1)
-        order = np.argsort(moves, kind="stable")
-        owners: dict[int, _Track] = {}
-        taken = set()
-        for track, index in zip(tracks[order].tolist(), indices[order].tolist(), strict=True):
-            if track not in taken and index not in owners:
-                taken.add(track)
-                owners[index] = self._tracks[track]
-        return owners
-
-
-def _corners(boxes: Sequence[Box]) -> np.ndarray:
-    corners = np.array(boxes)
-    corners[:, 2:] += corners[:, :2]
-    return corners
-
-
-def _within_reach(these: Sequence[Box], those: Sequence[Box], reach: float) -> np.ndarray:
-    """For each pair, whether the gap between the boxes is within `reach` times the larger one's size."""
-    a, b = _corners(these)[:, None], _corners(those)[None]
-    gaps = np.maximum(a[..., :2] - b[..., 2:], b[..., :2] - a[..., 2:]).max(axis=2)
-    sizes = np.maximum((a[..., 2:] - a[..., :2]).min(axis=2), (b[..., 2:] - b[..., :2]).min(axis=2))
-    return gaps <= np.maximum(reach * sizes, _LEAST_REACH)
+    def _ended(self) -> list[Event]:
+        if len(self._histories) == len(self._tracker.tracks):
+            return []
+        histories = [
+            self._histories.pop(track) for track in self._histories.keys() - set(self._tracker.tracks)
+        ]
+        events = [history.event() for history in histories if history.confirmed]
+        return sorted(events, key=lambda event: (event.start_frame, event.x, event.tracker_id))
 
 
-def _lies_within(inner: Box, outer: Box) -> bool:
-    """Whether three quarters of its area do."""
-    width, height = (
-        max(0, min(inner[k] + inner[k + 2], outer[k] + outer[k + 2]) - max(inner[k], outer[k]))
-        for k in (0, 1)
+def _part_of(blob: Blob, track: Track) -> Blob:
+    """The part of a shared blob that lies in the object's box."""
+    left, top = (
+        min(max(round(track.box[k]), blob.box[k]), blob.box[k] + blob.box[k + 2] - 1) for k in (0, 1)
     )
-    return 4 * width * height >= 3 * inner[2] * inner[3]
+    width = max(1, min(round(track.box[2]), blob.x + blob.width) - left)
+    height = max(1, min(round(track.box[3]), blob.y + blob.height) - top)
+    area = blob.area * width * height // (blob.width * blob.height)
+    return replace(blob, x=left, y=top, width=width, height=height, area=area)
 
 
 def as_cell(value: Any) -> Any:

@@ -7,7 +7,6 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from gpvision.data.frames import Clip, Frame
-from gpvision.vision.blobs import Blob
 from gpvision.vision.detections import Detections
 from gpvision.vision.events import EventTracker
 from gpvision.vision.footage import VideoLike, as_clip
@@ -85,16 +84,20 @@ class VideoDetector(ABC):
         Yields
         ------
         Detections
-            One for each frame, with `xyxy`, `confidence`, `mask` and `tracker_id` for each object.
+            One for each frame, with `xyxy`, `confidence`, `mask`, `tracker_id`, `speed` and `direction` for each object.
         """
         tracker = EventTracker(self.least_duration)
         for found in self.watch(as_clip(video, fps)):
-            frame, speck = found.frame, self.speck_area(found.frame.pixels.shape)
-            blobs = [blob for blob in found.blobs if blob.area >= speck]
-            tracker.update(frame.number, frame.time, blobs)
-            followed = tracker.in_view()
-            pieces = {piece for each in followed.values() for piece in each}
-            others = [blob for blob in blobs if blob not in pieces]
-            found.blobs = [*map(Blob.joined, followed.values()), *others]
-            found.tracker_id = np.array([*followed, *[-1] * len(others)], int)
+            speck = self.speck_area(found.frame.shape)
+            tracker.follow(found, speck)
+            followed = {region for each in tracker.in_view for region in each.blob.regions()}
+            others = [k for k, blob in enumerate(found.blobs) if blob.area >= speck and blob not in followed]
+            if found.labels:
+                found.labels = [*(each.label for each in tracker.in_view), *(found.labels[k] for k in others)]
+            found.blobs = [*(each.blob for each in tracker.in_view), *(found.blobs[k] for k in others)]
+            found.tracker_id = np.array(
+                [each.tracker_id for each in tracker.in_view] + [-1] * len(others), int
+            )
+            velocities = [each.velocity for each in tracker.in_view] + [(0.0, 0.0)] * len(others)
+            found.velocity = np.array(velocities).reshape(-1, 2)
             yield found

@@ -1,77 +1,57 @@
-"""`gpvision apply` on videos, cameras and streams, for any task that watches them."""
+"""The one loop of `apply` and `scan` over videos, cameras and streams, for any task that watches them."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import cache, partial
-from itertools import repeat
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from gpvision.data.drawing import draw_boxes, outline
-from gpvision.data.frames import Clip
+from gpvision.data.drawing import draw_boxes
+from gpvision.data.frames import Clip, Frame
 from gpvision.data.outputs.event_clips import EventClipWriter
-from gpvision.data.outputs.writers import MaskWriter, RowWriter, VideoWriter, make_folder, output_names
+from gpvision.data.outputs.writers import (
+    JsonLinesWriter,
+    MaskWriter,
+    RowWriter,
+    VideoWriter,
+    make_folder,
+    output_names,
+)
 from gpvision.data.pictures import write_picture
-from gpvision.data.video.live import stopping_on_signals
+from gpvision.data.video.files import VideoClip
+from gpvision.data.video.live import LiveClip, stopping_on_signals
 from gpvision.data.zones import zone_mask
-from gpvision.errors import InputError
 from gpvision.files import is_stream
 from gpvision.harness.outputs import Kind
-from gpvision.harness.progress import track
-from gpvision.harness.requests import ApplyRequest
+from gpvision.harness.progress import stage
+from gpvision.harness.requests import STANDARD_OUTPUT, ApplyRequest
 from gpvision.vision.detections import Detections
-from gpvision.vision.events import Event, EventTracker, as_cell
+from gpvision.vision.events import BOX_COLUMNS, Event, EventTracker, Sighting, as_cell
 from gpvision.vision.outages import OutageTracker
+from gpvision.vision.reporting import Reporter, with_lines
+from gpvision.vision.scanning.folder import EVENT_COLUMNS, Folder
+from gpvision.vision.scanning.quick import Lookout
+from gpvision.vision.scanning.reading import Effort, Schedule, interleaved
 from gpvision.vision.streams import Search, VideoDetector
+from gpvision.vision.tracking.lines import Line, counts_text
+
+__all__ = ["Reporter", "apply_to_clips"]
 
 log = logging.getLogger(__name__)
 
 # In seconds.
 DEFAULT_LEAD = 3.0
-BOX_COLUMNS = ("x", "y", "width", "height")
 _OUTAGES = Kind("a table of outages", (".csv",), ",".join(("source", *OutageTracker.COLUMNS)).encode())
-
-
-class Reporter:
-    """How a task's detections appear in the CSV and in marked pictures. Each clip gets a new one."""
-
-    # The CSV's, after the source.
-    columns: ClassVar[tuple[str, ...]] = ("frame", "time", "clock", *BOX_COLUMNS, "score", "label")
-
-    def rows(self, found: Detections) -> list[dict[str, Any]]:
-        """One for each object. It is called for every frame."""
-        return [
-            dict(zip(BOX_COLUMNS, blob.box, strict=True), score=as_cell(blob.score), label=label)
-            for blob, label in zip(found.blobs, found.labels or repeat(""), strict=False)
-        ]
-
-    def marked(self, found: Detections) -> np.ndarray:
-        picture = outline(found.frame.pixels, found.foreground)
-        boxes = [blob.box for blob in found.blobs]
-        return draw_boxes(picture, boxes, found.labels) if found.labels else picture
-
-    def picture_names(self, clip_name: str) -> str:
-        """A pattern for all that `picture_name` may give."""
-        return r"marked[0-9]{6,}\.jpg"
-
-    def picture_name(self, clip_name: str, found: Detections) -> str | None:
-        """Of the marked frame under `--pictures`, or None to leave the frame out."""
-        return f"marked{found.frame.number:06d}.jpg"
-
-    def summary(self) -> str:
-        """What to add to the count of frames at the clip's end."""
-        return ""
 
 
 class _Tables(NamedTuple):
     """Those that all clips share. Each is None unless it was asked for."""
 
     rows: RowWriter | None
-    events: RowWriter | None
+    events: RowWriter | JsonLinesWriter | None
     # Opened at the first outage, so that most runs leave no such file.
     outages: Callable[[], RowWriter | None]
 
@@ -81,93 +61,239 @@ def apply_to_clips(
     clips: Sequence[Clip],
     request: ApplyRequest,
     new_reporter: Callable[[], Reporter] = Reporter,
+    folder: Folder | None = None,
 ) -> None:
-    """Check and claim all outputs, and then write those of each clip as its frames come."""
-    clips, reporter = [model.adapted(clip) for clip in clips], new_reporter()
-    if any(clip.live for clip in clips[:-1]):
-        raise InputError("only the last input can be a camera or a stream, since it never ends")
-    zones = [zone_mask(clip.shape, request.ignore) if request.ignore else None for clip in clips]
-    names = output_names(clips)
-    live, guard = clips[-1].live, request.guard
+    """Check and claim all outputs, and then write them as frames come: recordings in turn, then all cameras at once."""
+    clips, lines = [model.adapted(clip) for clip in clips], list(map(Line.parse, request.line))
+    live, guard, printed = any(clip.live for clip in clips), request.guard, request.events == STANDARD_OUTPUT
     guard.protect(clip.name for clip in clips if not clip.live)
-    for path in filter(None, (request.csv, request.events)):
-        guard.claim(path, append=live)
-    beside = next((path for path in (request.events, request.csv) if path and not is_stream(path)), None)
-    outages = beside and guard.claim(beside.with_name(f"{beside.stem}-outages.csv"), _OUTAGES, append=live)
-    requests = [
-        _claimed(request, name * (len(clips) > 1), live, reporter.picture_names(name)) for name in names
+    if folder:
+        folder.claim(request, live)
+    files = [
+        guard.claim(path, append=live) for path in (None if printed else request.events, request.csv) if path
     ]
-    with guard.replacing(), ExitStack() as files:
+    beside = (
+        folder.tables["events"] if folder else next((path for path in files if not is_stream(path)), None)
+    )
+    outages = beside and guard.claim(beside.with_name(f"{beside.stem}-outages.csv"), _OUTAGES, append=live)
+    watches = [
+        _Watch(model, clip, name, len(clips) > 1, request, live, lines, new_reporter(), folder)
+        for clip, name in zip(clips, output_names(clips), strict=True)
+    ]
+    with guard.replacing(), ExitStack() as outputs:
 
         def opened(path: Path | None, columns: Sequence[str]) -> RowWriter | None:
-            return files.enter_context(RowWriter(path, ("source", *columns), append=live)) if path else None
+            return outputs.enter_context(RowWriter(path, ("source", *columns), append=live)) if path else None
 
-        later = cache(partial(opened, outages, OutageTracker.COLUMNS))
-        tables = _Tables(opened(request.csv, reporter.columns), opened(request.events, Event.COLUMNS), later)
-        for clip, name, own, ignored in zip(clips, names, requests, zones, strict=True):
-            _watch(model, clip, name, own, ignored, new_reporter(), tables)
-
-
-def _watch(
-    model: VideoDetector,
-    clip: Clip,
-    name: str,
-    request: ApplyRequest,
-    ignored: np.ndarray | None,
-    reporter: Reporter,
-    tables: _Tables,
-) -> None:
-    duration = model.least_duration if request.min_duration is None else request.min_duration
-    tracker, outages = EventTracker(duration), OutageTracker(clip.name, clip.fps)
-    follows, has_boxes = request.events or request.clips, request.csv and "x" in reporter.columns
-    search = Search(ignored, request.min_size or 0, bool(follows or has_boxes or request.classify))
-    speck, count = model.speck_area(clip.shape) if request.min_size is None else 0, 0
-
-    def write(table: RowWriter | None, rows: Iterable[dict[str, Any]], **shared: Any) -> None:
-        if table:
-            for row in rows:
-                table.write({"source": clip.name} | shared | row)
-
-    with ExitStack() as files, stopping_on_signals(clip):
-        masks = request.masks and MaskWriter(request.masks)
-        pictures = request.pictures and make_folder(request.pictures)
-        video = request.video and files.enter_context(VideoWriter(request.video, clip.fps))
-        lead = DEFAULT_LEAD if request.lead is None else request.lead
-        recorder = request.clips and files.enter_context(
-            EventClipWriter(request.clips, clip.fps, lead, live=clip.live)
+        rows = opened(request.csv, new_reporter().columns)
+        events = (
+            JsonLinesWriter()
+            if printed
+            else opened(request.events, EVENT_COLUMNS[1:] if folder else Event.COLUMNS)
         )
-        for found in model.stream(clip.fps).run(track(clip, clip.name, clip.length), search):
-            frame, count = found.frame, count + 1
-            if ended := outages.update(frame, found.fault):
-                write(tables.outages(), ended)
-            if request.classify and found.blobs:
-                shapes = [blob.pixels_in(found.foreground) for blob in found.blobs]
-                found.labels = [label for label, _ in request.classify.classify_shapes(shapes)]
-            if rows := reporter.rows(found):
-                time, clock = as_cell(frame.time), as_cell(frame.clock)
-                write(tables.rows, rows, frame=frame.number, time=time, clock=clock)
-            if masks:
-                masks.write(frame.number, found.foreground)
-            picture_name = pictures and reporter.picture_name(name, found)
-            if video or picture_name:
-                picture = reporter.marked(found)
-                if found.fault:
-                    picture = draw_boxes(picture, [(0, 0, 1, 1)], [f"no picture: {found.fault}"])
-                if video:
-                    video.write(picture, frame.time)
-                if pictures and picture_name:
-                    write_picture(pictures / picture_name, picture)
-            if follows:
-                blobs = [blob for blob in found.blobs if blob.area >= speck]
-                events = tracker.update(frame.number, frame.time, blobs, frame.clock)
-                write(tables.events, map(Event.row, events))
-            if recorder:
-                recorder.write(frame, tracker.under_way, tracker.confirmed)
-        write(tables.events, map(Event.row, tracker.finish()))
-        if ended := outages.finish():
-            write(tables.outages(), ended)
-    dropped = f", and {clip.dropped} dropped" if hasattr(clip, "dropped") else ""
-    log.info("%s: %d frames%s%s", clip.name, count, dropped, reporter.summary())
+        tables = _Tables(rows, events, cache(partial(opened, outages, OutageTracker.COLUMNS)))
+        if folder:
+            outputs.enter_context(folder.opened(lines))
+        for watch in watches:
+            if not watch.clip.live:
+                watch.run(tables)
+        if cameras := [watch for watch in watches if watch.clip.live]:
+            _run_together(cameras, tables)
+
+
+def _run_together(watches: Sequence["_Watch"], tables: _Tables) -> None:
+    clips = [watch.clip for watch in watches]
+    with stopping_on_signals(*clips), ExitStack() as outputs:
+        for watch in watches:
+            outputs.enter_context(watch.opened(tables))
+        for index, frame in outputs.enter_context(closing(interleaved(clips))):
+            if frame is None:
+                watches[index].finish()
+            elif not watches[index].feed(frame) and isinstance(clip := clips[index], LiveClip):
+                clip.stop()
+
+
+class _Watch:
+    """One input, from its frames to its outputs. Making it claims those, and touches nothing."""
+
+    def __init__(
+        self,
+        model: VideoDetector,
+        clip: Clip,
+        name: str,
+        among_others: bool,
+        request: ApplyRequest,
+        live: bool,
+        lines: Sequence[Line],
+        reporter: Reporter,
+        folder: Folder | None,
+    ) -> None:
+        self.clip, self._model, self._name, self._reporter, self._folder = clip, model, name, reporter, folder
+        for line in lines:
+            line.require_within(clip.shape, clip.name)
+        self._schedule = Schedule(clip, request.start, request.end, folder.effort if folder else Effort())
+        self._lead = DEFAULT_LEAD if request.lead is None else request.lead
+        self._log = folder and folder.new_log(clip, name * among_others, request, self._lead)
+        request = replace(request, clips=None) if folder and not clip.live else request
+        self._request = _claimed(request, name * among_others, live, reporter.picture_names(name))
+
+        shows_objects = request.csv or request.video or request.pictures
+        self._follows = bool(
+            folder
+            or lines
+            or request.events
+            or request.clips
+            or (shows_objects and "tracker_id" in reporter.columns)
+        )
+        objects = bool(self._follows or request.classify or (request.csv and "x" in reporter.columns))
+        ignored = zone_mask(clip.shape, request.ignore) if request.ignore else None
+        self._search = Search(ignored, request.min_size or 0, objects)
+        self._speck = model.speck_area(clip.shape) if request.min_size is None else 0
+        duration = model.least_duration if request.min_duration is None else request.min_duration
+        self._tracker = EventTracker(duration, lines=lines)
+        self._outages = OutageTracker(clip.name, clip.fps)
+        self._frames, self._crossed, self._last_number = 0, Counter[tuple[int, str]](), 0
+
+    @contextmanager
+    def opened(self, tables: _Tables) -> Iterator[None]:
+        clip, request, self._tables = self.clip, self._request, tables
+        self._stream = self._model.stream(self._schedule.fps)
+        with ExitStack() as self._files:
+            self._masks = request.masks and MaskWriter(request.masks)
+            self._pictures = request.pictures and make_folder(request.pictures)
+            self._video = request.video and self._files.enter_context(
+                VideoWriter(request.video, self._schedule.fps)
+            )
+            self._recorder = request.clips and self._files.enter_context(
+                EventClipWriter(request.clips, clip.fps, self._lead, live=clip.live)
+            )
+            try:
+                yield
+            except (KeyboardInterrupt, SystemExit):
+                if self._log:
+                    self._log.close()  # The events so far name their clips.
+                raise
+
+    def run(self, tables: _Tables) -> None:
+        """Go through a recording."""
+        clip, schedule = self.clip, self._schedule
+        lookout = Lookout(
+            partial(self._model.stream, schedule.fps), self._search, self._speck or self._search.least_area
+        )
+        with self.opened(tables), stage(clip.name, clip.length) as advance:
+            with closing(schedule.frames(self._stream.working_shape(clip.shape), lookout)) as frames:
+                done = 0
+                for frame in frames:
+                    if not self.feed(frame):
+                        break
+                    advance(steps=frame.number - done if isinstance(clip, VideoClip) else 1)
+                    done = frame.number
+            self.finish()
+
+    def feed(self, frame: Frame) -> bool:
+        """Returns whether more frames are wanted."""
+        if self._schedule.is_over(frame):
+            return False
+        if self._schedule.is_due(frame):
+            for found in self._stream.feed(frame, self._search):
+                self._report(found)
+        elif self._recorder:
+            self._recorder.write(frame, self._tracker.under_way, self._tracker.confirmed)
+        return True
+
+    def finish(self) -> None:
+        for found in self._stream.finish(self._search):
+            self._report(found)
+        self._write_events(self._tracker.finish())
+        self._write_outages(self._outages.finish())
+        self._files.close()
+        if self._log:
+            self._log.close()
+        else:
+            dropped = f", and {self.clip.dropped} dropped" if isinstance(self.clip, LiveClip) else ""
+            counts = "".join(f"; {each}" for each in counts_text(self._tracker.lines, self._crossed))
+            log.info(
+                "%s: %d frames%s%s%s", self.clip.name, self._frames, dropped, self._reporter.summary(), counts
+            )
+
+    def _report(self, found: Detections) -> None:
+        frame, request = found.frame, self._request
+        if not self._schedule.holds(frame):
+            return
+        self._frames += 1
+        self._write_outages(self._outages.update(frame, found.fault))
+        if request.classify and found.blobs:
+            shapes = [blob.pixels_in(found.foreground) for blob in found.blobs]
+            found.labels = [label for label, _ in request.classify.classify_shapes(shapes)]
+        if self._follows:
+            self._follow(found)
+        if self._tables.rows or not self._folder:
+            for row in self._reporter.rows(found):
+                self._write(self._tables.rows, _moment(frame.number, frame.time, frame.clock) | row)
+        if self._masks:
+            self._masks.write(frame.number, found.foreground)
+        self._write_pictures(found)
+        if self._recorder:
+            self._recorder.write(frame, self._tracker.under_way, self._tracker.confirmed)
+
+    def _follow(self, found: Detections) -> None:
+        tracker, number, step = self._tracker, found.frame.number, self._schedule.step
+        skipped, self._last_number = self._schedule.quick and number - self._last_number >= 2 * step, number
+        self._write_events(tracker.follow(found, self._speck, unbroken=skipped))
+        self._reporter.in_view = tracker.in_view
+        if self._log:
+            self._log.add(found.frame, tracker, step)
+        for sighting in tracker.begun:
+            self._alert("start", self._row_of(sighting))
+        for sighting in tracker.certain:
+            for line, direction in sighting.crossings:
+                self._crossed[line, direction] += 1
+                row = self._row_of(sighting) | {"line": line, "direction": direction}
+                self._alert("crossing", row)
+                if self._folder:
+                    self._folder.add_crossing(row)
+
+    def _row_of(self, sighting: Sighting) -> dict[str, Any]:
+        named = {"source": self.clip.name, **_moment(*sighting.moment), "tracker_id": sighting.tracker_id}
+        return named | dict(zip(BOX_COLUMNS, sighting.blob.box, strict=True), label=sighting.label)
+
+    def _alert(self, kind: str, row: Mapping[str, Any]) -> None:
+        if self._request.alerts:
+            self._write(self._tables.events, {"type": kind, **row})
+
+    def _write_events(self, events: Iterable[Event]) -> None:
+        for event in events:
+            row = {"source": self.clip.name, "type": "event"} | event.row()
+            if self._folder and self._log:
+                row |= self._log.illustrated(event, self._recorder.latest if self._recorder else None)
+                self._folder.add_event(row)
+            self._write(self._tables.events, row)
+
+    def _write_outages(self, rows: Iterable[Mapping[str, Any]]) -> None:
+        for row in rows:
+            self._write(self._tables.outages(), row)
+
+    def _write_pictures(self, found: Detections) -> None:
+        name = self._pictures and self._reporter.picture_name(self._name, found)
+        if not (self._video or name):
+            return
+        picture = self._reporter.marked(found)
+        if lines := self._tracker.lines:
+            picture = with_lines(picture, lines, counts_text(lines, self._crossed))
+        if found.fault:
+            picture = draw_boxes(picture, [(0, 0, 1, 1)], [f"no picture: {found.fault}"])
+        if self._video:
+            self._video.write(picture, found.frame.time)
+        if self._pictures and name:
+            write_picture(self._pictures / name, picture)
+
+    def _write(self, table: RowWriter | JsonLinesWriter | None, row: Mapping[str, Any]) -> None:
+        if table:
+            table.write({"source": self.clip.name, **row})
+
+
+def _moment(*values: Any) -> dict[str, Any]:
+    return dict(zip(("frame", "time", "clock"), map(as_cell, values), strict=True))
 
 
 def _claimed(request: ApplyRequest, name: str, live: bool, picture_names: str) -> ApplyRequest:

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from gpvision.vision.blobs import Blob, Regions, find_blobs
-from gpvision.vision.planes.resampling import nearest
+from gpvision.vision.nearest import nearest
 
 
 @given(

@@ -24,6 +24,8 @@ class Region:
     shape: Shape
     class_name: str | None
     ignored: bool = False
+    # The same in every frame that shows the object, where the format has one.
+    identity: str | None = None
 
     @property
     def value(self) -> int:

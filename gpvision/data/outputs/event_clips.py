@@ -39,6 +39,8 @@ class EventClipWriter(Writer):
         self._waiting: list[np.ndarray] = []
         self._period: tuple[float, str] | None = None
         self._video: VideoWriter | None = None
+        self.latest: tuple[Path, float] | None = None
+        """The video that was begun last, and the time of its first frame."""
 
     def write(self, frame: Frame, under_way: bool, confirmed: bool = True) -> None:
         """Take the next frame. A period that ends with `confirmed` never true leaves no file."""
@@ -52,7 +54,7 @@ class EventClipWriter(Writer):
             self._video.write(frame.pixels, time)
         elif self._period is not None and confirmed:
             self._video = VideoWriter(unused(self.folder / self._period[1]), self._fps)
-            self.count += 1
+            self.count, self.latest = self.count + 1, (self._video.path, self._times[0])
             for earlier, pixels in zip(self._times, self._waiting, strict=True):
                 self._video.write(pixels, earlier)
 

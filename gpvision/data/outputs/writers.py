@@ -1,7 +1,9 @@
 """Outputs that are written as results come: video, masks and CSV rows."""
 
 import csv
+import json
 import re
+import sys
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -178,6 +180,12 @@ class RowWriter(Writer):
         """Add the values of `row` that have a column."""
         self._write(row.get(column) for column in self.columns)
 
+    def write_all(self, rows: Iterable[Iterable[Any]]) -> None:
+        """Add rows that have a value for each column, and whose text is already `spreadsheet_safe`."""
+        with writing(self.path):
+            self._csv.writerows(rows)
+            self._file.flush()
+
     def close(self) -> None:
         with writing(self.path):
             self._file.close()
@@ -193,9 +201,16 @@ class RowWriter(Writer):
             return earlier.read() != b"\n"
 
     def _write(self, values: Iterable[Any]) -> None:
-        with writing(self.path):
-            self._csv.writerow(map(spreadsheet_safe, values))
-            self._file.flush()
+        self.write_all([map(spreadsheet_safe, values)])
+
+
+class JsonLinesWriter(Writer):
+    """One JSON object a row, on the standard output, where each arrives at once."""
+
+    def write(self, row: Mapping[str, Any]) -> None:
+        with writing("the standard output"):
+            sys.stdout.write(json.dumps(row) + "\n")
+            sys.stdout.flush()
 
 
 def make_folder(folder: str | Path) -> Path:

@@ -1,6 +1,6 @@
 """A stage seen through a camera, as a clip with labels."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -36,6 +36,11 @@ class SceneObject:
     identity: int
     wanted: bool
     mask: np.ndarray
+
+    @property
+    def box(self) -> Sequence[int]:
+        """The x, y, width and height of what is visible."""
+        return cv2.boundingRect(self.mask.view(np.uint8))
 
 
 class Scene(Clip):
@@ -133,7 +138,7 @@ class _SceneLabels(Labels):
         return mask
 
     def _boxes(self, number: int) -> np.ndarray:
-        return np.array([cv2.boundingRect(wanted.view(np.uint8)) for wanted in self._wanted(number)])
+        return np.array([each.box for each in self._scene.objects(number) if each.wanted])
 
     def _wanted(self, number: int) -> list[np.ndarray]:
         return [thing.mask for thing in self._scene.objects(number) if thing.wanted]

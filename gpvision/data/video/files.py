@@ -1,10 +1,10 @@
 """Video files, decoded by PyAV."""
 
 import logging
-from collections.abc import Collection, Generator, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, partial
+from itertools import islice, starmap
 from pathlib import Path
 from typing import cast
 
@@ -19,6 +19,8 @@ from gpvision.data.video.decoding import decode, drain, format_of, frame_rate, o
 from gpvision.data.video.display import DecodedClip, Display
 from gpvision.data.video.fields import FieldCoding
 from gpvision.data.video.index import VideoIndex, index_video, packets_of
+from gpvision.data.video.reduction import Reducer
+from gpvision.data.video.runs import RunDecoders
 from gpvision.errors import InputError
 from gpvision.threads import worker_share
 
@@ -31,6 +33,8 @@ _SAMPLED_WITHOUT_SEEKING = 500
 _MOST_LATE = 16
 _LEAST_STEP = 1e-5
 
+# From frames' numbers, which must rise, to the frames.
+Skim = Callable[[Sequence[int]], Iterator[Frame]]
 _Numbered = Generator[tuple[int, float, av.VideoFrame], None, None]
 
 
@@ -41,8 +45,8 @@ class VideoClip(DecodedClip):
         self.path = path.absolute()  # FFmpeg would take the start of "12:30.mp4" for a protocol.
         self.name = name or str(path)
         self._reported = False
-        with self._opened() as stream:
-            self.fps = frame_rate(stream)
+        with self.opened() as stream:
+            self.fps, self.codec = frame_rate(stream), stream.codec_context.codec.canonical_name
             seconds = (cast(InputContainer, stream.container).duration or 0) / av.time_base
             self.length = stream.frames or round(seconds * self.fps) or None
             first = next(_decoded(stream), None)
@@ -51,27 +55,48 @@ class VideoClip(DecodedClip):
             display = Display.of(stream, first)
             may_hold_fields = FieldCoding.of(stream) is not None
         if may_hold_fields:  # The header may then count fields.
-            self.fps, self.length = self._index.fps or self.fps, self._index.count
+            self.fps, self.length = self.index.fps or self.fps, self.index.count
         self._show(display, self._sample())
 
     def numbers(self) -> Sequence[int]:
-        return range(1, self._index.count + 1)
+        return range(1, self.index.count + 1)
 
     def read(self, numbers: Collection[int] | None = None) -> Iterator[Frame]:
         reformatter = VideoReformatter()
         for number, time, frame in self._frames(numbers):
             yield Frame(number, time, self.display.pixels(frame, reformatter, self.levels))
 
+    def times(self) -> np.ndarray:
+        return super().times() if self.index.times is None else self.index.times
+
+    @contextmanager
+    def skimming(self, shape: tuple[int, int]) -> Iterator[Skim]:
+        """Yields a function like `read`, whose frames are shrunk to `shape` where the decoder's planes allow it."""
+        new_reducer = partial(Reducer, self.display, self.levels, shape)
+
+        def skim(numbers: Sequence[int]) -> Iterator[Frame]:
+            done = 0
+            for frame in decoders.frames(numbers):
+                if frame.number != numbers[done]:
+                    break
+                done += 1
+                yield frame
+            if done < len(numbers):
+                yield from starmap(new_reducer(), self._frames(numbers[done:]))
+
+        with closing(RunDecoders(self.index, self.opened, new_reducer)) as decoders:
+            yield skim
+
     def _sample(self) -> Iterator[av.VideoFrame]:
         # Without timestamps to seek by, a sample of the whole would decode the whole.
-        numbers = self.numbers()[: None if self._index.seekable else _SAMPLED_WITHOUT_SEEKING]
+        numbers = self.numbers()[: None if self.index.seekable else _SAMPLED_WITHOUT_SEEKING]
         yield from (frame for *_, frame in self._frames(spread(numbers)))
 
     def _frames(self, numbers: Collection[int] | None) -> _Numbered:
         wanted = self._chosen(numbers)
         done = 0
-        if numbers is not None and wanted and self._index.seekable:
-            with closing(self._read(wanted, self._index.packets_for(wanted))) as frames:
+        if numbers is not None and wanted and self.index.seekable:
+            with closing(self._read(wanted, self.index.packets_for(wanted))) as frames:
                 for frame in frames:
                     if frame[0] != wanted[done]:
                         break
@@ -87,8 +112,8 @@ class VideoClip(DecodedClip):
             self._report(f"is damaged; {missing} of {len(wanted)} frames cannot be decoded and are left out")
 
     def _read(self, wanted: Sequence[int], needed: np.ndarray | None = None) -> _Numbered:
-        index = self._index
-        with self._opened() as stream:
+        index = self.index
+        with self.opened() as stream:
             decoder = stream.codec_context
             decoder.thread_type, decoder.thread_count = "AUTO", worker_share() or 0
             if index.seekable and index.times is not None:
@@ -101,8 +126,8 @@ class VideoClip(DecodedClip):
                     yield number, time if index.times is None else float(index.times[number - 1]), frame
 
     @cached_property
-    def _index(self) -> VideoIndex:
-        with self._opened() as stream:
+    def index(self) -> VideoIndex:
+        with self.opened() as stream:
             index = index_video(stream)
         if index.cut_short:
             self._report(f"is cut short; using the {index.count} frames that it has")
@@ -111,7 +136,7 @@ class VideoClip(DecodedClip):
         return index
 
     @contextmanager
-    def _opened(self) -> Iterator[av.VideoStream]:
+    def opened(self) -> Iterator[av.VideoStream]:
         try:
             container = open_container(str(self.path))
         except av.FFmpegError as error:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise
+from itertools import chain, dropwhile, islice, pairwise
 from typing import cast
 
 import av
@@ -20,6 +20,9 @@ from gpvision.data.video.fields import FieldCoding
 _STAMPED_FORMATS = frozenset({"mov", "matroska", "mpegts", "flv"})
 _SLACK_SECONDS = 0.5
 _SLACK_TICKS = 2
+# Some containers are sought by the time of decoding, and some only roughly.
+_SEEK_MARGINS = (0, 1, 10)
+_FARTHEST_SEEK = 2000
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,10 @@ class VideoIndex:
     places: np.ndarray
     key_places: np.ndarray
     """Where decoding must start in order to reach the frame."""
+    sizes: np.ndarray
+    """Of the frame's packet, in bytes."""
+    stamps: np.ndarray | None
+    """By place, the container's own timestamps, if they can be sought."""
     fps: float | None
     """From the usual step between timestamps."""
     cut_short: bool
@@ -62,6 +69,21 @@ def packets_of(stream: av.VideoStream) -> Iterator[av.Packet]:
     return fields.paired(_whole_packets(stream)) if fields else _whole_packets(stream)
 
 
+def packets_between(stream: av.VideoStream, index: VideoIndex, first: int, last: int) -> Iterator[av.Packet]:
+    """Those from the place `first` to `last`, found by seeking. It gives none if seeking fails."""
+    assert index.stamps is not None and stream.time_base
+    stamp, earlier = int(index.stamps[first]), index.stamps[max(0, first - _FARTHEST_SEEK) : first + 1]
+    for margin in _SEEK_MARGINS:
+        with suppress(av.FFmpegError):
+            cast(InputContainer, stream.container).seek(stamp - int(margin / stream.time_base), stream=stream)
+            packets = packets_of(stream)
+            landing = next(packets, None)
+            if landing is not None and landing.pts in earlier:
+                rest = dropwhile(lambda packet: packet.pts != stamp, chain([landing], packets))
+                return islice(rest, last + 1 - first)
+    return iter(())
+
+
 def _whole_packets(stream: av.VideoStream) -> Iterator[av.Packet]:
     held = None
     with suppress(av.FFmpegError):
@@ -75,12 +97,13 @@ def _whole_packets(stream: av.VideoStream) -> Iterator[av.Packet]:
 
 
 def index_video(stream: av.VideoStream) -> VideoIndex:
-    stamps, hidden, key_places, restarts = (array("q") for _ in range(4))
+    stamps, sizes, hidden, key_places, restarts = (array("q") for _ in range(5))
     stamped, is_broadcast = format_of(stream) in _STAMPED_FORMATS, format_of(stream) == "mpegts"
     end, decoded_at, corrupt = 0, None, False
     for place, packet in enumerate(packets_of(stream)):
         stamped &= packet.pts is not None
         stamps.append(packet.pts or 0)
+        sizes.append(packet.size)
         end = max(end, stamps[-1] + (packet.duration or 0))
         if packet.is_keyframe:
             key_places.append(place)
@@ -104,11 +127,14 @@ def index_video(stream: av.VideoStream) -> VideoIndex:
     stamped = stamped and bool(np.all(np.diff(times) > 0))
     # A bare stream that was copied into a container is stamped in the order of decoding.
     reordering_is_lost = stream.codec_context.has_b_frames and bool(np.all(np.diff(places) > 0))
+    seekable = stamped and not reordering_is_lost
     return VideoIndex(
         times if stamped else None,
-        stamped and not reordering_is_lost,
+        seekable,
         places,
         starts,
+        np.array(sizes)[places],
+        timeline if seekable and not restarts else None,
         tick.denominator / tick.numerator / step if step else None,
         _is_cut_short(stream, len(stamps), end),
         corrupt and bool(np.any(np.diff(timeline[places]) > 1.5 * step)),

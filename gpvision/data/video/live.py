@@ -99,15 +99,21 @@ class LiveClip(DecodedClip):
 
 
 @contextmanager
-def stopping_on_signals(clip: Clip) -> Iterator[None]:
-    """Within the block, SIGTERM, SIGINT and SIGHUP end a live clip's iteration."""
+def stopping_on_signals(*clips: Clip) -> Iterator[None]:
+    """Within the block, SIGTERM, SIGINT and SIGHUP end the iteration of live clips."""
+    cameras = [clip for clip in clips if isinstance(clip, LiveClip)]
+
+    def stop(*_: object) -> None:
+        for camera in cameras:
+            camera.stop()
+
     with ExitStack() as restore:
-        if isinstance(clip, LiveClip) and threading.current_thread() is threading.main_thread():
+        if cameras and threading.current_thread() is threading.main_thread():
             numbers = [signal.SIGTERM, signal.SIGINT]
             if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # See nohup.
                 numbers.append(signal.SIGHUP)
             for number in numbers:
-                restore.callback(signal.signal, number, signal.signal(number, lambda *_: clip.stop()))
+                restore.callback(signal.signal, number, signal.signal(number, stop))
         yield
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _PACKAGE = "gpvision.plugins.motion"
 _TRAIN_OPTIONS = ("labels", "classes", "background")
+_TIME_AND_LINES = ("start", "end", "line", "alerts")
 
 
 class MotionTask(Task["Footage", "ForegroundDetector"]):
@@ -35,7 +36,16 @@ class MotionTask(Task["Footage", "ForegroundDetector"]):
         "mog2": f"{_PACKAGE}.subtractors:MOG2",
         "knn": f"{_PACKAGE}.subtractors:KNN",
     }
-    options = (*_TRAIN_OPTIONS, *OUTPUTS, "classify", "ignore", "min_size", "min_duration", "lead")
+    options = (
+        *_TRAIN_OPTIONS,
+        *OUTPUTS,
+        "classify",
+        "ignore",
+        "min_size",
+        "min_duration",
+        "lead",
+        *_TIME_AND_LINES,
+    )
     starter = """\
 task: motion
 seeds: 2
@@ -52,12 +62,14 @@ methods:
         from gpvision.plugins.motion.evaluation.event_protocol import run_events
         from gpvision.plugins.motion.evaluation.few_labels import run_few_labels
         from gpvision.plugins.motion.evaluation.no_labels import run_no_labels, run_pretraining
+        from gpvision.plugins.motion.evaluation.track_protocol import run_tracks
 
         protocols = {
             "few-labels": run_few_labels,
             "no-labels": run_no_labels,
             "cutouts": run_cutouts,
             "events": run_events,
+            "tracks": run_tracks,
         }
         return run_pretraining(job) if isinstance(job.data, list) else protocols[job.dataset.protocol](job)
 

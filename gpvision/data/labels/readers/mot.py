@@ -4,7 +4,8 @@ import csv
 import math
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import astuple
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from gpvision.data.labels.files import and_above, find, located, read_lines
 from gpvision.data.labels.numbering import Numbering
 from gpvision.data.labels.placing import refuse_samples
 from gpvision.data.labels.shapes import Box
+from gpvision.errors import InputError
 
 _HEADINGS = {
     "frame": r"frame(id|no|nr|num|number|index)?",
@@ -81,6 +83,22 @@ def read_mot(path: Path, clip: Clip) -> Export:
     return export
 
 
+def read_tracks(
+    path: Path, clip: Clip, classes: Collection[str] = ()
+) -> dict[int, dict[int, Sequence[float]]]:
+    """By frame and then by identity, the x, y, width and height of the boxes that count."""
+    tracks: dict[int, dict[int, Sequence[float]]] = {}
+    identities: dict[str, int] = {}
+    for frame in read_mot(path, clip).annotations:
+        boxes = tracks[int(frame.name)] = {}
+        for region in frame.regions:
+            if region.identity in (None, "", "-1"):
+                raise InputError(f"{path}: a box of frame {frame.name} has no id; {_LAYOUT}")
+            if not region.ignored and (not classes or region.class_name in (None, *classes)):
+                boxes[identities.setdefault(str(region.identity), len(identities))] = astuple(region.shape)
+    return tracks
+
+
 def _is_motchallenge(path: Path) -> bool:
     """Whether the file lies in a sequence of MOTChallenge, which alone counts pixels from 1."""
     return path.absolute().match("gt/gt.txt") or find(and_above(path.parent, 1), "seqinfo.ini") is not None
@@ -136,4 +154,6 @@ def _row(fields: Mapping[str, str], class_names: Mapping[str, str], origin: int)
         class_id = f"{float(class_id):g}"
     class_name = None if class_id in ("", "-1") else class_names.get(class_id, class_id)
     ignored = _is_number(fields.get("flag", "")) and float(fields["flag"]) == 0
-    return int(count), Region(Box(x - origin, y - origin, width, height), class_name, ignored)
+    return int(count), Region(
+        Box(x - origin, y - origin, width, height), class_name, ignored, fields.get("id")
+    )

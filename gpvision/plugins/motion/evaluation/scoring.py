@@ -51,17 +51,22 @@ def pixel_counts(mask: np.ndarray, truth: np.ndarray) -> Confusion:
     return counts._replace(tn=counts.tn - known.size + np.count_nonzero(known))
 
 
+def overlaps(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    """The intersection over union of each pair of boxes, which are rows of x, y, width and height."""
+    these = these[:, np.newaxis]
+    near = np.maximum(these[..., :2], those[:, :2])
+    far = np.minimum(these[..., :2] + these[..., 2:], those[:, :2] + those[:, 2:])
+    shared = (far - near).clip(0).prod(axis=-1)
+    return shared / (these[..., 2:].prod(axis=-1) + those[:, 2:].prod(axis=-1) - shared)
+
+
 def box_counts(mask: np.ndarray, boxes: np.ndarray) -> Confusion:
     """A blob and a labelled box match when their intersection over union is half or more, best pairs first."""
-    found = np.array([blob.box for blob in find_blobs(mask)], float).reshape(-1, 1, 4)
-    near = np.maximum(found[..., :2], boxes[:, :2])
-    far = np.minimum(found[..., :2] + found[..., 2:], boxes[:, :2] + boxes[:, 2:])
-    shared = (far - near).clip(0).prod(axis=-1)
-    overlaps = shared / (found[..., 2:].prod(axis=-1) + boxes[:, 2:].prod(axis=-1) - shared)
-    hits = 0
-    while overlaps.max(initial=0) >= LEAST_OVERLAP:
-        blob, box = np.unravel_index(overlaps.argmax(), overlaps.shape)
-        overlaps[blob], overlaps[:, box], hits = 0, 0, hits + 1
+    found = np.array([blob.box for blob in find_blobs(mask)], float).reshape(-1, 4)
+    left, hits = overlaps(found, boxes), 0
+    while left.max(initial=0) >= LEAST_OVERLAP:
+        blob, box = np.unravel_index(left.argmax(), left.shape)
+        left[blob], left[:, box], hits = 0, 0, hits + 1
     return Confusion(hits, len(found) - hits, len(boxes) - hits)
 
 
