@@ -1,5 +1,6 @@
 """The command line: argument parsing and printing only. Commands import what they need when they run."""
 
+import gc
 import logging
 import sys
 from typing import Annotated
@@ -48,6 +49,7 @@ class _Messages(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(50_000)  # The default makes imports a fifth slower.
     log = logging.getLogger("gpvision")
     log.handlers, log.level = [_Messages(arguments or sys.argv[1:])], logging.INFO
     try:

@@ -84,7 +84,7 @@ class VideoDetector(ABC):
         Yields
         ------
         Detections
-            One for each frame, with `xyxy`, `confidence`, `mask`, `tracker_id`, `speed` and `direction` for each object.
+            One for each frame, with each object's `xyxy`, `confidence`, `mask`, `tracker_id` and `velocity`.
         """
         tracker = EventTracker(self.least_duration)
         for found in self.watch(as_clip(video, fps)):

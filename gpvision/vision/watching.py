@@ -63,7 +63,7 @@ def apply_to_clips(
     new_reporter: Callable[[], Reporter] = Reporter,
     folder: Folder | None = None,
 ) -> None:
-    """Check and claim all outputs, and then write them as frames come: recordings in turn, then all cameras at once."""
+    """Claim all outputs, and write them as frames come: of recordings in turn, then of all cameras at once."""
     clips, lines = [model.adapted(clip) for clip in clips], list(map(Line.parse, request.line))
     live, guard, printed = any(clip.live for clip in clips), request.guard, request.events == STANDARD_OUTPUT
     guard.protect(clip.name for clip in clips if not clip.live)

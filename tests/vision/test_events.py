@@ -33,7 +33,7 @@ def test_an_event_is_reported_as_soon_as_it_ends():
     row = ended[4][0].row()
     assert tuple(row) == Event.COLUMNS
     clocks = ["2025-01-01T12:00:00.000+00:00", "2025-01-01T12:00:00.200+00:00"]
-    assert list(row.values()) == [1, 3, 0, 0.2, *clocks, 0, 20, 20, 10, 0.9]
+    assert list(row.values()) == [1, 3, 0, 0.2, *clocks, 0, 20, 20, 10, 0.9, "", 1, 50, 90, ""]
 
 
 def test_two_objects_are_two_events_even_when_they_pass_close_by():
@@ -103,7 +103,7 @@ def test_a_storm_of_specks_neither_grows_the_tracker_nor_hides_an_object():
     for n in range(40):
         specks = [square(x, y, 1) for x, y in rng.integers(500, 4000, (300, 2)).tolist()]
         tracker.update(n + 1, n / 10, [*specks, square(n, 0)])
-    assert len(tracker._tracks) <= 256
+    assert len(tracker._tracker.tracks) <= 256
     assert spans(tracker.finish()) == [(1, 40)]
 
 
@@ -112,7 +112,7 @@ def test_an_object_keeps_its_number_when_it_falls_apart():
     halves = [Blob(2, 0, 9, 20, 180), Blob(13, 0, 9, 20, 180)]
     tracker.update(1, None, [Blob(0, 0, 20, 20, 400)])
     tracker.update(2, None, [other, *halves])
-    assert tracker.in_view() == {1: halves, 2: [other]}
+    assert {each.tracker_id: each.blob.regions() for each in tracker.in_view} == {1: halves, 2: [other]}
     assert Blob.joined(halves).box == (2, 0, 20, 20)
     tracker.update(3, None, [])
-    assert tracker.in_view() == {}
+    assert tracker.in_view == []

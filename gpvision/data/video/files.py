@@ -71,7 +71,7 @@ class VideoClip(DecodedClip):
 
     @contextmanager
     def skimming(self, shape: tuple[int, int]) -> Iterator[Skim]:
-        """Yields a function like `read`, whose frames are shrunk to `shape` where the decoder's planes allow it."""
+        """Yields a function like `read`, whose frames are shrunk to `shape` if their format allows it."""
         new_reducer = partial(Reducer, self.display, self.levels, shape)
 
         def skim(numbers: Sequence[int]) -> Iterator[Frame]:

@@ -44,7 +44,7 @@ _MOST_LIVE_EVENTS, _REFRESH = 2000, 5.0
 
 
 class Folder:
-    """Its tables grow as results come. The page and the counts are written whole: at the end, and for cameras often."""
+    """Its tables grow as results come. The page and the counts are written at the end, or for cameras often."""
 
     def __init__(self, path: Path, effort: Effort) -> None:
         self.path, self.effort = path, effort

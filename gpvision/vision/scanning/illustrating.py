@@ -23,7 +23,9 @@ _THUMBNAIL_SIDE, _LEAST_SIDE, _DIMMED = 320, 200, 0.65
 # A thumbnail shows at least this many times the object's size, and gives way to a view that is this much better.
 _CONTEXT, _BETTER = 2.5, 1.2
 # In seconds: how long a clip goes on after its event, and the most that one lasts if several events share it.
-_TAIL, _LONGEST_SHARED = 1.0, 30.0
+_TAIL, _LONGEST_SHARED = 1.0, 60.0
+# The latest clips that an event may join.
+_MOST_OPEN = 8
 
 
 class _View(NamedTuple):
@@ -80,11 +82,11 @@ def _around(frame: Frame, box: Box) -> tuple[np.ndarray, Box]:
 
 
 class ClipPlan:
-    """The clips to cut from a recording. Events that overlap share one, so a busy hour is not copied many times."""
+    """The clips to cut from a recording. Events that overlap share one, so little is copied twice."""
 
     def __init__(self, clip: Clip, folder: Path, lead: float) -> None:
         self._clip, self._folder, self._lead = clip, folder, lead
-        self._numbers, self._times, self._latest_end = clip.numbers(), clip.times(), 0.0
+        self._numbers, self._times = clip.numbers(), clip.times()
         self.excerpts: list[Excerpt] = []
 
     def add(self, event: Event) -> tuple[Path, float]:
@@ -94,11 +96,17 @@ class ClipPlan:
             times[bisect_left(self._numbers, each)] for each in (event.start_frame, event.end_frame)
         )
         first, after = times.searchsorted([start - self._lead, end + _TAIL + 1e-6]).tolist()
-        shared = self.excerpts[-1] if self.excerpts and start <= self._latest_end else None
-        if shared and shared.first <= first and times[after - 1] - times[shared.first] <= _LONGEST_SHARED:
-            self.excerpts[-1] = shared._replace(last=max(shared.last, after - 1))
+        for place in reversed(range(len(self.excerpts))[-_MOST_OPEN:]):
+            earlier = self.excerpts[place]
+            overlaps = earlier.first <= first and start + _TAIL <= times[earlier.last]
+            if overlaps and (
+                after <= earlier.last + 1 or times[after - 1] - times[earlier.first] <= _LONGEST_SHARED
+            ):
+                self.excerpts[place] = excerpt = earlier._replace(last=max(earlier.last, after - 1))
+                break
         else:
-            path = self._folder / f"object-{event.tracker_id:06d}.mp4"
-            self.excerpts.append(plan_excerpt(self._clip, path, first, after - 1))
-        self._latest_end = max(self._latest_end, end)
-        return self.excerpts[-1].path, float(start - times[self.excerpts[-1].first])
+            excerpt = plan_excerpt(
+                self._clip, self._folder / f"object-{event.tracker_id:06d}.mp4", first, after - 1
+            )
+            self.excerpts.append(excerpt)
+        return excerpt.path, float(start - times[excerpt.first])

@@ -1,4 +1,4 @@
-"""`scan --quick`: a stretch between two key frames is decoded only if those, or its packets' sizes, show something."""
+"""`scan --quick`: the stretch between two key frames is decoded only if they or its packets show something."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence

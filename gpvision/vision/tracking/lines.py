@@ -87,7 +87,7 @@ def counts_text(lines: Sequence[Line], counts: Counter[tuple[int, str]]) -> list
 
 
 class Crossings:
-    """Follows one object's box. It has crossed once its centre is a margin beyond a line, so wavering counts nothing.
+    """Follows one object's box, which has crossed once its centre is a margin beyond a line.
 
     Unless the boxes are `exact`, both of its ends must have moved that way, as a box shrinks where it is hidden.
     """

@@ -20,7 +20,7 @@ from gpvision.vision.tracking.track import Track, area, corners, joined, overlap
 MOST_BLOBS, MOST_TRACKS = 64, 256
 # The share of the smaller box that an object and a blob must have in common for the object to be in it.
 _WITHIN = 0.3
-# An object that has been on its own for fewer seconds may be a loose part of another, and is not sought in a crowd.
+# An object that has been on its own for fewer seconds may be a loose part of another, and is not sought.
 _ESTABLISHED = 0.4
 # The share of an object that must be in view for it to be placed, and the seconds for which it may be hidden.
 _LEAST_IN_VIEW, _LONGEST_HIDDEN = 0.25, 5.0

@@ -142,5 +142,6 @@ def scan(
 def _summary(folder: Folder) -> str:
     total, seconds = folder.labels.total(), sum(each.end - each.start for each in folder.sources.values())
     classes = ", ".join(f"{count} {label}" for label, count in folder.labels.most_common() if label)
-    found = f"{total} event{'s' * (total != 1)}{f' ({classes})' * bool(classes)} in {as_duration(seconds)} of video"
-    return "; ".join([found, *counts_text(folder.lines, folder.crossed), f"see {folder.page}"])
+    events = f"{total} event{'s' * (total != 1)}" + f" ({classes})" * bool(classes)
+    counts = counts_text(folder.lines, folder.crossed)
+    return "; ".join([f"{events} in {as_duration(seconds)} of video", *counts, f"see {folder.page}"])
