@@ -49,7 +49,7 @@ LEAST_EXAMPLES, VARIED_WEIGHT, BASE_SHARE, REDRAFT = 24, 1.0, 0.3, False
 # A stopped object is kept for this many times the longest labelled stay, and for no less than these seconds.
 PATIENCE_FACTOR, LEAST_PATIENCE = 4, 30.0
 # F is highest where pixels are flagged at odds a little below even.
-LENIENCY = 0.1
+LENIENCY = 0.3
 # The draft only has to keep objects out of the backgrounds.
 DRAFT = {"scout": Effort(0.15, nodes=0), "coarse": Effort(0.2, nodes=0)}
 FINAL = {"scout": Effort(0.4), "coarse": Effort(1.0, nodes=3), "fine": Effort(0.8)}
