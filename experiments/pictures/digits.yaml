@@ -10,6 +10,6 @@ methods:
   paper:
     size: [8, 8]
     target_error: 0.002
-  gp:
+  network:
   best:
   majority:

@@ -17,6 +17,7 @@ methods:
   paper:
   gp:
   best:
+  network:
   majority:
   paper-units:
     method: paper

@@ -188,6 +188,8 @@ class Task(ABC, Generic[Data, Model]):
     # Names to classes, or to "module:Class" to import each only when used. The first kind is the default.
     datasets: ClassVar[Mapping[str, str | type[Dataset]]] = {}
     methods: ClassVar[Mapping[str, str | type[Method]]] = {}
+    # By the format of a model file, the present name of each method that had another in such files.
+    renamed: ClassVar[Mapping[int, Mapping[str, str]]] = {}
     # The method that `gpvision train` fits.
     recommended: ClassVar[str] = "best"
     # The optional fields of TrainRequest and ApplyRequest that this task honours; the others are refused.

@@ -20,7 +20,7 @@ from gpvision.harness import registry
 from gpvision.harness.contracts import Method
 from gpvision.harness.outputs import Kind, OutputGuard
 
-FORMAT = 1
+FORMAT = 2
 MAX_UNPACKED_BYTES = 2**31
 MAX_JSON_BYTES = 2**26
 _MANIFEST = "model.json"
@@ -130,10 +130,11 @@ def _read(archive: zipfile.ZipFile) -> Method:
         raise InputError(
             f"it has model format {manifest['format']} and this gpvision reads {FORMAT}; upgrade it"
         )
-    if manifest["format"] != FORMAT:
+    if manifest["format"] not in range(1, FORMAT + 1):
         raise ValueError(f"there is no format {manifest['format']}")
     try:
-        kind = registry.method_class(manifest["task"], manifest["method"])
+        renamed = registry.task(manifest["task"]).renamed.get(manifest["format"], {})
+        kind = registry.method_class(manifest["task"], renamed.get(manifest["method"], manifest["method"]))
     except InputError as error:
         raise InputError(f"it needs the packages {', '.join(manifest['plugins'])}: {error}") from None
 

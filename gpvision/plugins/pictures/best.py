@@ -1,96 +1,178 @@
-"""The recommended classifier: a network on edges, profiles, rhythms and colours."""
+"""The recommended classifier: evolved feature programs, ahead of a linear classifier."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, Any, Self
 
-import cv2
 import numpy as np
 from pydantic import Field
 from scipy.special import softmax
 
+from gpvision.arrays import require_array
+from gpvision.errors import InputError
+from gpvision.harness.contracts import FilterNode
 from gpvision.harness.progress import track
-from gpvision.learn.network import Layer, Network, Trainer, train
-from gpvision.settings import Count, Natural, NonNegative, Positive
-from gpvision.vision.network_method import NetworkMethod
-from gpvision.vision.pictures.canvas import Canvas, Pictures
+from gpvision.learn.ridge import LinearClassifier, fit_classifier, leave_one_out
+from gpvision.threads import repeatable_sums
+from gpvision.vision.filters.trees import Call, size_of
+from gpvision.vision.pictures.canvas import Canvas, Image, Pictures, compact
 from gpvision.vision.pictures.classifier import CanvasMethod
-from gpvision.vision.pictures.descriptor import describe
+from gpvision.vision.pictures.features.augment import ALTERATIONS, TOLERANCES, Alteration
+from gpvision.vision.pictures.features.extractor import Extractor, as_frame, input_planes
+from gpvision.vision.pictures.features.scaling import Scaling
+from gpvision.vision.pictures.features.search import (
+    MOST_FEATURES,
+    FeatureSettings,
+    GramEvaluator,
+    evolve_programs,
+)
 
-_DESCRIBED_PIXELS = 2**17
-# Copies are left out once there are this many cases, as the pictures then vary enough by themselves.
-_ENOUGH_CASES = 10_000
-# A value that hardly varies in training is scaled up only so far, as a share of its block's usual spread.
-_SPREAD_FLOOR = 0.3
-_OUTLIER = 6
+# What the search works on: the most pixels of one picture, and of all together.
+_LARGEST_AREA, _SEARCHED_PIXELS = 2**16, 7_500_000
+# The final classifier's features of all pictures, unless that leaves a program fewer than the least.
+_HELD_FEATURES, _LEAST_FEATURES = 2**27, 256
+# With more pictures than this, they vary enough without copies.
+_MOST_ALTERED = 1000
+# The most rows, copies included, on which a classifier is cross-validated.
+_VALIDATED_ROWS = 1200
+# A sample takes this many pictures of a class before it turns to the next.
+_RUN = 4
 
 
-class ImageClassifier(CanvasMethod, NetworkMethod):
-    """A network on edge directions at four scales, profiles, rhythms and colours, trained with altered copies.
+class ImageClassifier(CanvasMethod, FeatureSettings):
+    """Evolved programs that filter, crop and describe the picture, ahead of a linear classifier.
 
     `ImageClassifier().fit(images, labels).predict(images)` gives each whole image one of the labels.
+    `programs_` has the programs, and `alterations_` the kinds of altered copies that proved useful.
 
     Parameters
     ----------
     random_state : int
         The same seed gives the same model.
-    hidden, copies, jitter
-        The hidden units, the altered copies of each training image, and how far a copy is moved.
-    epochs, learning_rate, weight_decay
-        These and the other fields of `TrainingSettings` steer training. `gpvision list pictures` explains each.
+    programs, max_nodes
+        How many programs to evolve, and the most nodes that they may have in all.
+    population, generations, filters, descriptors
+        These and a few more steer the search. `gpvision list pictures` explains each.
     """
 
-    learnt = ("mean", "scale")
+    area: Annotated[int, Field(ge=16, le=2**18)] | None = None
+    """Pictures are shrunk to about this many pixels. By default 65,536, and down to 15,000 if they are many."""
+    sample: Annotated[int, Field(ge=8, le=4000)] = 500
+    """The most pictures that programs are evolved on. The linear classifier learns from all."""
+    alterations: tuple[Alteration, ...] = ("mirror", "turn", "move", "relight")
+    """The altered copies to try for the linear classifier. Cross-validation decides which are kept."""
 
-    hidden: Annotated[int, Field(ge=1, le=1000)] = 64
-    """Hidden units."""
-    copies: Natural = 2
-    """Altered copies of each training picture: moved, zoomed, turned, faded and speckled a little."""
-    jitter: Annotated[float, Field(ge=0, le=0.5)] = 0.015
-    """The most that a copy is moved or zoomed, as a share of the picture's side."""
-    trainer: Trainer = "adam"
-    epochs: Count = 20
-    learning_rate: Positive | None = 0.002
-    weight_decay: NonNegative = 0.003
+    @property
+    def programs_(self) -> list[Call]:
+        return self.extractor_.programs
+
+    @property
+    def nodes_(self) -> int:
+        """The nodes of all programs."""
+        return sum(map(size_of, self.programs_))
+
+    def program_nodes(self, image: Image | None = None) -> list[FilterNode]:
+        """The programs as trees, with what each node gives on the image."""
+        frames = [None] if image is None else self._frames(self._eight_bit([compact(image)]))
+        return self.extractor_.nodes(frames[0])
+
+    def source_code(self, target: str) -> str:
+        """The whole path from a picture to its label, as "python" or "c"."""
+        from gpvision.vision.pictures.features.export import source
+
+        shape = self.canvas_.height, self.canvas_.width
+        return source(
+            target, self.extractor_, self.scalings_, self.linear_, shape, self.classes_.tolist(), self.levels_
+        )
 
     def _learn(self, pictures: Pictures, codes: np.ndarray) -> None:
         rng = np.random.default_rng(self.random_state)
-        self.canvas_ = Canvas.for_pictures(pictures, _DESCRIBED_PIXELS, least_side=16)
-        copies = min(self.copies, _ENOUGH_CASES // len(pictures))
-        sizes = [len(block) for block in describe(self.canvas_.planes(pictures[0]))]
-        cases: np.ndarray = np.empty((len(pictures), 1 + copies, sum(sizes)), np.float32)
-        for rows, picture in zip(cases, track(pictures, "describing pictures", len(pictures)), strict=True):
-            planes = self.canvas_.planes(picture)
-            versions = [planes, *(self._augmented(planes, rng) for _ in range(copies))]
-            rows[:] = [np.concatenate(describe(version)) for version in versions]
-        cases = cases.reshape(-1, sum(sizes))
-        self.mean_ = cases.mean(axis=0)
-        self.scale_ = np.concatenate([_scales(block) for block in np.split(cases, np.cumsum(sizes)[:-1], 1)])
-        layers = [Layer(self.hidden, "relu"), Layer(len(self.classes_), "linear")]
-        self.network_ = Network.random(sum(sizes), layers, rng)
-        targets = np.eye(len(self.classes_), dtype=np.float32)[codes.repeat(1 + copies)]
-        train(self.network_, self._standardise(cases), targets, self, loss="cross_entropy", seed=rng)
+        order = _even_order(codes, rng)
+        few = order[: self.sample]
+        area = self.area or min(_LARGEST_AREA, _SEARCHED_PIXELS // min(len(codes), 500))
+        self.canvas_ = Canvas.for_pictures(pictures, area, least_side=4)
+        frames = self._frames(pictures)
+        with repeatable_sums():
+            self.extractor_ = Extractor.of(
+                self._evolved([frames[k] for k in few], codes[few], len(codes), rng)
+            )
+            self.scalings_ = list(map(Scaling.of, self.extractor_([frames[k] for k in few])))
+            self._fit_linear([frames[k] for k in order], codes[order], rng)
+
+    def _evolved(
+        self, frames: Pictures, codes: np.ndarray, total: int, rng: np.random.Generator
+    ) -> list[Call]:
+        most_features = int(
+            np.clip(_HELD_FEATURES // (total * self.programs), _LEAST_FEATURES, MOST_FEATURES)
+        )
+        grams = GramEvaluator(input_planes(frames, self.canvas_.colour), most_features, self.cache_mb)
+        if not (programs := evolve_programs(grams, codes, self, rng)):
+            raise InputError("no feature tells any two of the pictures apart; check that they differ")
+        return programs
+
+    def _fit_linear(self, frames: Pictures, codes: np.ndarray, rng: np.random.Generator) -> None:
+        """Any first part of the frames is an even sample."""
+
+        def validated(versions: list[np.ndarray], rows: int = _VALIDATED_ROWS) -> Any:
+            count = rows // len(versions)
+            return leave_one_out(np.stack([each[:count] for each in versions], axis=1), codes[:count])
+
+        plain, copies = self._features(frames, "describing pictures"), {}
+        tried = dict.fromkeys(self.alterations if len(frames) <= _MOST_ALTERED else ())
+        alone = validated([plain], _VALIDATED_ROWS // 3).loss if tried else 0
+        for name in tried:
+            altered = self._features(
+                [ALTERATIONS[name](frame, rng) for frame in frames], f"trying to {name} them"
+            )
+            if validated([plain, altered], _VALIDATED_ROWS // 3 * 2).loss < TOLERANCES[name] * alone:
+                copies[name] = altered
+        versions = [plain, *copies.values()]
+        features = np.stack(versions, axis=1) if copies else plain[:, None]
+        self.alterations_, self.linear_ = list(copies), fit_classifier(features, codes, validated(versions))
 
     def _probabilities(self, pictures: Pictures) -> np.ndarray:
-        cases = np.array([np.concatenate(describe(self.canvas_.planes(picture))) for picture in pictures])
-        return softmax(self.network_(self._standardise(cases)), axis=1)
+        with repeatable_sums():
+            scores = self._features(self._frames(pictures)) @ self.linear_.weights + self.linear_.bias
+        return softmax(scores, axis=1)
 
-    def _standardise(self, cases: np.ndarray) -> np.ndarray:
-        """In place, as the cases are most of the memory in use."""
-        cases -= self.mean_
-        cases *= self.scale_
-        return cases.clip(-_OUTLIER, _OUTLIER, out=cases)
+    def _frames(self, pictures: Pictures) -> list[np.ndarray]:
+        return [as_frame(picture, (self.canvas_.height, self.canvas_.width)) for picture in pictures]
 
-    def _augmented(self, planes: list[np.ndarray], rng: np.random.Generator) -> list[np.ndarray]:
-        size = planes[0].shape[::-1]
-        zoom, turn, *shift = rng.uniform(-self.jitter, self.jitter, 4)
-        warp = cv2.getRotationMatrix2D([(side - 1) / 2 for side in size], np.degrees(turn) / 2, 1 + zoom)
-        warp[:, 2] += np.multiply(shift, size)
-        grey, *tints = (cv2.warpAffine(each, warp, size, borderMode=cv2.BORDER_REPLICATE) for each in planes)
-        contrast, brightness = rng.uniform(0.8, 1.1), rng.uniform(-0.05, 0.05)
-        noise = (rng.random(grey.shape, np.float32) - 0.5) * rng.uniform(0, 0.02)
-        return [((grey - 0.5) * contrast + 0.5 + brightness + noise).clip(0, 1), *tints]
+    def _features(self, frames: Sequence[np.ndarray], doing: str = "") -> np.ndarray:
+        """Scaled and joined, in rows of about length 1."""
+        features = np.empty((len(frames), sum(len(each.mean) for each in self.scalings_)), np.float32)
+        starts = range(0, len(frames), 256)
+        for start in track(starts, doing, len(starts)) if doing else starts:
+            blocks = zip(
+                self.extractor_(frames[start : start + 256]),
+                self.scalings_,
+                self.extractor_.shares,
+                strict=True,
+            )
+            features[start : start + 256] = np.hstack(
+                [scaling(values) * share**0.5 for values, scaling, share in blocks]
+            )
+        return features
+
+    def state(self) -> dict[str, Any]:
+        learnt = {"scalings": self.scalings_, "linear": self.linear_, "alterations": self.alterations_}
+        return super().state() | self.extractor_.state() | learnt
+
+    def restore(self, state: dict[str, Any]) -> Self:
+        self.extractor_, self.alterations_ = Extractor.from_state(state), state["alterations"]
+        self.scalings_ = [Scaling(*each) for each in state["scalings"]]
+        self.linear_ = LinearClassifier(*state["linear"])
+        return super().restore(state)
+
+    def verify(self) -> None:
+        for scaling in self.scalings_:
+            require_array(scaling.scale, len(scaling.mean))
+        require_array(self.linear_.bias, len(self.classes_))
+        super().verify()
 
 
-def _scales(block: np.ndarray) -> np.ndarray:
-    """Factors that bring a block's values to a like spread, and keep a long block from drowning a short one."""
-    spread = block.std(axis=0)
-    return 2 / (spread + _SPREAD_FLOOR * spread.mean() + np.float32(1e-4)) / len(spread) ** 0.4
+def _even_order(codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The pictures' places, shuffled so that the classes take turns, and a rare one is in any sample."""
+    ranks = np.empty(len(codes), int)
+    for code in range(codes.max() + 1):
+        ranks[codes == code] = rng.permutation(np.count_nonzero(codes == code))
+    return np.lexsort((rng.permutation(codes.max() + 1)[codes], ranks // _RUN))

@@ -10,11 +10,13 @@ from gpvision.data.drawing import draw_boxes
 from gpvision.data.picture_sets import input_files
 from gpvision.data.pictures import as_bgr, read_picture
 from gpvision.errors import InputError, unknown
-from gpvision.harness.contracts import Job, Outcome, Scores, Section, Toy
+from gpvision.harness.contracts import FilterNode, Job, Outcome, Scores, Section, Toy
+from gpvision.harness.models import teams_of
 from gpvision.harness.requests import ApplyRequest
 from gpvision.metrics import Confusion
 from gpvision.plugins.pictures.datasets import read_classes
 from gpvision.vision.labelling import Labelled, label_files, legible
+from gpvision.vision.pictures.canvas import compact
 from gpvision.vision.pictures.protocol import LabelledPictures, WholePictureTask, sheet_of_mistakes
 
 if TYPE_CHECKING:
@@ -31,8 +33,8 @@ datasets:
   # split: {path: pictures/train, test: pictures/test}
 
 methods:
-  gp:
   best:
+  hog:
   majority:
 """
 
@@ -46,10 +48,14 @@ class PicturesTask(WholePictureTask[LabelledPictures]):
     }
     methods: ClassVar = {
         "paper": "gpvision.plugins.pictures.paper:PaperNetwork",
-        "gp": "gpvision.plugins.pictures.evolved:RegionPrograms",
         "best": "gpvision.plugins.pictures.best:ImageClassifier",
+        "gp": "gpvision.plugins.pictures.best:ImageClassifier",
+        "regions": "gpvision.plugins.pictures.regions:RegionPrograms",
+        "network": "gpvision.plugins.pictures.network:DescriptorNetwork",
+        "hog": "gpvision.plugins.pictures.hog:HogSvm",
         "majority": "gpvision.plugins.pictures.majority:Majority",
     }
+    renamed: ClassVar = {1: {"gp": "regions", "best": "network"}}
     options = ("classes", "csv", "pictures")
     starter = _STARTER
     columns = ("picture", "fold", "truth", "predicted")
@@ -59,6 +65,7 @@ class PicturesTask(WholePictureTask[LabelledPictures]):
         outcome = super().run(job)
         if errors := list(getattr(outcome.model, "errors_", ())):
             outcome.scores["training"] = {"iterations": len(errors) - 1, "error": errors[-1]}
+        outcome.scores["test"] |= _size(outcome.model)
         return outcome
 
     def score(self, model: Any, data: LabelledPictures, dataset: Any = None) -> Scores:
@@ -69,7 +76,7 @@ class PicturesTask(WholePictureTask[LabelledPictures]):
                 f"the folder {min(strangers)}: the model knows only {', '.join(known)}; "
                 "rename it, or name the others with --classes"
             )
-        return super().score(model, data, dataset)
+        return super().score(model, data, dataset) | _size(model)
 
     def measures(self, targets: np.ndarray, answers: np.ndarray, dataset: Any) -> Scores:
         # A model that was fitted in Python may have numbers for labels.
@@ -91,6 +98,21 @@ class PicturesTask(WholePictureTask[LabelledPictures]):
     def class_names(self, model: Any) -> tuple[str, ...]:
         return tuple(map(str, model.classes_))
 
+    def filters(self, model: Any, data: LabelledPictures | None) -> Iterator[tuple[str, FilterNode]]:
+        if hasattr(model, "program_nodes"):
+            roots = model.program_nodes(data.pictures[0] if data else None)
+            yield from ((f"features {number}", root) for number, root in enumerate(roots, 1))
+
+    def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> LabelledPictures | None:
+        """Feature programs are shown on one picture, which needs no class."""
+        if source is None or labels is not None or not hasattr(model, "program_nodes"):
+            return super().data_to_explore(model, source, labels)
+        path = next(iter(input_files([source])))
+        return LabelledPictures([compact(path)], np.array([""]), np.array([path.name]), np.zeros(1, int))
+
+    def source_code(self, model: Any, target: str) -> str | None:
+        return model.source_code(target) if hasattr(model, "source_code") else None
+
     def report(self, run: "Run") -> Iterator[Section]:
         means = run.metrics.groupby(["dataset", "method", "metric"], sort=False).value.mean().unstack()
         if "iterations" not in means:
@@ -107,7 +129,7 @@ class PicturesTask(WholePictureTask[LabelledPictures]):
         pictures = list(np.random.default_rng(0).integers(100, size=(36, 12, 12), dtype=np.uint8))
         for index, picture in enumerate(pictures):
             picture[index % 3 * 4 :][:4] += 150
-        quick = {"population": 20, "generations": 2, "team_size": 2, "epochs": 5}
+        quick = {"population": 20, "generations": 2, "team_size": 2, "programs": 2, "epochs": 5}
         return Toy((pictures[:30], ["top", "middle", "bottom"] * 10), pictures[30:], quick)
 
     def read(
@@ -124,6 +146,12 @@ class PicturesTask(WholePictureTask[LabelledPictures]):
             return Labelled([row], lambda: _marked(as_bgr(picture, model.levels_), f"{name} {score:.2f}"))
 
         label_files(input_files(request.inputs), request, ("label", "score"), label)
+
+
+def _size(model: Any) -> Scores:
+    """Of its evolved programs, if it has any."""
+    nodes = getattr(model, "nodes_", 0) + sum(team.size for team in teams_of(model).values())
+    return {"nodes": nodes} if nodes else {}
 
 
 def _require_positive(dataset: Any, labels: np.ndarray) -> None:

@@ -31,7 +31,7 @@ def classifier():
 
 @pytest.mark.parametrize("pair", [("b", "a"), (10, 9), (True, False), (0.5, 0.25), (1, "1"), (None, "a")])
 def test_labels_come_back_as_they_came_after_saving_too(pair, tmp_path):
-    model = ImageClassifier().fit(iter(IMAGES), pair * 6)
+    model = ImageClassifier(programs=2).fit(iter(IMAGES), pair * 6)
     gpvision.save(model, tmp_path / "m.gpv")
     for each in (model, gpvision.load(tmp_path / "m.gpv")):
         assert list(map(repr, each.predict(NEW).tolist())) == list(map(repr, pair * 2))
@@ -39,7 +39,7 @@ def test_labels_come_back_as_they_came_after_saving_too(pair, tmp_path):
 
 @pytest.mark.parametrize("pair", [((0, 1), (1, 0)), tuple(Half)])
 def test_labels_that_no_model_file_holds_can_be_pickled(pair, tmp_path):
-    model = pickle.loads(pickle.dumps(ImageClassifier().fit(IMAGES, pair * 6)))
+    model = pickle.loads(pickle.dumps(ImageClassifier(programs=2).fit(IMAGES, pair * 6)))
     assert list(map(repr, model.predict(NEW))) == list(map(repr, pair * 2))
     with pytest.raises(InputError, match="cannot hold the label"):
         gpvision.save(model, tmp_path / "m.gpv")
@@ -78,6 +78,7 @@ def test_the_commands_take_a_model_that_was_fitted_on_numbers(classifier, tmp_pa
         (np.zeros((2, 9, 3)), [0, 1], "give a list of pictures"),
         ("a.png", [0], "give a list of pictures"),
         ([np.zeros(5)] * 2, [0, 1], r"of shape \(5,\)"),
+        ([np.zeros((9, 9), np.uint8)] * 4, [0, 1] * 2, "check that they differ"),
         ([None] * 2, [0, 1], "array or a path"),
     ],
 )

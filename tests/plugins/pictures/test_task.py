@@ -14,8 +14,10 @@ from gpvision.harness.store.reading import Run
 from gpvision.plugins.pictures import datasets
 from gpvision.plugins.pictures.best import ImageClassifier
 from gpvision.plugins.pictures.datasets import Digits, Folders
-from gpvision.plugins.pictures.evolved import RegionPrograms
+from gpvision.plugins.pictures.hog import HogSvm
+from gpvision.plugins.pictures.network import DescriptorNetwork
 from gpvision.plugins.pictures.paper import PaperNetwork
+from gpvision.plugins.pictures.regions import RegionPrograms
 from gpvision.plugins.pictures.task import PicturesTask
 
 CLASSES = ("=rings", "red stripes", "stripes")
@@ -43,7 +45,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def model(folder, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "model.gpv"
-    assert gpvision.train(folder, path, task="pictures").held_out["accuracy"] == 1
+    assert gpvision.train(folder, path, task="pictures", max_nodes=60).held_out["accuracy"] == 1
     return path
 
 
@@ -52,7 +54,9 @@ def model(folder, tmp_path_factory):
     [
         (PaperNetwork(size=(8, 8)), 0.8),
         (RegionPrograms(team_size=2, generations=5), 0.7),
-        (ImageClassifier(copies=0), 0.9),
+        (DescriptorNetwork(copies=0), 0.9),
+        (HogSvm(), 0.85),
+        (ImageClassifier(programs=4, sample=100, alterations=()), 0.9),
     ],
 )
 def test_methods_learn_the_digits(method, least):
@@ -81,9 +85,10 @@ def test_a_dataset_may_name_its_own_test_folder(folder, tmp_path):
     for name in CLASSES[:2]:
         write_picture(tmp_path / "test" / name / "1.png", drawn(CLASSES[0], np.random.default_rng(9)))
     dataset = {"path": folder, "test": tmp_path / "test", "positive": CLASSES[0]}
-    config = {"task": "pictures", "datasets": {"toy": dataset}, "methods": {"best": None}}
+    config = {"task": "pictures", "datasets": {"toy": dataset}, "methods": {"best": {"max_nodes": 50}}}
     scores = gpvision.run(config, tmp_path / "run", jobs=1).metrics.set_index("metric").value
     assert scores[["accuracy", "sensitivity", "specificity"]].tolist() == [0.5, 1, 0]
+    assert 30 <= scores["nodes"] <= 50
 
 
 def test_apply_labels_new_pictures_of_any_size_and_goes_on_past_a_damaged_one(model, tmp_path):
@@ -119,7 +124,7 @@ def test_apply_scales_deep_pictures_as_training_did(tmp_path):
         (tmp_path / "in" / name).mkdir(parents=True)
         for index, picture in enumerate(noise + level):
             cv2.imwrite(str(tmp_path / "in" / name / f"{index}.png"), picture)
-    model = gpvision.train(tmp_path / "in", tmp_path / "m.gpv", task="pictures").model
+    model = gpvision.train(tmp_path / "in", tmp_path / "m.gpv", task="pictures", max_nodes=30).model
     gpvision.apply(model, tmp_path / "in", csv=tmp_path / "out.csv", pictures=tmp_path / "marked")
     assert pd.read_csv(tmp_path / "out.csv").label.tolist() == ["cool"] * 12 + ["warm"] * 12
 

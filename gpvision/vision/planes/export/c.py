@@ -31,7 +31,7 @@ def source(pipeline: Pipeline, template: str = "detector.c.jinja", **parts: Any)
         handovers=[(variable(each.name), variable(each.inputs[0])) for each in moved],
         settings=[(name, slots[name], c.literal(value)) for name, value in settings.items()],
         starts=[
-            [(name, slots[name], _rows(values)) for name, values in start.items()]
+            [(name, slots[name], table_lines(values)) for name, values in start.items()]
             for start in pipeline.first_states
         ],
         slots=slots,
@@ -102,6 +102,6 @@ def _decide(plane: Plane, pipeline: Pipeline) -> Iterator[str]:
     yield "}"
 
 
-def _rows(values: np.ndarray) -> list[str]:
+def table_lines(values: np.ndarray) -> list[str]:
     literals = [c.literal(value) for value in values.flat]
     return [",".join(literals[k : k + _VALUES_A_LINE]) for k in range(0, len(literals), _VALUES_A_LINE)]

@@ -24,7 +24,7 @@ def source(pipeline: Pipeline, template: str = "detector.py.jinja", **parts: Any
         statements=[line for plane in pipeline.planes for line in _statements(plane, pipeline)],
         states={plane.name: (plane.level, variable(plane.inputs[0])) for plane in states},
         settings={name: python.literal(value) for name, value in pipeline.settings_in_use.items()},
-        starts=[{name: _packed(values) for name, values in start.items()} for start in starts],
+        starts=[{name: table_lines(values) for name, values in start.items()} for start in starts],
     )
 
 
@@ -63,5 +63,5 @@ def _statements(plane: Plane, pipeline: Pipeline) -> Iterator[str]:
     yield f"{variable(plane.name)} = {value}"
 
 
-def _packed(values: np.ndarray) -> list[str]:
+def table_lines(values: np.ndarray) -> list[str]:
     return textwrap.wrap(base64.b64encode(zlib.compress(values.astype("<f4").tobytes())).decode(), 1000)
