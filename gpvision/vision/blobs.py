@@ -1,5 +1,6 @@
 """The connected regions of a mask."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
@@ -147,3 +148,16 @@ def _measured(runs: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.nda
         own[0], own[3] = min(own[0], left), bottom - own[1]
         own[4] += (right - left) * (bottom - top)
     return table[:count]
+
+
+@kernel
+def means_above_zero(plane: np.ndarray, boxes: np.ndarray, height: int, width: int) -> np.ndarray:
+    """The mean of the plane's positive values under each box, which lies in a frame of that size."""
+    down, across, means = len(plane) / height, plane.shape[1] / width, np.empty(len(boxes))
+    for index in range(len(boxes)):
+        x, y, total, count = boxes[index, 0], boxes[index, 1], 0.0, 0
+        for row in plane[int(y * down) : math.ceil((y + boxes[index, 3]) * down)]:
+            for value in row[int(x * across) : math.ceil((x + boxes[index, 2]) * across)]:
+                total, count = total + max(value, 0), count + (value > 0)
+        means[index] = total / count
+    return means

@@ -19,6 +19,9 @@ SPAN_COLUMNS = ("start_frame", "end_frame", "start_time", "end_time", "start_clo
 BOX_COLUMNS = ("x", "y", "width", "height")
 MOTION_COLUMNS = ("tracker_id", "speed", "direction")
 
+# The mean score from which a scan takes a motion detector's word for an object.
+SURE_SCORE = 0.75
+
 # An object must be seen for this share of its time; a lamp that blinks now and then is not.
 _LEAST_PRESENCE = 0.25
 # A pause this much longer than the gap is a break in the recording, across which nothing is linked.
@@ -26,6 +29,8 @@ _BREAK_PERIODS = 10
 _BREAK_SECONDS = 1.0
 # The sightings that are kept of an object that is no event yet.
 _MOST_HELD = 1000
+# An object has travelled once it is this many times its size from its start, on a way that is this straight.
+_JOURNEY, _STRAIGHT = 1.5, 0.6
 _ROUNDING = 1e-6
 
 
@@ -114,6 +119,8 @@ class _History:
     score: float = -math.inf
     seconds_seen: float = 0.0
     way: float = 0.0
+    sightings: int = 0
+    total_score: float = 0.0
     confirmed: bool = False
     labels: Counter[str] = field(default_factory=Counter)
     crossings: list[Crossing] = field(default_factory=list)
@@ -124,17 +131,32 @@ class _History:
         self.seconds_seen += period * (sighting.moment != self.first.moment)
         self.last, self.cover = sighting, union(self.cover, sighting.blob.box)
         self.score = max(self.score, sighting.blob.score)
+        self.sightings, self.total_score = self.sightings + 1, self.total_score + sighting.blob.score
         self.crossings += sighting.crossings
         self.held.append(sighting)
         del self.held[:-_MOST_HELD]
 
+    @property
+    def moved(self) -> tuple[float, float]:
+        """Its centre, from the first sighting to the last."""
+        start, end = self.first.blob, self.last.blob
+        return end.x - start.x + (end.width - start.width) / 2, end.y - start.y + (
+            end.height - start.height
+        ) / 2
+
+    def is_credible(self, sure_score: float) -> bool:
+        if self.total_score >= sure_score * self.sightings:
+            return True
+        moved, last = self.moved, self.last.blob
+        sizes = math.hypot(moved[0] / last.width, moved[1] / last.height)
+        return sizes >= _JOURNEY and math.hypot(*moved) >= _STRAIGHT * self.way
+
     def event(self) -> Event:
-        (first, number, start, *_), (last, _, end, label, *_) = self.first, self.last
-        moved = (end.box[k] - start.box[k] + (end.box[k + 2] - start.box[k + 2]) / 2 for k in (0, 1))
+        (first, number, *_), (last, _, _, label, *_) = self.first, self.last
         speed = round(self.way / max(last.seconds - first.seconds, _ROUNDING), 1)
         span = first.number, last.number, first.time, last.time, first.clock, last.clock
         return Event(
-            *span, *self.cover, self.score, label, number, speed, bearing(*moved), (*self.crossings,)
+            *span, *self.cover, self.score, label, number, speed, bearing(*self.moved), (*self.crossings,)
         )
 
 
@@ -143,9 +165,17 @@ class EventTracker:
 
     An object becomes an event once it has been seen for `least_duration` seconds, and the event ends when the
     object has been missing for more than `gap` seconds. Frames without a time count as 25 a second.
+    One whose mean score is under `sure_score` must also have gone somewhere, which leaves in the wind do not.
     """
 
-    def __init__(self, least_duration: float, gap: float = 1.0, lines: Sequence[Line] = ()) -> None:
+    def __init__(
+        self,
+        least_duration: float,
+        gap: float = 1.0,
+        lines: Sequence[Line] = (),
+        sure_score: float = -math.inf,
+    ) -> None:
+        self.sure_score = sure_score
         self.least_duration, self.gap, self.lines = least_duration, gap, lines
         self.in_view: list[Sighting] = []
         """The objects of the last frame, by their numbers. A crowd's smallest are left out."""
@@ -232,7 +262,8 @@ class EventTracker:
         history.add(sighting, period)
         self.in_view.append(sighting)
         needed = max(self.least_duration, _LEAST_PRESENCE * (now.seconds - track.born))
-        if not history.confirmed and history.seconds_seen >= needed - _ROUNDING:
+        is_lasting = history.seconds_seen >= needed - _ROUNDING
+        if not history.confirmed and is_lasting and history.is_credible(self.sure_score):
             history.confirmed = True
             self.begun.append(sighting)
         if history.confirmed:

@@ -1,6 +1,7 @@
 """The one loop of `apply` and `scan` over videos, cameras and streams, for any task that watches them."""
 
 import logging
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -29,7 +30,7 @@ from gpvision.harness.outputs import Kind
 from gpvision.harness.progress import stage
 from gpvision.harness.requests import STANDARD_OUTPUT, ApplyRequest
 from gpvision.vision.detections import Detections
-from gpvision.vision.events import BOX_COLUMNS, Event, EventTracker, Sighting, as_cell
+from gpvision.vision.events import BOX_COLUMNS, SURE_SCORE, Event, EventTracker, Sighting, as_cell
 from gpvision.vision.outages import OutageTracker
 from gpvision.vision.reporting import Reporter, with_lines
 from gpvision.vision.scanning.folder import EVENT_COLUMNS, Folder
@@ -150,7 +151,7 @@ class _Watch:
         self._search = Search(ignored, request.min_size or 0, objects)
         self._speck = model.speck_area(clip.shape) if request.min_size is None else 0
         duration = model.least_duration if request.min_duration is None else request.min_duration
-        self._tracker = EventTracker(duration, lines=lines)
+        self._tracker = EventTracker(duration, lines=lines, sure_score=SURE_SCORE if folder else -math.inf)
         self._outages = OutageTracker(clip.name, clip.fps)
         self._frames, self._crossed, self._last_number = 0, Counter[tuple[int, str]](), 0
 

@@ -14,13 +14,14 @@ from gpvision.data.scenes.traffic import CENTRE_LINE, NEAR_KERB, Journey, Traffi
 
 # In frames. A visit lies in the middle of its period.
 PERIOD, VISIT = 300, 250
+EMPTY = 2
 _SMALL = 0.7
 
 
 class QuietStreet(Scene):
     """The wind and the light come back to their start after each period, so periods join in any order.
 
-    The first period is empty. Each later one has a visit: of vehicles, of people, or of one small and slow person.
+    The first two periods are empty. Each later one has a visit: of vehicles, of people, or of one small and slow person.
     """
 
     def __init__(self, periods: int, *, seed: int = 0, shape: tuple[int, int] = (240, 320)) -> None:
@@ -44,7 +45,7 @@ class _Visited(Street):
     def draw(self, canvas: Canvas, number: int) -> None:
         super().draw(canvas, _there_and_back(number))
         period = (number - 1) // PERIOD
-        for journey in self._visitors(period) if period else ():
+        for journey in self._visitors(period) if period >= EMPTY else ():
             if not (at := journey.position(number)):
                 continue
             if journey.kind == "child":

@@ -26,7 +26,7 @@ from gpvision.plugins.motion.learning.augmentation import augment
 from gpvision.plugins.motion.learning.outlining import outlined
 from gpvision.plugins.motion.learning.training_clip import TrainingClip
 from gpvision.settings import Positive
-from gpvision.vision.blobs import Blob
+from gpvision.vision.blobs import Blob, means_above_zero
 from gpvision.vision.footage import Footage, evenly
 from gpvision.vision.pixels.labelled import LabelledFrame, Truth
 from gpvision.vision.pixels.learner import OWN_SIZE, Effort, PixelLearner, PixelTeams
@@ -99,15 +99,9 @@ class PixelStream(MaskStream):
         return classifier(self._frame, self._mask, blobs) if classifier else None
 
     def confidences(self, blobs: Sequence[Blob]) -> list[float]:
-        verdict = self.runtime[VERDICT]
-
-        def covering(start: int, length: int, axis: int) -> slice:
-            zoom = verdict.shape[axis] / self._mask.shape[axis]
-            return slice(int(start * zoom), math.ceil((start + length) * zoom))
-
         # The mean log-odds. The highest are as high in a few leaves as in a car.
-        boxes = (verdict[covering(blob.y, blob.height, 0), covering(blob.x, blob.width, 1)] for blob in blobs)
-        return expit(np.array([odds[odds > 0].mean() for odds in boxes], float)).tolist()
+        boxes = np.array([blob.box for blob in blobs]).reshape(-1, 4)
+        return expit(means_above_zero(self.runtime[VERDICT], boxes, *self._mask.shape)).tolist()
 
 
 class PixelDetector(ForegroundDetector, PixelLearner):

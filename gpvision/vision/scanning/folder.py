@@ -1,10 +1,12 @@
 """The folder that `gpvision scan` writes."""
 
 import csv
+import math
 import os
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -17,7 +19,7 @@ from gpvision.data.video.files import VideoClip
 from gpvision.files import replacing, write_whole
 from gpvision.harness.outputs import Kind
 from gpvision.harness.requests import ApplyRequest
-from gpvision.vision.events import BOX_COLUMNS, Event, EventTracker, Sighting, as_cell
+from gpvision.vision.events import BOX_COLUMNS, Event, EventTracker, Sighting, as_cell, bearing
 from gpvision.vision.scanning.illustrating import CLIP_NAMES, THUMBNAIL_NAMES, ClipPlan, Thumbnails
 from gpvision.vision.scanning.page import PAGE, Source, page
 from gpvision.vision.scanning.reading import Effort
@@ -118,6 +120,8 @@ class Folder:
             self._show()
 
     def link(self, path: Path) -> str:
+        if path.is_relative_to(self.path):
+            return path.relative_to(self.path).as_posix()
         return Path(os.path.relpath(path.resolve(), self.path.resolve())).as_posix()
 
     def _count(self, row: dict[str, str]) -> None:
@@ -192,23 +196,34 @@ class Log:
 
     def _rows(self, sighting: Sighting, earlier: Sighting | None, step: int) -> Iterator[tuple[Any, ...]]:
         """Its own, after one for each frame of a recording that was passed over since the earlier sighting."""
-        (number, time, clock), blob, motion = sighting.moment, sighting.blob, sighting.motion()
-        rest = as_cell(blob.score), spreadsheet_safe(sighting.label), motion["speed"], motion["direction"]
+        (number, time, clock), identity, blob, label, (right, down), _ = sighting
+        # As text, since each stands in several rows.
+        rest = (
+            f"{blob.score:.4f}",
+            spreadsheet_safe(label),
+            f"{math.hypot(right, down):.1f}",
+            bearing(right, down),
+        )
         if earlier and not self._clip.live and 1 < (frames := number - earlier.moment.number) < 2 * step:
             (first, start, _), (x, y, width, height) = earlier.moment, earlier.blob.box
             assert start is not None and time is not None
-            for between in range(first + 1, number):
-                share = (between - first) / frames
+            dx, dy, wider, taller = blob.x - x, blob.y - y, blob.width - width, blob.height - height
+            for k in range(1, frames):
                 then = (
-                    start + share * (time - start) if self._times is None else self._times.item(between - 1)
+                    start + k / frames * (time - start)
+                    if self._times is None
+                    else self._times.item(first + k - 1)
                 )
-                yield (
-                    *(self._name, between, round(then, 4), None, sighting.tracker_id),
-                    *(round(x + share * (blob.x - x)), round(y + share * (blob.y - y))),
-                    *(
-                        round(width + share * (blob.width - width)),
-                        round(height + share * (blob.height - height)),
-                    ),
-                    *rest,
+                box = (
+                    x + k * dx // frames,
+                    y + k * dy // frames,
+                    width + k * wider // frames,
+                    height + k * taller // frames,
                 )
-        yield self._name, number, as_cell(time), as_cell(clock), sighting.tracker_id, *blob.box, *rest
+                yield (self._name, first + k, _time_cell(then), None, identity, *box, *rest)
+        yield self._name, number, _time_cell(time), as_cell(clock), identity, *blob.box, *rest
+
+
+@lru_cache(maxsize=64)
+def _time_cell(time: float | None) -> str:
+    return "" if time is None else str(as_cell(time))

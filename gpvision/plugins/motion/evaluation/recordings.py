@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 
 from gpvision.data.frames import Clip
 from gpvision.data.scenes import Scene
-from gpvision.data.scenes.quiet_street import PERIOD, VISIT, QuietStreet
+from gpvision.data.scenes.quiet_street import EMPTY, PERIOD, VISIT, QuietStreet
 from gpvision.files import replacing
 
 log = logging.getLogger(__name__)
@@ -33,9 +33,12 @@ def recording(kind: str, height: int, minutes: float) -> Path:
     scene: Clip = Scene("vehicles", length=_BUSY_PERIODS * PERIOD, shape=_DRAWN_SHAPE)
     order = [index % _BUSY_PERIODS for index in range(periods)]
     if kind == "quiet":
-        scene, visits = QuietStreet(1 + _VISITS, shape=_DRAWN_SHAPE), round(periods * PERIOD / VISIT / 10)
-        visited = {(2 * index + 1) * periods // (2 * visits): 1 + index % _VISITS for index in range(visits)}
-        order = [visited.get(index, 0) for index in range(periods)]
+        scene, visits = QuietStreet(EMPTY + _VISITS, shape=_DRAWN_SHAPE), round(periods * PERIOD / VISIT / 10)
+        visited = {
+            (2 * index + 1) * periods // (2 * visits): EMPTY + index % _VISITS for index in range(visits)
+        }
+        # Not the very first period, on which an encoder spends more than its share.
+        order = [visited.get(index, EMPTY - 1) for index in range(periods)]
     sources = {height: folder / f"{kind}-{height}p.mp4" for height in SIZES}
     if not sources[height].is_file():
         log.info("drawing the %s street; this takes a minute or two, once", kind)

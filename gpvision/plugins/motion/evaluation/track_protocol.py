@@ -10,7 +10,7 @@ from gpvision.errors import InputError
 from gpvision.harness.contracts import Job, Outcome, Scores
 from gpvision.plugins.motion.evaluation.scoring import LEAST_OVERLAP, overlaps
 from gpvision.vision.blobs import Box
-from gpvision.vision.events import EventTracker
+from gpvision.vision.events import SURE_SCORE, EventTracker
 from gpvision.vision.footage import Footage, evenly
 from gpvision.vision.tracking.lines import Crossing, Crossings, Line
 from gpvision.vision.views import View
@@ -29,7 +29,10 @@ def run_tracks(job: Job) -> Outcome:
     model = job.new_method().fit([Footage(View(footage.clip, last=early[-1]), offered.subset(given))])
 
     lines = list(map(Line.parse, job.dataset.lines))
-    tracker, counted = EventTracker(model.least_duration, lines=lines), Counter[Crossing]()
+    tracker, counted = (
+        EventTracker(model.least_duration, lines=lines, sure_score=SURE_SCORE),
+        Counter[Crossing](),
+    )
     tracks = defaultdict[int, dict[int, Box]](dict)
     for found in model.watch(footage.clip):
         tracker.follow(found, model.speck_area(found.frame.shape))
