@@ -21,7 +21,7 @@ _SMALL = 0.7
 class QuietStreet(Scene):
     """The wind and the light come back to their start after each period, so periods join in any order.
 
-    The first two periods are empty. Each later one has a visit: of vehicles, of people, or of one small and slow person.
+    The first two periods are empty. Each later one has a visit: of vehicles, people, or one small, slow person.
     """
 
     def __init__(self, periods: int, *, seed: int = 0, shape: tuple[int, int] = (240, 320)) -> None:
