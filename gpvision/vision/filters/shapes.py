@@ -39,11 +39,16 @@ def column(weights: np.ndarray) -> list[Tap]:
     return [(down, 0, weight) for _, down, weight in row(weights)]
 
 
-def _along(angle: float, points: Iterable[tuple[float, float]]) -> list[Tap]:
-    """Each point is a distance in that direction and a weight, which the four pixels around it share."""
+def _along(angle: float, points: Iterable[tuple[float, float]], *, rough: bool = False) -> list[Tap]:
+    """Each point is a distance in that direction and a weight, which the four pixels around it share.
+
+    A large filter can be `rough`, and give each weight to the nearest pixel. That takes far fewer taps.
+    """
     weights: defaultdict[tuple[int, int], float] = defaultdict(float)
     for distance, weight in points:
-        y, x = (round(distance * part(math.radians(angle)), 6) for part in (math.sin, math.cos))
+        y, x = (
+            round(distance * part(math.radians(angle)), 0 if rough else 6) for part in (math.sin, math.cos)
+        )
         for down in (math.floor(y), math.floor(y) + 1):
             for right in (math.floor(x), math.floor(x) + 1):
                 weights[down, right] += weight * (1 - abs(y - down)) * (1 - abs(x - right))
@@ -60,9 +65,10 @@ def difference(size: float, angle: float) -> list[Tap]:
 
 @cache
 def line(sigma: float, angle: float) -> list[Tap]:
-    """One point for each row or column that it crosses, so that two pixels share each."""
+    """One point for each row or column that it crosses."""
     step = 1 / max(abs(math.sin(math.radians(angle))), abs(math.cos(math.radians(angle))))
-    return _along(angle, zip(step * _places(sigma / step, 2), gaussian(sigma / step, 2), strict=True))
+    points = zip(step * _places(sigma / step, 2), gaussian(sigma / step, 2), strict=True)
+    return _along(angle, points, rough=sigma >= 2)
 
 
 @cache
@@ -70,7 +76,7 @@ def bar(width: float, angle: float, sign: int) -> list[Tap]:
     """Across the bar: its middle, less its two flanks."""
     flank = 1.5 * width + 0.5
     middle = [(0, sign)] if width < 1.5 else [(k * width / 2, sign / 3) for k in (-1, 0, 1)]
-    return _along(angle, [*middle, (flank, -sign / 2), (-flank, -sign / 2)])
+    return _along(angle, [*middle, (flank, -sign / 2), (-flank, -sign / 2)], rough=width >= 1.5)
 
 
 def hessian(size: float) -> list[list[Tap]]:
