@@ -47,6 +47,23 @@ papers:
           - {name: MIT-23, dataset: mit23, published: {detection_rate: 71.14, false_positives: 62}}
           - {name: CMU set A, dataset: mit23, split: evaluation}
 
+  segmentation/few-pictures:
+    title: "Segmentation: from a few pictures"
+    source: Cortacero et al., "Evolutionary design of explainable algorithms for biomedical image segmentation", 2023.
+    their_data: scored object by object and not by pixel, so no figure is quoted.
+    our_data: >-
+      CrackForest (12 pictures train, 47 test), Cortacero's melanoma nuclei (12, 10), ISBI 2012's membranes (5, 10) and
+      DRIVE's vessels (20, 20). Pixels are summed over the test pictures, with no tolerance at edges.
+    tables:
+      - title: Accuracy and size
+        note: >-
+          forest is a random forest on scikit-image's multiscale_basic_features, and threshold is the best single grey
+          level. On the vessels, DRIVE's second human observer scores 0.789.
+        methods: [best, threshold]
+        baseline: forest
+        measures: [f_measure, nodes]
+        rows: [{dataset: cracks}, {dataset: melanoma}, {dataset: membranes}, {dataset: vessels}]
+
   motion/few-labels:
     title: "Motion: every pixel, from 25 labelled frames"
     source: &motion '"Motion Detection in Complex Environments by Genetic Programming", GECCO 2009.'

@@ -25,7 +25,9 @@ from .plugins.motion.commands.demo import demo as demo
 from .plugins.motion.commands.frames import frames as frames
 from .plugins.motion.commands.scan import scan as scan
 from .plugins.pictures.best import ImageClassifier as ImageClassifier
+from .plugins.segmentation.best import Segmenter as Segmenter
 from .vision.detections import Detections as Detections
+from .vision.filters.primitives import register_filter as register_filter
 from .vision.pixels.stills import PixelClassifier as PixelClassifier
 from .vision.pixels.stills import PixelTask as PixelTask
 from .vision.planes.graph import Graph as Graph

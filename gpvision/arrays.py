@@ -36,3 +36,13 @@ def sample_weights(weights: ArrayLike | None, count: int) -> np.ndarray:
     if not array.any():
         raise InputError("every sample weight is zero")
     return np.broadcast_to(array, count).copy()
+
+
+def drawn_by(importance: np.ndarray, count: int, phase: float) -> tuple[np.ndarray, np.ndarray]:
+    """Up to `count` indices, in order, each drawn with odds in proportion to its importance; and those odds.
+
+    This is systematic sampling, which needs one random `phase` from 0 to 1 and never gives an empty sample.
+    """
+    odds = np.minimum(count * importance / importance.sum(dtype=np.float64), 1, dtype=np.float64)
+    rows = np.flatnonzero(np.diff(np.floor(np.cumsum(odds) + phase), prepend=0))
+    return rows, odds[rows]

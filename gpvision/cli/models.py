@@ -48,7 +48,7 @@ def train(
     inputs: Inputs,
     out: Annotated[Path, Option(metavar="MODEL", help="The .gpv file to write.")],
     labels: Annotated[list[Path] | None, Option(metavar="PATH", help="One for each input, in order.")] = None,
-    task: Annotated[str, Option(metavar="NAME")] = gpvision.DEFAULT_TASK,
+    task: Annotated[str | None, Option(metavar="NAME", help=f"By default {gpvision.DEFAULT_TASK}.")] = None,
     method: Annotated[str | None, Option(metavar="NAME", help="By default the task's best.")] = None,
     classes: Classes = "",
     background: Annotated[list[str] | None, Option(metavar="CLIP", help="Shows nothing of interest.")] = None,
@@ -83,7 +83,7 @@ def _show_programs(model: Any) -> None:
 
     front = gpvision.front(model)
     lines = [] if not front or task_of(model).logs_program else program_lines(front[-1].teams)
-    lines = lines if front else [f"{title} = {root}" for title, root in task_of(model).filters(model, None)]
+    lines = [*(f"{title} = {root}" for title, root in task_of(model).filters(model, None)), *lines]
     if 0 < len(lines) <= _SCREEN_LINES:
         tell("\n".join(["", *lines]))
     if len(front) > 1:

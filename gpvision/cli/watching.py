@@ -11,7 +11,7 @@ from gpvision.cli.common import Inputs, Model, Overrides, Overwrite, progress
 
 app = typer.Typer()
 
-Masks = Annotated[Path | None, Option(metavar="DIR", help="One 0/255 PNG a frame.")]
+Masks = Annotated[Path | None, Option(metavar="DIR", help="One PNG a frame or picture.")]
 Video = Annotated[Path | None, Option(metavar="FILE", help="Marked H.264 video.")]
 Pictures = Annotated[Path | None, Option(metavar="DIR", help="Marked pictures.")]
 Csv = Annotated[Path | None, Option(metavar="FILE", help="One row a result.")]
@@ -125,6 +125,7 @@ def apply(
     lead: Lead = None,
     sensitivity: Sensitivity = None,
     absorb_after: AbsorbAfter = None,
+    split: Annotated[bool, Option("--split", help="In segmentation, cut touching objects apart.")] = False,
     alerts: Alerts = False,
     overrides: Overrides = None,
     overwrite: Overwrite = False,
@@ -150,6 +151,8 @@ def apply(
             end=end,
             lines=line or (),
             alerts=alerts,
-            overrides=_settings(overrides, sensitivity=sensitivity, absorb_after=absorb_after),
+            overrides=_settings(
+                overrides, sensitivity=sensitivity, absorb_after=absorb_after, split=split or None
+            ),
             overwrite=overwrite,
         )

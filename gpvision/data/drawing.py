@@ -18,6 +18,7 @@ MARK: Colour = (66, 228, 240)  # yellow
 HIT: Colour = (233, 180, 86)  # sky blue
 MISS: Colour = MARK
 FALSE_ALARM: Colour = (0, 94, 213)  # vermilion
+PALETTE = (MARK, HIT, FALSE_ALARM, (115, 158, 0), (167, 121, 204), (0, 159, 230), (178, 114, 0))
 ERROR_LEGEND = "blue: hit, yellow: miss, red: false alarm, dark: ignored"
 
 _BLACK: Colour = (0, 0, 0)

@@ -66,7 +66,7 @@ def train(
     out: Location,
     *,
     labels: Location | Iterable[Location] = (),
-    task: str = DEFAULT_TASK,
+    task: str | None = None,
     method: str | None = None,
     classes: Iterable[str] = (),
     background: Location | Iterable[Location] = (),
@@ -82,7 +82,7 @@ def train(
     inputs : videos, folders of frames, pictures or tables, as suits the task.
     out : the .gpv file to write.
     labels : the labels of each input, in order, where they are apart from it.
-    task, method : names that `gpvision list` shows; by default the task's recommended method.
+    task, method : names that `gpvision list` shows; by default motion, and the task's recommended method.
     classes : the labelled classes that count; by default all.
     background : clips that show nothing of interest.
     max_nodes : the most nodes that the model's trees may have in all.
@@ -90,6 +90,7 @@ def train(
     seed : the same seed gives the same model.
     overwrite : whether a .gpv file that is not a model may be replaced.
     """
+    is_assumed, task = task is None, task or DEFAULT_TASK
     hooks = registry.task(task)
     method = method or hooks.recommended
     values: dict[str, Any] = {}
@@ -104,6 +105,8 @@ def train(
     request = TrainRequest(inputs, guard.claim(out, MODEL), label_paths, _texts(classes), background, guard)
     refuse_unsupported(request, task, hooks.options)
     require_saved(unfitted)
+    if is_assumed:
+        hooks.refuse_other_tasks_inputs(inputs)
     model, held_out = hooks.train(lambda: replace(unfitted, random_state=seed), request)
     save_model(model, request.out, overwrite=overwrite)
     if max_nodes and (size := sum(team.size for team in teams_of(model).values())) > max_nodes:

@@ -226,6 +226,9 @@ class Task(ABC, Generic[Data, Model]):
         """A model that learnt from all of a user's labels, and the scores of one that had a part held out."""
         raise self._lacks("train")
 
+    def refuse_other_tasks_inputs(self, inputs: tuple[str, ...]) -> None:
+        """Called by `train` when the user named no task, and this one is assumed."""
+
     def apply(self, model: Model, request: ApplyRequest) -> None:
         """Run a model on a user's files, and write what the request names."""
         raise self._lacks("apply")

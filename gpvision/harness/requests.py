@@ -8,7 +8,9 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from gpvision.errors import InputError
-from gpvision.harness.outputs import OutputGuard
+from gpvision.harness.outputs import Kind, OutputGuard
+
+_CHECK_PICTURE = Kind("a picture", (".jpg",), rb"\xff\xd8")
 
 
 @runtime_checkable
@@ -28,6 +30,11 @@ class TrainRequest:
     classes: tuple[str, ...] = ()
     background: tuple[str, ...] = ()
     guard: OutputGuard = field(default_factory=OutputGuard, compare=False)
+
+    def claim_check_picture(self) -> Path:
+        """Where to show the labels and the results. Beside no earlier model, a file may be the user's own."""
+        path = self.out.with_name(f"{self.out.stem}-check.jpg")
+        return self.guard.claim(path, _CHECK_PICTURE if self.out.is_file() else None)
 
 
 @dataclass(frozen=True)

@@ -18,33 +18,37 @@ _LEGIBLE_SIDE = 160
 
 
 class Labelled(NamedTuple):
-    """One file's rows of the CSV, and what draws its marked copy."""
+    """One file's rows of the CSV, what draws its marked copy, and its mask if the task has masks."""
 
     rows: list[dict[str, Any]]
     marked: Callable[[], np.ndarray]
+    mask: np.ndarray | None = None
 
 
 def label_files(
     files: Sequence[Path], request: ApplyRequest, columns: Sequence[str], label: Callable[[Path], Labelled]
 ) -> None:
     """A file that cannot be read gets a row with no label, and the error is raised once the rest are done."""
-    guard, targets = request.guard, []
+    guard, targets, names = request.guard, {}, output_names(files)
     guard.protect(files)
     guard.protect_pictures_in({file.parent for file in set(files) - set(map(Path, request.inputs))})
-    if request.pictures:
-        folder = guard.claim_folder(request.pictures)
-        targets = [guard.claim(folder / f"{name}.png") for name in output_names(files)]
+    for kind, folder in (("pictures", request.pictures), ("masks", request.masks)):
+        if folder:
+            folder = guard.claim_folder(folder)
+            targets[kind] = [guard.claim(folder / f"{name}.png") for name in names]
     csv, failures = request.csv and guard.claim(request.csv), []
     with guard.replacing(), RowWriter(csv, ["source", *columns, "note"]) if csv else nullcontext() as table:
         for index, file in enumerate(track(files, "labelling", len(files))):
             try:
-                rows, marked = label(file)
+                rows, marked, mask = label(file)
             except InputError as error:
                 failures.append(error)
                 rows = [{"note": str(error).removeprefix(f"{file}: ")}]
             else:
-                if targets:
-                    write_picture(targets[index], marked())
+                if "pictures" in targets:
+                    write_picture(targets["pictures"][index], marked())
+                if "masks" in targets and mask is not None:
+                    write_picture(targets["masks"][index], mask)
             if table:
                 for row in rows:
                     table.write({"source": file} | row)

@@ -16,6 +16,7 @@ from gpvision.harness import registry
 from gpvision.plugins.anomaly.walkway import Walkway
 from gpvision.plugins.faces.data import toy as drawn_faces
 from gpvision.plugins.rainfall.task import made_up_reports
+from gpvision.plugins.segmentation.generated import dish
 
 ROOT = Path(__file__).parents[2]
 
@@ -99,6 +100,14 @@ def pictures(folder):
     copy(folder / "pictures", "new", "more-pictures")
 
 
+def dishes(folder):
+    for seed in range(3):
+        for kind, pixels in zip(("images", "masks"), dish(seed, 64), strict=True):
+            write_picture(folder / f"dishes/{kind}/{seed}.png", pixels)
+    copy(folder / "dishes", "more-dishes")
+    shutil.copytree(folder / "dishes/images", folder / "new")
+
+
 def silhouettes(folder):
     shapes, human = registry.task("silhouettes").toy().training
     masks = [np.pad(shape, 4).astype(np.uint8) * 255 for shape in shapes]
@@ -168,6 +177,7 @@ BY_PAGE = {
     "experiments": [highway],
     "exploring": [detector, validation],
     "faces": [photos],
+    "filters": [],
     "fuzzy": [grain_prices],
     "outputs": [detector],
     "pictures": [pictures],
@@ -176,6 +186,7 @@ BY_PAGE = {
     "rainfall": [weather],
     "ranking": [scored_candidates, rainfall_run],
     "regression": [rods],
+    "segmentation": [dishes],
     "silhouettes": [silhouettes, detector],
     "tables": [weather],
 }

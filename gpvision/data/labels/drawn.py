@@ -44,6 +44,8 @@ class Annotation:
     """The height and width that the coordinates refer to, if the file says, or FRACTIONS."""
     picture: Path | bytes | None = None
     """The picture itself, if the export includes it."""
+    strokes: Sequence[Region] = ()
+    """Lines, which enclose no object. They are scribbles or cracks to segmentation, and nothing to other tasks."""
 
 
 # The regions of each labelled frame, by its number. An empty list is a frame with nothing in it.
@@ -62,6 +64,8 @@ class Export(NamedTuple):
     """Whether the format says that the numbers in the names count frames from 1."""
     numbered: bool = False
     """Whether each name is just the number of a frame of the clip."""
+    only_lines: Sequence[Annotation] = ()
+    """Pictures that count as labelled only where strokes are read."""
 
     def only(self, classes: Sequence[str] | None, source: Path, strict: bool = True) -> "Export":
         """Without the objects of other classes than `classes`, if those are given.
@@ -71,7 +75,9 @@ class Export(NamedTuple):
         """
         if not classes:
             return self
-        present = {name for each in self.annotations for region in each.regions for name in _classes(region)}
+        present = {
+            name for each in self.annotations for region in each.regions for name in classes_of(region)
+        }
         if not (strict or present):
             return self
         asked = set(map(plain_name, classes))
@@ -83,7 +89,7 @@ class Export(NamedTuple):
             raise InputError(f"{source}: no object is of class {missing[0]!r}; {fix}")
 
         def is_kept(region: Region) -> bool:
-            return region.class_name in wanted or not _classes(region) or isinstance(region.shape, MaskFile)
+            return region.class_name in wanted or not classes_of(region) or isinstance(region.shape, MaskFile)
 
         kept = [replace(each, regions=list(filter(is_kept, each.regions))) for each in self.annotations]
         return self._replace(annotations=kept)
@@ -98,6 +104,7 @@ def merged(exports: Sequence[Export]) -> Export:
         [annotation for export in exports for annotation in export.annotations],
         {name for export in exports for name in export.declared},
         any(export.by_cvat for export in exports),
+        only_lines=[annotation for export in exports for annotation in export.only_lines],
     )
 
 
@@ -154,7 +161,7 @@ def painted(regions: Sequence[Region], shape: tuple[int, int]) -> np.ndarray:
     return mask
 
 
-def _classes(region: Region) -> Collection[str]:
+def classes_of(region: Region) -> Collection[str]:
     if isinstance(region.shape, MaskFile):
         return region.shape.classes
     name = region.class_name

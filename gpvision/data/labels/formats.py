@@ -72,12 +72,26 @@ def read_labels(
     return labels
 
 
-def read_export(path: Path, classes: Sequence[str] | None = None) -> Export:
-    """Read the labels of still pictures, by their names. If given, only `classes` count."""
-    found = _read(path, innermost(path), classes, lambda _: True)
+def read_export(
+    path: Path,
+    classes: Sequence[str] | None = None,
+    is_mask: Callable[[str], bool] = bool,
+    *,
+    strokes: bool = False,
+) -> Export:
+    """Read the labels of still pictures, by their names. If given, only `classes` count.
+
+    `is_mask` says by its name whether a picture is a mask. With `strokes`, lines count as regions.
+    """
+    found = _read(path, innermost(path), classes, is_mask)
     if not isinstance(found, Export):
         raise InputError(
             f"{path}: labels the frames of a video by number; give labels that name their pictures"
+        )
+    if strokes:
+        listed = (*found.annotations, *found.only_lines)
+        found = found._replace(
+            annotations=[replace(each, regions=[*each.regions, *each.strokes]) for each in listed]
         )
     return found.only(classes, path)
 

@@ -15,6 +15,7 @@ from gpvision.errors import InputError
 
 # CDnet's shadow (50), outside the region of interest (85) and unknown (170), and our own IGNORED.
 _LEVELS = {0: STATIC, 50: STATIC, 85: IGNORED, IGNORED: IGNORED, 170: IGNORED, 255: MOVING}
+IGNORED_LEVELS = tuple(level for level, meaning in _LEVELS.items() if meaning == IGNORED)
 NAME_FILES = ("labelmap.txt", "class_names.txt", "_classes.csv")
 _COLOUR = 1 << 24  # Marks a value as 0xRRGGBB, as opposed to a grey level or an id.
 _VOC_VOID_COLOUR = _COLOUR | 0xE0E0C0

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from gpvision.data.clip import Clip
-from gpvision.data.labels.core import MOVING, STATIC, Labels
+from gpvision.data.labels.core import MOVING, Labels
 from gpvision.data.labels.drawn import Annotation, DrawnLabels, Export, Region
 from gpvision.data.labels.files import and_above, find, located, read_text
 from gpvision.data.labels.mask_values import Convention, Survey, choose_convention, class_names, read_values
@@ -95,7 +95,7 @@ def _survey(paths: Sequence[Path], every_mask: bool) -> Survey:
 
 def _require_dark_background(files: Sequence[MaskFile], folder: Path) -> None:
     masks = (file.read() for file in files)
-    if all(np.count_nonzero(mask == MOVING) > 3 * np.count_nonzero(mask == STATIC) for mask in masks):
+    if all(np.count_nonzero(mask == MOVING) > 3 * np.count_nonzero(mask != MOVING) for mask in masks):
         raise InputError(
             f"{folder}: every picture marks most of its frame as an object; "
             "masks show objects in white or a colour on black, so invert them or give another folder"

@@ -99,6 +99,13 @@ class TurnedBox(Polygons):
     """It is painted as it was drawn, but is no more an outline than an upright box is."""
 
 
+class Strokes(Polygons):
+    """Open lines, 3 pixels wide, which only segmentation reads."""
+
+    def paint(self, mask: np.ndarray, value: int) -> None:
+        cv2.polylines(mask, [np.floor(part).astype(np.int32) for part in self.parts], False, value, 2)
+
+
 @dataclass(frozen=True)
 class Runs:
     """A patch of `shape` at (left, top), as run lengths that start with the background."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from gpvision.arrays import sample_weights
+from gpvision.arrays import drawn_by, sample_weights
 from gpvision.errors import InputError
 from gpvision.gp.ensemble.linear import Objective, fit_linear
 from gpvision.gp.ensemble.shrinking import shrunk
@@ -137,7 +137,7 @@ def _boost(
         coefficients, scores, _ = objective.fit(features[:given], coefficients)
         for index in range(given, count):
             steps, emphasis = (
-                _newton_steps(scores, targets, weights) if classify else (targets - scores, weights)
+                newton_steps(scores, targets, weights) if classify else (targets - scores, weights)
             )
             rows, emphasis = _sample(steps, emphasis, settings.round_cases, rng)
             sample, steps = cases if isinstance(rows, slice) else cases.take(rows), steps[rows]
@@ -155,9 +155,7 @@ def _boost(
     return Team(programs, limits, coefficients[1:, np.newaxis], coefficients[:1], evolutions)
 
 
-def _newton_steps(
-    scores: np.ndarray, truth: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def newton_steps(scores: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """How far each case's log-odds should move, and its weight in a least-squares fit to that."""
     chance = probabilities(scores)
     gradient = truth - chance
@@ -172,10 +170,8 @@ def _sample(
     if count is None or count >= len(steps):
         return slice(None), emphasis
     importance = emphasis * (np.abs(steps) + np.average(np.abs(steps), weights=emphasis) + 1e-12)
-    odds = np.minimum(count * importance / importance.sum(), 1)
-    # Systematic sampling: one draw, and never an empty sample.
-    rows = np.flatnonzero(np.diff(np.floor(np.cumsum(odds) + rng.random()), prepend=0))
-    return rows, emphasis[rows] / odds[rows]
+    rows, odds = drawn_by(importance, count, rng.random())
+    return rows, emphasis[rows] / odds
 
 
 def _evolve_member(

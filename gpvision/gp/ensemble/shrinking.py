@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gpvision.arrays import drawn_by
 from gpvision.gp.ensemble.linear import Fit, Objective
 from gpvision.gp.ensemble.team import Team, clipped
 from gpvision.gp.kernels.normal_equations import normal_equations, probabilities, solve
@@ -86,11 +87,10 @@ def _team(candidates: list[Candidate], coefficients: np.ndarray) -> Team:
 def _sample(errors: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Half of it drawn by error, and half evenly, since a smaller team errs in new places."""
     importance = weights * (np.abs(errors) + np.average(np.abs(errors), weights=weights) + 1e-300)
-    odds = 1.0 * (weights > 0)
+    rows, odds = np.flatnonzero(weights), np.ones(1)
     if len(errors) > MOST_CASES:
-        odds = np.minimum(MOST_CASES * importance / importance.sum(), 1)
-    rows = np.flatnonzero(np.diff(np.floor(np.cumsum(odds) + 0.5), prepend=0))
-    return rows, weights[rows] / odds[rows]
+        rows, odds = drawn_by(importance, MOST_CASES, 0.5)
+    return rows, weights[rows] / odds
 
 
 def _path(

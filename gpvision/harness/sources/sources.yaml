@@ -195,6 +195,32 @@ tower:
     Symbolic Regression via Pareto Genetic Programming"
   paths: {regression/tower.csv: }
 
+vessels: &masks
+  title: DRIVE, the blood vessels of the retina
+  citation: Staal et al. 2004, "Ridge-Based Vessel Segmentation in Color Images of the Retina"
+  page: https://drive.grand-challenge.org/
+  by_hand: in train and in test, put the pictures in images and their masks in masks, with 85 on what is to be ignored
+  paths: {segmentation/vessels/train: , segmentation/vessels/test: }
+melanoma:
+  <<: *masks
+  title: the nuclei of melanoma cells
+  citation: Cortacero et al. 2023, "Evolutionary Design of Explainable Algorithms for Biomedical Image Segmentation"
+  page: https://github.com/KevinCortacero/Kartezio
+  paths: {segmentation/melanoma/train: , segmentation/melanoma/test: }
+membranes:
+  <<: *masks
+  title: ISBI 2012, the membranes of neurons
+  citation: >-
+    Arganda-Carreras et al. 2015, "Crowdsourcing the Creation of Image Segmentation Algorithms for Connectomics"
+  page: https://imagej.net/events/isbi-2012-segmentation-challenge
+  paths: {segmentation/membranes/train: , segmentation/membranes/test: }
+cracks:
+  <<: *masks
+  title: CrackForest, cracks in roads
+  citation: Shi et al. 2016, "Automatic Road Crack Detection Using Random Structured Forests"
+  page: https://github.com/cuilimeng/CrackForest-dataset
+  paths: {segmentation/cracks/train: , segmentation/cracks/test: }
+
 batam:
   title: daily weather at Batam, 2014 to 2023
   citation: BMKG, Indonesia's weather service

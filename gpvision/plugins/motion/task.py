@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from gpvision.data.stills import are_stills
+from gpvision.errors import InputError
 from gpvision.harness.contracts import Exhibit, Job, Outcome, Scores, Section, Specimens, Task, Toy
 from gpvision.harness.requests import OUTPUTS, ApplyRequest, TrainRequest
 from gpvision.vision.planes.export import source_code
@@ -96,6 +98,13 @@ methods:
         from gpvision.plugins.motion.evaluation.reporting import sections
 
         return sections(run)
+
+    def refuse_other_tasks_inputs(self, inputs: tuple[str, ...]) -> None:
+        for source in filter(are_stills, inputs):
+            raise InputError(
+                f"{source}: these pictures do not look like video; to mark objects in still pictures, add "
+                "--task segmentation, or if they are frames after all, --task motion"
+            )
 
     def train(
         self, new_method: Callable[[], Any], request: TrainRequest

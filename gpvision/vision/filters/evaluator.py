@@ -1,5 +1,6 @@
 """The values of many trees of filters on one stack of pictures, with equal subtrees computed once."""
 
+import math
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from threading import Lock
@@ -68,4 +69,4 @@ def reach_of(tree: Tree, inputs: Callable[[str], float] = lambda _: 0) -> float:
     """How many pixels away a tree of filters reads, given the same of its inputs."""
     if isinstance(tree, Call):
         return recipe(*tree).reach + max(reach_of(each, inputs) for each in tree.arguments)
-    return inputs(tree) if isinstance(tree, str) else 0
+    return inputs(tree) if isinstance(tree, str) else -math.inf

@@ -279,6 +279,13 @@ def relative(graph: Graph, plane: str, size: Size) -> str:
     return divide(graph, high_pass(graph, plane, size), blur(graph, plane, size))
 
 
+@register_filter
+def normalise(graph: Graph, plane: str, octaves: Octaves) -> str:
+    """In units of four times its mean size in a wide neighbourhood."""
+    usual = pyramid(graph, absolute(graph, plane), octaves + 1)
+    return graph.formula(f"{plane} / (({usual} + {_FLOOR / 4}) * 4)")
+
+
 # Pixel arithmetic.
 
 

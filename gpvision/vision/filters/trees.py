@@ -1,6 +1,6 @@
 """Trees of filters as plain values: their DEAP primitive set, their evolution, and their planes in a graph."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeAlias
 
@@ -43,6 +43,31 @@ def subtrees(tree: Tree) -> Iterator[Tree]:
 
 def size_of(tree: Tree) -> int:
     return sum(1 for _ in subtrees(tree))
+
+
+def inputs_of(tree: Tree) -> list[str]:
+    return [each for each in dict.fromkeys(subtrees(tree)) if isinstance(each, str)]
+
+
+def renamed(tree: Tree, names: Mapping[str, str]) -> Tree:
+    """With other inputs in the place of those."""
+    if isinstance(tree, Call):
+        return Call(tree.name, tuple(renamed(each, names) for each in tree.arguments))
+    return names.get(tree, tree) if isinstance(tree, str) else tree
+
+
+def neighbours(tree: Tree, inputs: Sequence[str]) -> Iterator[Tree]:
+    """The trees that differ from it in one leaf: by another input, or by the next value of a parameter."""
+    if not isinstance(tree, Call):
+        yield from (name for name in inputs if name != tree)
+        return
+    for place, (kind, argument) in enumerate(zip(FILTERS[tree.name].arguments, tree.arguments, strict=True)):
+        if values := getattr(kind, "values", ()):
+            others = [value for k, value in enumerate(values) if abs(k - values.index(argument)) == 1]
+        else:
+            others = list(neighbours(argument, inputs))
+        for other in others:
+            yield Call(tree.name, (*tree.arguments[:place], other, *tree.arguments[place + 1 :]))
 
 
 def tree_from_json(value: Any) -> Tree:

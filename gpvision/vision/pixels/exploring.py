@@ -1,7 +1,7 @@
 """What the explorer shows of a team that reads planes: some of its cases, and a grid of them for heat maps."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple, Protocol
 
@@ -13,8 +13,8 @@ from gpvision.data.labels import IGNORED, MOVING
 from gpvision.data.pictures import resized
 from gpvision.gp import Cases
 from gpvision.harness.contracts import Exhibit, Specimens
-from gpvision.vision.pixels.learner import PixelLearner
-from gpvision.vision.planes.runtime import States
+from gpvision.vision.planes.graph import Graph
+from gpvision.vision.planes.runtime import Runtime, States
 
 FRAMES, CASES_PER_CLASS, HEAT_CELLS = 24, 2048, 20_000
 # The fewest pixels across the piece of a frame that shows where a case lies.
@@ -55,10 +55,19 @@ class FrameCases(Protocol):
         """The x, y, width and height of a case in the frame."""
 
 
+class PlaneModel(Protocol):
+    @property
+    def graph(self) -> Graph: ...
+
+    def runtime(
+        self, outputs: Iterable[str], shape: tuple[int, int], fps: float | None = None, *, memory: bool = True
+    ) -> Runtime: ...
+
+
 class PixelCases:
     """The cases of the decision whose team has that place in the model's state."""
 
-    def __init__(self, model: PixelLearner, team: str, fps: float | None = None) -> None:
+    def __init__(self, model: PlaneModel, team: str, fps: float | None = None) -> None:
         self.graph, self.plane = model.graph, model.graph[team.rpartition(".")[2]]
         self.where, _, *self.inputs = self.plane.inputs
         new_runtime = partial(model.runtime, [self.where, *self.inputs], fps=fps, memory=False)

@@ -94,6 +94,10 @@ class Store:
     def __getitem__(self, name: str) -> np.ndarray:
         return self._arrays[self.table[self._rows[name], ADDRESS]]
 
+    @property
+    def bytes(self) -> int:
+        return sum(array.nbytes for array in self._arrays.values())
+
     def rows(self, names: Iterable[str]) -> list[int]:
         return [self._rows[name] for name in names]
 

@@ -15,7 +15,7 @@ from gpvision.data.clip import Clip
 from gpvision.data.labels.drawn import Annotation, Drawings, Export, Region, VideoReader
 from gpvision.data.labels.files import located, require_size, stored_shape
 from gpvision.data.labels.numbering import Numbering
-from gpvision.data.labels.shapes import Box, Polygons, Runs, Shape, as_points, ellipse
+from gpvision.data.labels.shapes import Box, Polygons, Runs, Shape, Strokes, as_points, ellipse
 from gpvision.errors import InputError
 
 _AREAS = ("box", "polygon", "ellipse", "mask")
@@ -57,10 +57,13 @@ def _annotation(image: Element, path: Path) -> Annotation:
     with located(f"{path}, image {image.get('name')}"):
         shapes = sorted((shape for shape in image if shape.tag in _AREAS), key=_layer)
         regions = [Region(_shape(shape), _attribute(shape, "label")) for shape in shapes]
+        strokes = [
+            Region(Strokes([_vertices(each, 1)]), each.get("label")) for each in image.iterfind("polyline")
+        ]
         size = None
         if "width" in image.attrib:
             size = int(_attribute(image, "height")), int(_attribute(image, "width"))
-        return Annotation(_attribute(image, "name"), path, regions, size)
+        return Annotation(_attribute(image, "name"), path, regions, size, strokes=strokes)
 
 
 def _add_tracks(drawings: Drawings, root: Element, numbering: Numbering, path: Path) -> set[int]:
@@ -105,8 +108,7 @@ def _between(first: Element, last: Element, share: float) -> Shape:
 
 def _shape(element: Element) -> Shape:
     if element.tag == "polygon":
-        coordinates = re.split("[,;]", _attribute(element, "points").strip("; "))
-        return Polygons([as_points([float(text) for text in coordinates], least=3)])
+        return Polygons([_vertices(element, 3)])
     if element.tag == "mask":
         left, top, width, height = map(int, _points(element, "left", "top", "width", "height").flat)
         return Runs([int(text) for text in _attribute(element, "rle").split(",")], (height, width), left, top)
@@ -114,6 +116,11 @@ def _shape(element: Element) -> Shape:
         centre, radii = _points(element, "cx", "cy", "rx", "ry")
         return ellipse(centre, radii, _rotation(element))
     return _upright(element).turned(_rotation(element))
+
+
+def _vertices(element: Element, least: int) -> np.ndarray:
+    coordinates = re.split("[,;]", _attribute(element, "points").strip("; "))
+    return as_points([float(text) for text in coordinates], least)
 
 
 def _upright(box: Element) -> Box:

@@ -11,9 +11,9 @@ from pydantic import BaseModel
 
 from gpvision.data.labels.drawn import Annotation, Export, Region
 from gpvision.data.labels.files import located
-from gpvision.data.labels.shapes import Box, Polygons, Runs, Shape, TurnedBox, as_points, ellipse
+from gpvision.data.labels.shapes import Box, Polygons, Runs, Shape, Strokes, TurnedBox, as_points, ellipse
 
-_WITHOUT_AREA = ("point", "points", "line", "linestrip")
+_POINTS, _LINES = ("point", "points"), ("line", "linestrip")
 
 
 class _Shape(BaseModel):
@@ -35,14 +35,16 @@ def read_labelme(path: Path, content: Any) -> Export:
     with located(path):
         document = _Document.model_validate(content)
         picture = base64.b64decode(document.imageData or "") or None
-    regions = []
+    regions, strokes = [], []
     for index, drawn in enumerate(document.shapes):
-        if drawn.shape_type not in _WITHOUT_AREA:
-            with located(f"{path}, at shapes.{index}"):
+        with located(f"{path}, at shapes.{index}"):
+            if drawn.shape_type in _LINES:
+                strokes.append(Region(Strokes([as_points(drawn.points, least=1)]), drawn.label))
+            elif drawn.shape_type not in _POINTS:
                 regions.append(Region(_shape(drawn), drawn.label))
     height, width = document.imageHeight, document.imageWidth
     shape = (height, width) if height and width else None
-    return Export([Annotation(document.imagePath or path.name, path, regions, shape, picture)])
+    return Export([Annotation(document.imagePath or path.name, path, regions, shape, picture, strokes)])
 
 
 def _shape(drawn: _Shape) -> Shape:

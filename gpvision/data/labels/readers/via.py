@@ -10,7 +10,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from gpvision.data.labels.drawn import Annotation, Export, Region
 from gpvision.data.labels.files import located, read_rows
-from gpvision.data.labels.shapes import Polygons, Shape, as_points, box_of, ellipse
+from gpvision.data.labels.shapes import Polygons, Shape, Strokes, as_points, box_of, ellipse
 
 _CLASS_ATTRIBUTES = ("class", "label", "category", "type", "object", "name")
 
@@ -68,14 +68,17 @@ def _export(path: Path, listed: dict[str, list[_Region]]) -> Export:
     attributes = Counter(key for values in given for key in values if values[key])
     usual = [key for name in _CLASS_ATTRIBUTES for key in attributes if key.casefold() == name]
     key = next(iter([*usual, *(key for key, _ in attributes.most_common())]), None)
-    annotations = []
+    annotations: list[Annotation] = []
+    only_lines: list[Annotation] = []
     for name, drawn in listed.items():
         with located(f"{path}, picture {name}"):
-            areas = (each for each in drawn if each.shape_attributes.name not in ("point", "polyline"))
-            regions = [Region(_shape(each.shape_attributes), _class_name(each, key)) for each in areas]
+            shapes = (each for each in drawn if each.shape_attributes.name != "point")
+            regions = [Region(_shape(each.shape_attributes), _class_name(each, key)) for each in shapes]
+        strokes = [each for each in regions if isinstance(each.shape, Strokes)]
+        areas = [each for each in regions if not isinstance(each.shape, Strokes)]
         if regions:
-            annotations.append(Annotation(name, path, regions))
-    return Export(annotations)
+            (annotations if areas else only_lines).append(Annotation(name, path, areas, strokes=strokes))
+    return Export(annotations, only_lines=only_lines)
 
 
 def _class_name(region: _Region, key: str | None) -> str | None:
@@ -90,9 +93,11 @@ def _class_name(region: _Region, key: str | None) -> str | None:
 def _shape(drawn: _Geometry) -> Shape:
     if drawn.name == "rect":
         return box_of(drawn.x, drawn.y, drawn.width, drawn.height)
-    if drawn.name == "polygon":
+    if drawn.name in ("polygon", "polyline"):
         points = list(zip(drawn.all_points_x, drawn.all_points_y, strict=True))
-        return Polygons([as_points(points, least=3)])
+        return (
+            Polygons([as_points(points, 3)]) if drawn.name == "polygon" else Strokes([as_points(points, 1)])
+        )
     if drawn.name in ("circle", "ellipse"):
         radii = (drawn.r, drawn.r) if drawn.name == "circle" else (drawn.rx, drawn.ry)
         centre, reach = as_points([drawn.cx, drawn.cy, *radii], least=2)

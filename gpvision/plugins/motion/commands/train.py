@@ -13,7 +13,6 @@ from gpvision.data.frames import open_clip
 from gpvision.data.pictures import resized, write_picture
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Scores
-from gpvision.harness.outputs import Kind
 from gpvision.harness.requests import TrainRequest
 from gpvision.plugins.motion.detector import ForegroundDetector
 from gpvision.plugins.motion.evaluation.scoring import Tally, answers, marked
@@ -26,15 +25,12 @@ log = logging.getLogger(__name__)
 POOR = 0.4
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.2, 20
 SHEET_FRAMES, SHEET_WIDTH = 25, 480
-CHECK_PICTURE = Kind("a picture", (".jpg",), rb"\xff\xd8")
 
 
 def train_detector(
     new_method: Callable[[], ForegroundDetector], request: TrainRequest
 ) -> tuple[ForegroundDetector, Scores]:
-    # Beside an earlier model it is that model's picture; otherwise it may be the user's own.
-    replaceable = CHECK_PICTURE if request.out.is_file() else None
-    sheet_path = request.guard.claim(request.out.with_name(f"{request.out.stem}-check.jpg"), replaceable)
+    sheet_path = request.claim_check_picture()
     if request.labels and len(request.labels) != len(request.inputs):
         raise InputError(
             f"there are {len(request.inputs)} inputs and {len(request.labels)} --labels; give one for each, in "

@@ -40,6 +40,8 @@ class Pipeline:
     levels: Levels | None = None
     # Planes that a template other than the detector's reads, beside `output`.
     more_outputs: tuple[str, ...] = ()
+    # Whether `output` holds the mask's own values, which are ids of classes.
+    gives_ids: bool = False
 
     @cached_property
     def _narrowed(self) -> dict[str, Team]:
@@ -103,6 +105,7 @@ class Pipeline:
             patches={name: getattr(outages, name) for name in ("ROWS", "COLUMNS", "LOW", "QUARTILE", "HIGH")},
             levels_of_deep=self.levels,
             folds=FOLDS,
+            gives_ids=self.gives_ids,
             output=variable(self.output),
             uses={"neighbour" if plane.operation in NEIGHBOURS else plane.operation for plane in self.planes},
             **parts,
