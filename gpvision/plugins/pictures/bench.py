@@ -2,6 +2,7 @@
 
 import random
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -9,6 +10,10 @@ from typing import Any
 import cv2
 import numpy as np
 from deap import algorithms, base, gp, tools
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.model_selection import cross_val_score
+from sklearn.preprocessing import minmax_scale
+from sklearn.svm import LinearSVC
 
 from gpvision.gp import EvolutionSettings, Generation
 from gpvision.harness.bench import Comparison
@@ -19,7 +24,7 @@ from gpvision.vision.pictures.features.programs import feature_set
 from gpvision.vision.pictures.features.search import MOST_FEATURES, GramEvaluator, Judge, gram_of
 
 PICTURES, SIDE, CLASSES = 200, 64, 4
-POPULATION, GENERATIONS, SEEDS = 100, 20, 3
+POPULATION, GENERATIONS, SEEDS = 100, 20, 2
 MOST_NODES, TOURNAMENT, CROSSOVER, MUTATION = 40, 5, 0.8, 0.2
 
 # The mean size of the programs that were bred, how many were really run, and the least loss.
@@ -27,21 +32,42 @@ Result = tuple[float, int, float]
 
 
 def compare() -> Iterator[Comparison]:
-    """Whole evolutions with one fitness, tournament and limit on size. Each side breeds its own programs."""
+    """Whole evolutions with one tournament and one limit on size. Each side breeds its own programs.
+
+    DEAP runs twice: with the fitness that the literature uses, and with ours, which leaves only the image operations.
+    """
     pictures, codes = textures(np.random.default_rng(0))
-    bred, rates, details = SEEDS * POPULATION * (GENERATIONS + 1), [], []
+
+    def measured(name: str, evolve: Callable[..., Result], seeds: int, generations: int) -> tuple[float, str]:
+        evolve(pictures[:20], codes[:20], seeds, generations // 4)  # It warms the kernels up.
+        started, bred = time.process_time(), seeds * POPULATION * (generations + 1)
+        sizes, runs, losses = np.transpose(
+            [evolve(pictures, codes, seed, generations) for seed in range(seeds)]
+        )
+        facts = f"mean size {sizes.mean():.1f}, {runs.sum() / bred:.0%} run, best loss {losses.mean():.3f}"
+        return bred / (time.process_time() - started), f"{name}: {bred:,} programs, {facts}"
+
     with one_thread():
-        for name, evolve in (("ours", with_gpvision), ("theirs", with_deap)):
-            evolve(pictures[:8], codes[:8], SEEDS)  # It warms the kernels up.
-            started = time.process_time()
-            sizes, runs, losses = np.transpose([evolve(pictures, codes, seed) for seed in range(SEEDS)])
-            rates.append(bred / (time.process_time() - started))
-            details.append(
-                f"{name}: mean size {sizes.mean():.1f}, {runs.sum() / bred:.0%} of programs run, "
-                f"median best loss {np.median(losses):.3f}"
-            )
-    case = f"gp on {PICTURES} pictures of {SIDE}x{SIDE}"
-    yield Comparison(case, "deap", 1, rates[0], rates[1], "programs/s", "\n".join(details))
+        ours, our_detail = measured("ours", with_gpvision, SEEDS, GENERATIONS)
+        peers = {
+            "DEAP with a cross-validated SVM": measured(
+                "theirs", partial(with_deap, _svm_error), 1, GENERATIONS // 4
+            ),
+            "DEAP with our fitness": measured("theirs", partial(with_deap, _our_loss), SEEDS, GENERATIONS),
+        }
+    for name, (theirs, detail) in peers.items():
+        case = f"gp on {PICTURES} pictures of {SIDE}x{SIDE}, {name}"
+        yield Comparison(case, "deap", 1, ours, theirs, "programs/s", f"{our_detail}\n{detail}")
+
+
+def _svm_error(features: np.ndarray, codes: np.ndarray) -> float:
+    """As Bi, Xue and Zhang score a program: five folds of a linear SVM on features that are scaled to 0–1."""
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return 1 - cross_val_score(LinearSVC(random_state=0), minmax_scale(features), codes, cv=5).mean()
+
+
+def _our_loss(features: np.ndarray, codes: np.ndarray) -> float:
+    return Judge(codes).loss(gram_of(features))
 
 
 def textures(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -56,7 +82,7 @@ def textures(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     return pictures, codes
 
 
-def with_gpvision(pictures: np.ndarray, codes: np.ndarray, seed: int) -> Result:
+def with_gpvision(pictures: np.ndarray, codes: np.ndarray, seed: int, generations: int) -> Result:
     grams, judge, sizes, runs = GramEvaluator({"grey": pictures}), Judge(codes), [], []
 
     def losses(programs: list[Any]) -> list[float]:
@@ -68,7 +94,7 @@ def with_gpvision(pictures: np.ndarray, codes: np.ndarray, seed: int) -> Result:
 
     settings = EvolutionSettings(
         population=POPULATION,
-        generations=GENERATIONS,
+        generations=generations,
         max_size=MOST_NODES,
         initial_depth=(2, 4),
         tournament_size=TOURNAMENT,
@@ -78,15 +104,17 @@ def with_gpvision(pictures: np.ndarray, codes: np.ndarray, seed: int) -> Result:
     return float(np.mean(sizes)), len(runs), loss
 
 
-def with_deap(pictures: np.ndarray, codes: np.ndarray, seed: int) -> Result:
-    pset, judge, toolbox = feature_set(["grey"], FILTERS, DESCRIPTORS), Judge(codes), base.Toolbox()
+def with_deap(
+    loss: Callable[..., float], pictures: np.ndarray, codes: np.ndarray, seed: int, generations: int
+) -> Result:
+    pset, toolbox = feature_set(["grey"], FILTERS, DESCRIPTORS), base.Toolbox()
     pset.context |= FILTERS | {name: partial(described, each) for name, each in DESCRIPTORS.items()}
 
     def evaluate(tree: gp.PrimitiveTree) -> tuple[float]:
         program = gp.compile(tree, pset)
         if len(program(pictures[0])) > MOST_FEATURES:
             return (np.inf,)
-        return (judge.loss(gram_of(np.array([program(picture) for picture in pictures], np.float32))),)
+        return (loss(np.array([program(picture) for picture in pictures], np.float32), codes),)
 
     limit: Callable[..., Any] = gp.staticLimit(len, MOST_NODES)
     toolbox.register("evaluate", evaluate)
@@ -100,7 +128,7 @@ def with_deap(pictures: np.ndarray, codes: np.ndarray, seed: int) -> Result:
         population += [tree] * (len(tree) <= MOST_NODES)
     best, sizes = tools.HallOfFame(1), tools.Statistics(len)
     sizes.register("size", np.mean)
-    _, log = algorithms.eaSimple(population, toolbox, CROSSOVER, MUTATION, GENERATIONS, sizes, best, False)
+    _, log = algorithms.eaSimple(population, toolbox, CROSSOVER, MUTATION, generations, sizes, best, False)
     return float(np.mean(log.select("size"))), sum(log.select("nevals")), best[0].fitness.values[0]
 
 

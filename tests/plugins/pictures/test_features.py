@@ -166,7 +166,7 @@ def test_a_users_descriptor_is_evolved_with_and_saved(monkeypatch, tmp_path):
 
 
 def test_the_benchmark_runs_both_sides(monkeypatch):
-    for name, value in {"PICTURES": 12, "POPULATION": 10, "GENERATIONS": 2, "SEEDS": 1}.items():
+    for name, value in {"PICTURES": 20, "POPULATION": 10, "GENERATIONS": 2, "SEEDS": 1}.items():
         monkeypatch.setattr(bench, name, value)
-    (row,) = bench.compare()
-    assert np.isfinite(list(map(float, re.findall(r"best loss (\S+)", row.detail)))).tolist() == [True] * 2
+    losses = re.findall(r"best loss (\S+)", "\n".join(row.detail for row in bench.compare()))
+    assert np.isfinite(list(map(float, losses))).tolist() == [True] * 4
