@@ -117,6 +117,8 @@ def export(
         content: str | bytes = FORMULAS[to](_by_function_name(shown)) + _note(subject, to)
     elif to in CODE:
         whole_path = subject.task.source_code(with_teams(subject.model, teams), to)
+        if not (whole_path or teams):
+            raise InputError(f"--to {to}: this task cannot write its filter programs as code; use gpv")
         content = whole_path or _teams_alone(teams, to) + _note(subject, to)
     else:
         content = model_bytes(with_teams(subject.model, teams))

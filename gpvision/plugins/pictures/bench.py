@@ -34,7 +34,7 @@ Result = tuple[float, int, float]
 def compare() -> Iterator[Comparison]:
     """Whole evolutions with one tournament and one limit on size. Each side breeds its own programs.
 
-    DEAP runs twice: with the fitness that the literature uses, and with ours, which leaves only the image operations.
+    DEAP runs twice: with the literature's fitness, and with ours, so that only the image operations differ.
     """
     pictures, codes = textures(np.random.default_rng(0))
 

@@ -10,7 +10,7 @@ from gpvision.data.drawing import draw_boxes
 from gpvision.data.picture_sets import input_files
 from gpvision.data.pictures import as_bgr, read_picture
 from gpvision.errors import InputError, unknown
-from gpvision.harness.contracts import FilterNode, Job, Outcome, Scores, Section, Toy
+from gpvision.harness.contracts import Job, Outcome, Scores, Section, Toy
 from gpvision.harness.models import teams_of
 from gpvision.harness.requests import ApplyRequest
 from gpvision.metrics import Confusion
@@ -98,14 +98,9 @@ class PicturesTask(WholePictureTask[LabelledPictures]):
     def class_names(self, model: Any) -> tuple[str, ...]:
         return tuple(map(str, model.classes_))
 
-    def filters(self, model: Any, data: LabelledPictures | None) -> Iterator[tuple[str, FilterNode]]:
-        if hasattr(model, "program_nodes"):
-            roots = model.program_nodes(data.pictures[0] if data else None)
-            yield from ((f"features {number}", root) for number, root in enumerate(roots, 1))
-
     def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> LabelledPictures | None:
         """Feature programs are shown on one picture, which needs no class."""
-        if source is None or labels is not None or not hasattr(model, "program_nodes"):
+        if source is None or labels is not None or not hasattr(model, "filter_trees"):
             return super().data_to_explore(model, source, labels)
         path = next(iter(input_files([source])))
         return LabelledPictures([compact(path)], np.array([""]), np.array([path.name]), np.zeros(1, int))

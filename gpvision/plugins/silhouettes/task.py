@@ -44,6 +44,7 @@ class SilhouettesTask(WholePictureTask[Silhouettes]):
     methods: ClassVar = {
         "paper": "gpvision.plugins.silhouettes.paper:ProfileNetwork",
         "gp": "gpvision.plugins.silhouettes.evolved:ShapePrograms",
+        "features": "gpvision.plugins.silhouettes.features:ShapeFeatures",
         "best": "gpvision.plugins.silhouettes.best:OutlineNetwork",
         "aspect-ratio": "gpvision.plugins.silhouettes.base:AspectRatio",
     }
@@ -92,7 +93,7 @@ class SilhouettesTask(WholePictureTask[Silhouettes]):
     def toy(self) -> Toy:
         rng = np.random.default_rng(0)
         shapes = [make(rng) for make in (puppets.person, puppets.animal) * 18]
-        evolution = {"population": 20, "generations": 2, "team_size": 2}
+        evolution = {"population": 20, "generations": 2, "team_size": 2, "programs": 2}
         quick = evolution | {"epochs": 5, "worn_copies": 40, "generated": 40}
         return Toy((shapes[:30], np.arange(30) % 2 == 0), shapes[30:], quick)
 

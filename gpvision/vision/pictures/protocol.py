@@ -10,7 +10,7 @@ import numpy as np
 
 from gpvision.data.drawing import contact_sheet
 from gpvision.errors import InputError
-from gpvision.harness.contracts import Job, Outcome, Scores, Specimens, Task
+from gpvision.harness.contracts import FilterNode, Job, Outcome, Scores, Specimens, Task
 from gpvision.harness.folds import grouped_folds, held_out
 from gpvision.harness.requests import TrainRequest
 
@@ -103,6 +103,9 @@ class WholePictureTask(Task[Data, Any]):
         if not np.isin(few.labels, names).all():
             return Specimens(cases)
         return Specimens(cases, np.array([names.index(label) for label in few.labels]), names)
+
+    def filters(self, model: Any, data: Data | None) -> list[tuple[str, FilterNode]]:
+        return model.filter_trees(data and data.pictures[0]) if hasattr(model, "filter_trees") else []
 
     def _labelled(self, model: Any, source: str, labels: Path | None, classes: Sequence[str] = ()) -> Data:
         """By default the model's own classes, of which a test set may lack some."""

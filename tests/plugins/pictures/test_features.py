@@ -43,7 +43,7 @@ def blotches(count, shape=(37, 46), seed=0):
 def model():
     programs = [Call("concat", tuple(EVERY_DESCRIPTOR[:2])), *EVERY_DESCRIPTOR[2:]]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("gpvision.plugins.pictures.best.evolve_programs", lambda *_: programs)
+        patch.setattr("gpvision.vision.pictures.features.classifier.evolve_programs", lambda *_: programs)
         pictures = [each // (2 + k % 3) for k, each in enumerate(blotches(18))]
         return ImageClassifier().fit(pictures, LABELS * 6)
 
@@ -84,7 +84,9 @@ def test_deap_runs_a_program_as_the_model_and_the_explorer_do(model):
     frame, pset = blotches(1)[0], feature_set(["grey", "redness"])
     planes, blocks = input_planes([frame], colour=True), model.extractor_([frame])
     expected = [np.hstack(blocks[:2]), *blocks[2:]]
-    for program, root, (values,) in zip(model.programs_, model.program_nodes(frame), expected, strict=True):
+    for program, (_, root), (values,) in zip(
+        model.programs_, model.filter_trees(frame), expected, strict=True
+    ):
         run = gp.compile(gp.PrimitiveTree(nodes_of(program, pset)), pset)
         np.testing.assert_array_equal(run(planes["grey"][0], planes["redness"][0]), values)
         np.testing.assert_array_equal(root.values, values)

@@ -2,12 +2,14 @@ import cv2
 import numpy as np
 import pytest
 
+import gpvision
 from gpvision.errors import InputError
 from gpvision.harness.requests import ShapeClassifier
 from gpvision.plugins.silhouettes import puppets
 from gpvision.plugins.silhouettes.base import AspectRatio
 from gpvision.plugins.silhouettes.best import OutlineNetwork
 from gpvision.plugins.silhouettes.evolved import ShapePrograms
+from gpvision.plugins.silhouettes.features import ShapeFeatures
 from gpvision.plugins.silhouettes.paper import ProfileNetwork
 from gpvision.plugins.silhouettes.profiles import REGIONS, angles, distances, in_region, profiles
 from gpvision.plugins.silhouettes.shapes import shrunk
@@ -73,3 +75,11 @@ def test_no_masks_give_no_labels_and_an_empty_one_a_message(best):
     assert best.classify_shapes([]) == []
     with pytest.raises(InputError, match="empty mask"):
         best.classify_shapes([np.zeros((5, 5), bool)])
+
+
+def test_feature_programs_tell_people_from_animals_and_show_their_planes():
+    model = ShapeFeatures(programs=3, population=10).fit(SHAPES[:60], HUMAN[:60])
+    assert np.mean((model.predict(SHAPES[60:]) > 0.5) == HUMAN[60:]) > 0.9
+    assert model.filter_trees(SHAPES[0])[0][1].values.ndim == 1
+    with pytest.raises(InputError, match="use gpv"):
+        gpvision.export(model, to="c")
