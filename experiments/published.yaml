@@ -292,7 +292,7 @@ papers:
     our_data: 491 distinct pictures by Khan and Hussain (2021, CC BY 4.0), in 5 folds. This is no medical device.
     tables:
       - title: Accuracy
-        methods: [paper, gp, best]
+        methods: [paper, gp, best, network]
         baseline: majority
         measures: [accuracy, sensitivity, specificity]
         rows: [{dataset: ecg}]
@@ -305,6 +305,32 @@ papers:
           - {name: 35 units, dataset: ecg, split: training, published: {iterations: 443}}
           - {name: 40 units, dataset: ecg, split: training, ours: paper-units@hidden=40, published: {iterations: 473}}
           - {name: 45 units, dataset: ecg, split: training, ours: paper-units@hidden=45, published: {iterations: 429}}
+
+  pictures/benchmarks:
+    title: "Pictures: four sets of a few pictures"
+    source: >-
+      Bi, Xue and Zhang, IEEE Computational Intelligence Magazine, May 2020, Table III. The published figure is the better mean
+      of its two methods 2TGP and GP-GLF.
+    their_data: FEI_1 and FEI_2.
+    our_data: >-
+      FEI (Thomaz and Giraldi 2010), whose split may not be the paper's; ORL (Samaria and Harter 1994), with five pictures of
+      each person to train on; and COIL-20 (Nene, Nayar and Murase 1996), with six views of each object.
+    tables:
+      - title: Accuracy
+        note: Each FEI set tests 50 pictures, so one picture is 2 points there.
+        methods: [gp, best, network]
+        baseline: hog
+        measures: [accuracy]
+        rows:
+          - {dataset: coil20}
+          - {dataset: fei1, published: {accuracy: 89.1}}
+          - {dataset: fei2, published: {accuracy: 85.5}}
+          - {dataset: orl}
+          - {name: mean, dataset: [coil20, fei1, fei2, orl]}
+      - title: Size
+        methods: [gp]
+        measures: [nodes]
+        rows: [{dataset: coil20}, {dataset: fei1}, {dataset: fei2}, {dataset: orl}]
 
   faces/comparisons:
     title: "Faces: non-faces and trainers"

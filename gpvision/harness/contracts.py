@@ -76,6 +76,10 @@ class Method(Settings, ABC):
         vars(self).update({f"{name}_": state[name] for name in self._all_learnt()})
         return self
 
+    def other_evolutions(self) -> list[np.ndarray]:
+        """The `Evolution.statistics` of each evolved program that is in no team, for a run's history."""
+        return []
+
     def _all_learnt(self) -> list[str]:
         return [name for kind in reversed(type(self).__mro__) for name in vars(kind).get("learnt", ())]
 

@@ -12,6 +12,7 @@ import pandas as pd
 from gpvision.data.tables import csv_bytes
 from gpvision.errors import InputError
 from gpvision.gp.evolution.checkpoints import checkpointing
+from gpvision.gp.evolution.record import Evolution
 from gpvision.harness import registry
 from gpvision.harness.contracts import Job, Method, Outcome, Scores
 from gpvision.harness.models import model_bytes, teams_of
@@ -95,8 +96,10 @@ def _files(name: str, outcome: Outcome) -> tuple[dict[str, bytes], dict[str, str
 
 
 def _histories(model: Method) -> list[pd.DataFrame]:
+    evolutions = {place: team.evolutions for place, team in teams_of(model).items()}
+    evolutions["filters"] = [Evolution([], [], statistics) for statistics in model.other_evolutions()]
     return [
         evolution.history.assign(team=place, member=member)
-        for place, team in teams_of(model).items()
-        for member, evolution in enumerate(team.evolutions)
+        for place, members in evolutions.items()
+        for member, evolution in enumerate(members)
     ]

@@ -100,8 +100,8 @@ def with_gpvision(pictures: np.ndarray, codes: np.ndarray, seed: int, generation
         tournament_size=TOURNAMENT,
         variation={"crossover": CROSSOVER, "subtree": MUTATION},
     )
-    (_, loss), *_ = evolve_trees(losses, feature_set(["grey"], FILTERS, DESCRIPTORS), settings, seed, note)
-    return float(np.mean(sizes)), len(runs), loss
+    evolution = evolve_trees(losses, feature_set(["grey"], FILTERS, DESCRIPTORS), settings, seed, note)
+    return float(np.mean(sizes)), len(runs), evolution.best.fitness.values[0]
 
 
 def with_deap(

@@ -26,6 +26,9 @@ class ShapeFeatures(ShapeMethod, FeatureSettings):
     def predict(self, shapes: Shapes, /) -> np.ndarray:
         return self.classifier_.predict_proba(map(self._picture, shapes))[:, 1]
 
+    def other_evolutions(self) -> list[np.ndarray]:
+        return self.classifier_.other_evolutions()
+
     def filter_trees(self, shape: np.ndarray | None = None) -> list[tuple[str, FilterNode]]:
         return self.classifier_.filter_trees(None if shape is None else self._picture(shape))
 

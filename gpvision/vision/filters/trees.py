@@ -8,6 +8,7 @@ import numpy as np
 from deap import gp
 
 from gpvision.gp.evolution.loop import Callback, Seed, evolve_by
+from gpvision.gp.evolution.record import Evolution
 from gpvision.gp.evolution.settings import EvolutionSettings
 from gpvision.gp.language.population import Population
 from gpvision.gp.language.primitive_set import PsetLanguage
@@ -133,8 +134,8 @@ def evolve_trees(
     seed: Seed = None,
     callback: Callback | None = None,
     start: Sequence[Tree] = (),
-) -> list[tuple[Tree, float]]:
-    """The best distinct trees with their losses, best first. `losses` is given each distinct tree once.
+) -> Evolution:
+    """`losses` is given each distinct tree once. `tree_of` reads the programs of the result.
 
     The trees of `start` join the first generation.
     """
@@ -147,5 +148,4 @@ def evolve_trees(
 
     settings = EvolutionSettings.taken_from(settings, variation=settings.variation or VARIATION)
     first = [nodes_of(tree, pset) for tree in start]
-    evolution = evolve_by(of_population, language, settings, seed=seed, callback=callback, start=first)
-    return [(tree_of(program), program.fitness.values[0]) for program in evolution.champions]
+    return evolve_by(of_population, language, settings, seed=seed, callback=callback, start=first)

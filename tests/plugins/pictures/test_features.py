@@ -43,7 +43,10 @@ def blotches(count, shape=(37, 46), seed=0):
 def model():
     programs = [Call("concat", tuple(EVERY_DESCRIPTOR[:2])), *EVERY_DESCRIPTOR[2:]]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("gpvision.vision.pictures.features.classifier.evolve_programs", lambda *_: programs)
+        patch.setattr(
+            "gpvision.vision.pictures.features.classifier.evolve_programs",
+            lambda *_: dict.fromkeys(programs, np.zeros((1, 7))),
+        )
         pictures = [each // (2 + k % 3) for k, each in enumerate(blotches(18))]
         return ImageClassifier().fit(pictures, LABELS * 6)
 

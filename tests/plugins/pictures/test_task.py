@@ -89,6 +89,7 @@ def test_a_dataset_may_name_its_own_test_folder(folder, tmp_path):
     scores = gpvision.run(config, tmp_path / "run", jobs=1).metrics.set_index("metric").value
     assert scores[["accuracy", "sensitivity", "specificity"]].tolist() == [0.5, 1, 0]
     assert 30 <= scores["nodes"] <= 50
+    assert set(Run(tmp_path / "run").histories().member) == set(range(5))
 
 
 def test_apply_labels_new_pictures_of_any_size_and_goes_on_past_a_damaged_one(model, tmp_path):

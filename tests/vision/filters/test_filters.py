@@ -146,8 +146,8 @@ def test_evolution_finds_a_users_filter_and_its_size(seed):
         return [np.square(evaluator(tree) - wanted).mean() for tree in trees]
 
     settings = EvolutionSettings(population=60, generations=10, initial_depth=(1, 2), max_size=9)
-    (best, loss), *_ = evolve_trees(losses, filter_set(["a"], ["rim", "blur", "sub"]), settings, seed)
-    assert (str(best), loss) == ("rim(a, 2)", 0)
+    best = evolve_trees(losses, filter_set(["a"], ["rim", "blur", "sub"]), settings, seed).best
+    assert (str(tree_of(best)), best.loss) == ("rim(a, 2)", 0)
     assert len(seen) == len(set(seen))
 
 

@@ -42,6 +42,8 @@ _BATCH = 256
 class FeatureClassifier(CanvasMethod, FeatureSettings):
     """Evolves its programs on a sample of the pictures, and then fits a ridge classifier to all of them."""
 
+    learnt = ("alterations", "statistics")
+
     area: Annotated[int, Field(ge=16, le=2**18)] | None = None
     """Pictures are shrunk to about this many pixels. By default 65,536, and down to 15,000 if they are many."""
     sample: Annotated[int, Field(ge=8, le=4000)] = _USUAL_SAMPLE
@@ -57,6 +59,9 @@ class FeatureClassifier(CanvasMethod, FeatureSettings):
     def nodes_(self) -> int:
         """The nodes of all programs."""
         return sum(map(size_of, self.programs_))
+
+    def other_evolutions(self) -> list[np.ndarray]:
+        return self.statistics_
 
     def filter_trees(self, image: Image | None = None) -> list[tuple[str, FilterNode]]:
         """Each program's title and tree, with what its nodes give on the image."""
@@ -79,16 +84,16 @@ class FeatureClassifier(CanvasMethod, FeatureSettings):
         area = self.area or min(_LARGEST_AREA, _SEARCHED_PIXELS // min(len(codes), _USUAL_SAMPLE))
         self.canvas_ = Canvas.for_pictures(pictures, area, least_side=4)
         frames = self._frames(pictures)
+        sample = [frames[k] for k in few]
         with repeatable_sums():
-            self.extractor_ = Extractor.of(
-                self._evolved([frames[k] for k in few], codes[few], len(codes), rng)
-            )
-            self.scalings_ = list(map(Scaling.of, self.extractor_([frames[k] for k in few])))
+            evolved = self._evolved(sample, codes[few], len(codes), rng)
+            self.extractor_, self.statistics_ = Extractor.of(list(evolved)), list(evolved.values())
+            self.scalings_ = list(map(Scaling.of, self.extractor_(sample)))
             self._fit_linear([frames[k] for k in order], codes[order], rng)
 
     def _evolved(
         self, frames: Pictures, codes: np.ndarray, total: int, rng: np.random.Generator
-    ) -> list[Call]:
+    ) -> dict[Call, np.ndarray]:
         most_features = int(
             np.clip(_HELD_FEATURES // (total * self.programs), _LEAST_FEATURES, MOST_FEATURES)
         )
@@ -142,11 +147,11 @@ class FeatureClassifier(CanvasMethod, FeatureSettings):
         return features
 
     def state(self) -> dict[str, Any]:
-        learnt = {"scalings": self.scalings_, "linear": self.linear_, "alterations": self.alterations_}
+        learnt = {"scalings": self.scalings_, "linear": self.linear_}
         return super().state() | self.extractor_.state() | learnt
 
     def restore(self, state: dict[str, Any]) -> Self:
-        self.extractor_, self.alterations_ = Extractor.from_state(state), state["alterations"]
+        self.extractor_ = Extractor.from_state(state)
         self.scalings_ = [Scaling(*each) for each in state["scalings"]]
         self.linear_ = LinearClassifier(*state["linear"])
         return super().restore(state)

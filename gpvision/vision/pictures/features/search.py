@@ -1,9 +1,9 @@
 """Evolve feature programs one after another, each for what it adds to those before it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import numpy as np
 from pydantic import Field
@@ -15,7 +15,7 @@ from gpvision.settings import NonNegative, Settings
 from gpvision.threads import available_threads
 from gpvision.vision.filters import FILTERS
 from gpvision.vision.filters.evaluator import FilterEvaluator, cost_of
-from gpvision.vision.filters.trees import Call, Tree, evolve_trees, size_of
+from gpvision.vision.filters.trees import Call, Tree, evolve_trees, size_of, tree_of
 from gpvision.vision.pictures.features.descriptors import DESCRIPTORS
 from gpvision.vision.pictures.features.programs import (
     CROPPED_PROGRAM,
@@ -38,9 +38,9 @@ _VARIATION = {
     "point+point": 0.2,
     "hoist": 0.05,
 }
-# Shares of a first generation: runners-up of earlier evolutions, and random descriptors on the inputs and on the
-# accepted programs' planes. The rest is grown at random.
-_EARLIER, _PLAIN, _REUSED = 0.15, 0.5, 0.2
+# Shares of a first generation: random descriptors on the inputs, and on the planes of the programs so far.
+# The rest is grown at random.
+_PLAIN, _REUSED = 0.65, 0.2
 _LARGEST_PROGRAM = 40
 # For the ridge. With a smaller one than the data calls for, mere noise would win, as it acts like a larger one.
 _PENALTIES = (0.2, 0.5, 1.2, 3.0)
@@ -149,24 +149,24 @@ def gram_of(features: np.ndarray) -> np.ndarray | None:
 
 def evolve_programs(
     grams: GramEvaluator, codes: np.ndarray, settings: FeatureSettings, rng: np.random.Generator
-) -> list[Call]:
-    """`codes` has the class of each of the evaluator's pictures. There are no programs if no feature varies."""
+) -> dict[Call, np.ndarray]:
+    """Each program, with its evolution's statistics. There are none if no feature varies.
+
+    `codes` has the class of each of the evaluator's pictures.
+    """
     pset = feature_set(grams.inputs, settings.filters, settings.descriptors)
     descriptors = list(DESCRIPTORS if settings.descriptors is None else settings.descriptors)
-    count, population = (
-        max(1, min(settings.programs, settings.max_nodes // CROPPED_PROGRAM)),
-        settings.population,
-    )
+    count = max(1, min(settings.programs, settings.max_nodes // CROPPED_PROGRAM))
     # The first input is drawn as often as all the others together.
     inputs = grams.inputs + grams.inputs[:1] * (len(grams.inputs) - 2)
-    judge, accepted, earlier = Judge(codes), list[Call](), list[Tree]()
+    judge, accepted = Judge(codes), dict[Call, np.ndarray]()
 
     def loss(program: Any) -> float:
-        return (
-            np.inf
-            if program in accepted
-            else judge.loss(grams(program)) + settings.time_charge * cost_of(program)
-        )
+        charge = settings.time_charge * cost_of(program)
+        return np.inf if program in accepted else judge.loss(grams(program)) + charge
+
+    def drawn(planes: Sequence[Tree], share: float) -> list[Call]:
+        return [random_program(planes, descriptors, rng) for _ in range(int(share * settings.population))]
 
     with ThreadPoolExecutor(available_threads()) as pool:
         for left in track(range(count, 0, -1), "evolving features", count):
@@ -174,26 +174,14 @@ def evolve_programs(
             # A program may take twice its share, if that leaves the smallest size to each of the rest.
             room = min(_LARGEST_PROGRAM, 2 * spare // left, spare - SMALLEST_PROGRAM * (left - 1))
             evolving = EvolutionSettings.taken_from(
-                settings,
-                max_size=room,
-                initial_depth=(2, 3),
-                variation=_VARIATION,
-                tournament_size=4,
-                hall_of_fame=5,
+                settings, max_size=room, initial_depth=(2, 3), variation=_VARIATION, tournament_size=4
             )
-            start = [earlier[k] for k in rng.permutation(len(earlier))[: int(_EARLIER * population)]]
-            start += [random_program(inputs, descriptors, rng) for _ in range(int(_PLAIN * population))]
-            found = [block.plane for program in accepted for block in blocks_of(program)] or inputs
-            start += [random_program(found, descriptors, rng) for _ in range(int(_REUSED * population))]
-            ranked: Any = evolve_trees(
-                lambda programs: pool.map(loss, programs),
-                pset,
-                evolving,
-                int(rng.integers(2**63)),
-                start=start,
+            found = [block.plane for program in accepted for block in blocks_of(program)]
+            start = drawn(inputs, _PLAIN) + drawn(found or inputs, _REUSED)
+            evolution = evolve_trees(
+                partial(pool.map, loss), pset, evolving, int(rng.integers(2**63)), start=start
             )
-            if ranked and np.isfinite(ranked[0][1]):
-                accepted.append(ranked[0][0])
-                judge.accept(grams(accepted[-1]))
-            earlier += [program for program, _ in ranked[1:]]
+            if evolution.champions and np.isfinite(loss(best := cast(Call, tree_of(evolution.best)))):
+                accepted[best] = evolution.statistics
+                judge.accept(grams(best))
     return accepted
