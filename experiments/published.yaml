@@ -292,7 +292,7 @@ papers:
     our_data: 491 distinct pictures by Khan and Hussain (2021, CC BY 4.0), in 5 folds. This is no medical device.
     tables:
       - title: Accuracy
-        methods: [paper, gp, best, network]
+        methods: [paper, gp, best]
         baseline: majority
         measures: [accuracy, sensitivity, specificity]
         rows: [{dataset: ecg}]

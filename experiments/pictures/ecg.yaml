@@ -17,7 +17,6 @@ methods:
   paper:
   gp:
   best:
-  network:
   majority:
   paper-units:
     method: paper

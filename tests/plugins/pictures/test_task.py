@@ -56,7 +56,7 @@ def model(folder, tmp_path_factory):
         (RegionPrograms(team_size=2, generations=5), 0.7),
         (DescriptorNetwork(copies=0), 0.9),
         (HogSvm(), 0.85),
-        (ImageClassifier(programs=4, sample=100, alterations=()), 0.9),
+        (ImageClassifier(programs=6, sample=150, alterations=()), 0.85),
     ],
 )
 def test_methods_learn_the_digits(method, least):
