@@ -25,6 +25,7 @@ def source(pipeline: Pipeline, template: str = "detector.c.jinja", **parts: Any)
         template,
         **parts,
         teams=c.definitions(pipeline.teams),
+        deciders=[f"score_{plane.name}" for plane in pipeline.planes_of("decide")],
         functions=["\n".join(lines) for plane in pipeline.planes if (lines := [*_function(plane, pipeline)])],
         statements=[line for plane in pipeline.planes for line in _statements(plane, slots[plane.name])],
         levels=levels,
@@ -79,26 +80,35 @@ def _map(plane: Plane, pipeline: Pipeline) -> Iterator[str]:
     steps, output = steps_of(plane.program, leaf)
     body = [c.declaration(step, spelt(step.call.operation.primitive, "c", step.operands)) for step in steps]
     yield from reads(scalars=True)
-    yield "for (size_t i = 0, count = area(out); i < count; i++) {"
+    yield "INDEPENDENT for (size_t i = 0, count = area(out); i < count; i++) {"
     yield from (f"    {line}" for line in [*reads(scalars=False), *body, f"out.at[i] = {output};"])
     yield "}"
 
 
 def _decide(plane: Plane, pipeline: Pipeline) -> Iterator[str]:
-    where, otherwise, *reads = (
-        f"AT({variable(name)}, x >> {depth}, y >> {depth})" if depth else f"AT({variable(name)}, x, y)"
-        for name in plane.inputs
-        for depth in [pipeline.depth(name, plane)]
-    )
-    yield "EACH_PIXEL(out, x, y) {"
-    yield f"    if ({where} > 0) {{"
-    yield "        const float inputs[] = {"
-    yield from (f"            {read}," for read in reads)
-    yield "        };"
-    yield f"        score_{plane.name}(inputs, &AT(out, x, y));"
-    yield "    } else {"
-    yield f"        AT(out, x, y) = {otherwise};"
+    """Copies of a fixed length let the compiler compute a team for all lanes at once."""
+
+    def lanes(k: int) -> str:
+        name, depth = variable(plane.inputs[k]), pipeline.depth(plane.inputs[k], plane)
+        return f"        const float *x{k} = lanes_of({name}, x, y, {depth}, copies[{k}]);"
+
+    inputs = ", ".join(f"x{k}[i]" for k in range(2, len(plane.inputs)))
+    yield "for (int y = 0; y < out.height; y++) for (int x = 0; x < out.width; x += LANES) {"
+    yield f"    float copies[{len(plane.inputs)}][LANES], results[LANES];"
+    yield from (lanes(k)[4:] for k in (0, 1))
+    yield "    int asked = 0;"
+    yield "    for (int i = 0; i < LANES; i++)"
+    yield "        asked |= x0[i] > 0, results[i] = x1[i];"
+    yield "    if (asked) {"
+    yield from map(lanes, range(2, len(plane.inputs)))
+    yield "        INDEPENDENT for (int i = 0; i < LANES; i++) {"
+    yield f"            const float inputs[] = {{{inputs}}}, otherwise = results[i];"
+    yield "            float score;"
+    yield f"            score_{plane.name}(inputs, &score);"
+    yield "            results[i] = x0[i] > 0 ? score : otherwise;"
+    yield "        }"
     yield "    }"
+    yield "    store_lanes(out, x, y, results);"
     yield "}"
 
 
