@@ -62,7 +62,8 @@ def _function(plane: Plane, pipeline: Pipeline) -> Iterator[str]:
         yield f"static const Tap taps_{plane.name}[] = {{{', '.join(taps)}}};"
     elif plane.operation in ("map", "decide"):
         parameters = ", ".join(f"Plane {variable(name)}" for name in dict.fromkeys(plane.inputs))
-        yield f"static void compute_{plane.name}(Plane out, {parameters})\n{{"
+        kernel = "KERNEL " * (plane.level != SCALAR)
+        yield f"{kernel}static void compute_{plane.name}(Plane out, {parameters})\n{{"
         body = _map if plane.operation == "map" else _decide
         yield from (f"    {line}" for line in body(plane, pipeline))
         yield "}"
