@@ -28,9 +28,9 @@ def pointer(array):
     return array.ctypes.data_as(ctypes.c_void_p)
 
 
-def c_masks(path, frames, fps=None):
-    """What an exported detector answers."""
-    library, (height, width) = compiled(path.read_text(), "-DDETECTOR_MAIN"), frames[0].shape[:2]
+def c_masks(path, frames, fps=None, flags=("-O0",)):
+    """What an exported detector answers. Optimising one takes seconds."""
+    library, (height, width) = compiled(path.read_text(), "-DDETECTOR_MAIN", *flags), frames[0].shape[:2]
     library.detector_bytes.restype = ctypes.c_size_t
     memory, masks = np.full(library.detector_bytes(width, height), 7, np.uint8), []
     assert library.detector_bytes(0, height) == 0

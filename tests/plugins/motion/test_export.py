@@ -4,7 +4,7 @@ import runpy
 import subprocess
 import sys
 from dataclasses import fields, replace
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 
 import cv2
@@ -107,9 +107,10 @@ def test_the_python_file_scales_deep_frames_as_the_model_does(tmp_path):
     np.testing.assert_array_equal(masks, list(map(model.apply, frames)))
 
 
-def test_every_operation_to_the_last_bit(tmp_path):
+@pytest.mark.parametrize("shape", [(37, 53), (3, 1030)])
+def test_every_operation_to_the_last_bit(shape, tmp_path):
     """The mask is a low bit of a sum over all the planes, so that any other rounding would change it."""
-    graph, shape = Graph(), (37, 53)
+    graph = Graph()
     graph.channel("now", -21, -106, 127)
     graph.state("before", 0, "after")
     graph.map("after", "(now + before) / 7")
@@ -130,7 +131,7 @@ def test_every_operation_to_the_last_bit(tmp_path):
         runtime.feed(frame)
         expected.append(255 * (runtime["output"] > 0))
     assert 0.3 < np.mean(expected) / 255 < 0.7
-    for emitter, masks_of in ((python, python_masks), (c, c_masks)):
+    for emitter, masks_of in ((python, python_masks), (c, c_masks), (c, partial(c_masks, flags=["-O2"]))):
         (tmp_path / "detector").write_text(
             emitter.source(Pipeline(graph, "output", shape, settings, [start], teams))
         )

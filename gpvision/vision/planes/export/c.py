@@ -16,8 +16,15 @@ _VALUES_A_LINE = 100
 
 
 def source(pipeline: Pipeline, template: str = "detector.c.jinja", **parts: Any) -> str:
-    slots = buffers(pipeline.planes, pipeline.outputs, {plane.name: plane.level for plane in pipeline.planes})
-    levels = list({slots[plane.name]: plane.level for plane in pipeline.planes}.values())
+    channels = pipeline.planes_of("channel")
+    planes = [*channels, *(plane for plane in pipeline.planes if plane.operation != "channel")]
+    slots = buffers(planes, pipeline.outputs, {plane.name: plane.level for plane in planes})
+    levels = list({slots[plane.name]: plane.level for plane in planes}.values())
+    statements = [line for plane in planes for line in _statements(plane, slots[plane.name])]
+    if channels:
+        statements.insert(
+            len(channels), f"channels(frame, {', '.join(variable(each.name) for each in channels)});"
+        )
     states, settings = pipeline.planes_of("state"), pipeline.settings_in_use
     # Last declared first, so that a chain of delays shifts without losing a link.
     moved = [each for each in reversed(states) if slots[each.name] != slots[each.inputs[0]]]
@@ -27,7 +34,8 @@ def source(pipeline: Pipeline, template: str = "detector.c.jinja", **parts: Any)
         teams=c.definitions(pipeline.teams),
         deciders=[f"score_{plane.name}" for plane in pipeline.planes_of("decide")],
         functions=["\n".join(lines) for plane in pipeline.planes if (lines := [*_function(plane, pipeline)])],
-        statements=[line for plane in pipeline.planes for line in _statements(plane, slots[plane.name])],
+        statements=statements,
+        channels=[each.weights for each in channels],
         levels=levels,
         handovers=[(variable(each.name), variable(each.inputs[0])) for each in moved],
         settings=[(name, slots[name], c.literal(value)) for name, value in settings.items()],
@@ -44,15 +52,13 @@ def _statements(plane: Plane, slot: int) -> Iterator[str]:
     out, inputs = variable(plane.name), ", ".join(map(variable, dict.fromkeys(plane.inputs)))
     yield f"const Plane {out} = detector->planes[{slot}];"
     match plane.operation:
-        case "channel":
-            yield f"channel({out}, frame, {', '.join(map(str, plane.weights))});"
         case "map" | "decide":
             yield f"compute_{plane.name}({out}, {inputs});"
         case fold if fold in FOLDS:
             yield f"plane_{fold}({out}, {inputs}, taps_{plane.name}, {len(plane.taps)});"
         case direction if direction in NEIGHBOURS:
             yield "plane_neighbour({}, {}, {}, {});".format(out, inputs, *NEIGHBOURS[direction])
-        case other if other not in ("state", "setting"):
+        case other if other not in ("state", "setting", "channel"):
             yield f"plane_{plane.operation}({out}, {inputs});"
 
 
