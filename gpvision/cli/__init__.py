@@ -51,7 +51,8 @@ class _Messages(logging.Handler):
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(50_000)  # The default makes imports a fifth slower.
     log = logging.getLogger("gpvision")
-    log.handlers, log.level = [_Messages(arguments or sys.argv[1:])], logging.INFO
+    log.handlers = [_Messages(arguments or sys.argv[1:])]
+    log.setLevel(logging.INFO)
     try:
         sys.exit(app(arguments, prog_name="gpvision", standalone_mode=False) or 0)
     except typer.TyperException as error:
