@@ -16,6 +16,8 @@ _WHOLE = 0.7
 _ALIKE = 0.7
 # The seconds after meeting others in which its place is in doubt.
 _DOUBT = 1.0
+# An edge is hidden if it lies this many times as far inside its expected place as the other is off.
+_ONE_SIDED = 4.0
 
 
 def corners(blob: Blob) -> Corners:
@@ -89,7 +91,10 @@ class Track:
         """Whether it has just met others, or is partly hidden, so that its box may be off."""
         if self.is_cut(self.box):
             return False
-        return 0 < self.together < _DOUBT or area(self.box) < _WHOLE * self.size[0] * self.size[1]
+        return (
+            0 < self.together < _DOUBT
+            or area(corners(Blob.joined(self.pieces))) < _WHOLE * self.size[0] * self.size[1]
+        )
 
     def moves_with(self, other: "Track") -> bool:
         pace = max(math.hypot(*self.velocity), math.hypot(*other.velocity), min(other.size))
@@ -112,14 +117,14 @@ class Track:
     def observe(self, pieces: Sequence[Blob], now: float, period: float, evidence: Evidence | None) -> None:
         """It has these blobs to itself."""
         box = self._completed(corners(pieces[0] if len(pieces) == 1 else Blob.joined(pieces)))
-        self._move(box, now)
+        self._move(self._unhidden(box, now), now)
         self.pieces, self.shares, self.alone, self.together = list(pieces), False, self.alone + period, 0.0
         for axis in (0, 1):
             change = box[axis + 2] - box[axis] - self.size[axis]
             memory = _GROWTH_MEMORY if change > 0 and not self.is_cut(box) else _SHRINKING_MEMORY
             self.size[axis] += change * (1 if self.is_entering else self._rate(period, memory))
         if evidence:
-            learn(self.template, sample(box, 0, *evidence), self._rate(period, _LOOK_MEMORY))
+            learn(self.template, sample(self.box, 0, *evidence), self._rate(period, _LOOK_MEMORY))
 
     def place(self, box: Corners, blob: Blob, now: float, period: float) -> None:
         """It lies there, in a blob that it shares."""
@@ -141,6 +146,17 @@ class Track:
                 edges[axis] = min(0.0, box[axis + 2] - self.size[axis])
             elif box[axis + 2] >= self._frame[axis + 2]:
                 edges[axis + 2] = max(box[axis + 2], box[axis] + self.size[axis])
+        return edges[0], edges[1], edges[2], edges[3]
+
+    def _unhidden(self, box: Corners, now: float) -> Corners:
+        """The box at its usual size where one edge is as expected, and the other has fallen behind something."""
+        edges, expected = list(box), self.expected(now)
+        for axis in (0, 1) if self.alone > _LEAVING_AFTER else ():
+            first, last = box[axis] - expected[axis], expected[axis + 2] - box[axis + 2]
+            if first > _ONE_SIDED * abs(last):
+                edges[axis] = box[axis + 2] - self.size[axis]
+            elif last > _ONE_SIDED * abs(first):
+                edges[axis + 2] = box[axis] + self.size[axis]
         return edges[0], edges[1], edges[2], edges[3]
 
     def _move(self, box: Corners, now: float) -> None:

@@ -83,6 +83,14 @@ class Tracker:
             hosts |= dict.fromkeys(remainders, tracks[0])
             for track in tracks:
                 track.place(self._expected[track], self._blobs[index], self._now, self._period)
+        for track in [each for each in pieces if each.alone < _ESTABLISHED]:
+            others = (each for each in pieces if each.alone >= _ESTABLISHED)
+            if whole := next(
+                (each for each in others if self._completes(pieces[track][0], each, pieces)), None
+            ):
+                pieces[whole] += pieces.pop(track)
+                self.tracks.remove(track)
+                del self._expected[track]
         left += hosts
         placed = [track for track in self.tracks if track.pieces]
         missing = [
@@ -224,7 +232,7 @@ class Tracker:
             gap = max(max(box[axis] - own[axis + 2], own[axis] - box[axis + 2]) for axis in (0, 1))
             is_near = gap <= max(_PIECE_REACH * min(own[2] - own[0], own[3] - own[1]), _LEAST_REACH)
             fit = overlap(joined(own, box), expected) / max(overlap(own, expected), 1e-6) if expected else 1
-            if expected and fit > 1 and 2 * shared_area(box, expected) > area(box):
+            if self._completes(index, track, pieces):
                 return track
             if (
                 is_near
@@ -233,6 +241,13 @@ class Tracker:
             ):
                 return track
         return None
+
+    def _completes(self, index: int, track: Track, pieces: dict[Track, list[int]]) -> bool:
+        """Whether the blob lies mostly where the object is expected, and fills what its own leaves empty."""
+        box, own, expected = self._boxes[index], self._boxes[pieces[track][0]], self._expected.get(track)
+        if expected is None or 2 * shared_area(box, expected) <= area(box):
+            return False
+        return overlap(joined(own, box), expected) > overlap(own, expected)
 
     def _side_by_side(self, first: int, second: int) -> bool:
         a, b = self._blobs[first], self._blobs[second]
