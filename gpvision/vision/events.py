@@ -252,13 +252,13 @@ class EventTracker:
         history = self._histories[track]
         for piece in track.pieces if labels and not (track.shares and history.labels) else ():
             history.labels[labels[piece.regions()[0]]] += piece.area
-        if history.labels or self.lines:
-            label = max(history.labels, key=history.labels.__getitem__, default="")
+        if history.labels:
+            sighting = sighting._replace(label=max(history.labels, key=history.labels.__getitem__))
+        if self.lines and not track.is_doubtful:
             left, top, right, bottom = track.box
-            crossings = (
-                [] if track.is_doubtful else history.watch.update((left, top, right - left, bottom - top))
-            )
-            sighting = sighting._replace(label=label, crossings=crossings)
+            entering = sighting.velocity if track.is_entering else None
+            crossings = history.watch.update((left, top, right - left, bottom - top), entering)
+            sighting = sighting._replace(crossings=crossings)
         history.add(sighting, period)
         self.in_view.append(sighting)
         needed = max(self.least_duration, _LEAST_PRESENCE * (now.seconds - track.born))

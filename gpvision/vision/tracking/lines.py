@@ -102,10 +102,15 @@ class Crossings:
         # The first centre on the other side since then.
         self._after: dict[int, Point] = {}
 
-    def update(self, box: Sequence[float]) -> list[Crossing]:
-        """Take its next x, y, width and height."""
+    def update(self, box: Sequence[float], entering: Point | None = None) -> list[Crossing]:
+        """Take its next x, y, width and height, and its velocity if it is still coming into the frame.
+
+        The part that is in view by then does not tell its side of a line along which it moves.
+        """
         centre, crossed = (box[0] + box[2] / 2, box[1] + box[3] / 2), []
         for number, line in enumerate(self._lines, start=1):
+            if entering and 2 * abs(line.distance(entering) - line.distance((0, 0))) < math.hypot(*entering):
+                continue
             distance, extent = line.distance(centre), line.extent(*box[2:])
             before, earlier_extent = self._before.setdefault(number, (centre, extent))
             if (distance > 0) != ((earlier := line.distance(before)) > 0):

@@ -88,9 +88,9 @@ class Track:
 
     @property
     def is_doubtful(self) -> bool:
-        """Whether it has just met others, or is partly hidden, so that its box may be off."""
+        """Whether it has just come in or met others, or is partly hidden, so that its box may be off."""
         if self.is_cut(self.box):
-            return False
+            return self.seen == self.born
         return (
             0 < self.together < _DOUBT
             or area(corners(Blob.joined(self.pieces))) < _WHOLE * self.size[0] * self.size[1]
