@@ -9,6 +9,8 @@ measures:
   specificity: {label: specificity, percent: true}
   f_measure: {label: F-measure, digits: 3}
   box_f_measure: {label: F-measure by box, digits: 3}
+  idf1: {label: IDF1, digits: 3}
+  count_error: {label: error of the counts, percent: true, digits: 1}
   fps: {label: frames a second, digits: 0, judged: false}
   detection_rate: {label: found, percent: true}
   false_positives: {label: false positives, digits: 0}
@@ -197,6 +199,29 @@ papers:
         baseline: mog2
         measures: [box_f_measure]
         rows: [{dataset: pets}, {dataset: ball}]
+
+  motion/tracks:
+    title: "Motion: tracks and counts"
+    source: *motion
+    their_data: nothing comparable, as the paper follows no objects.
+    our_data: the second half of PETS 2009 S2L1, with boxes by A. Milan, and of four minutes of the generated street.
+    tables:
+      - title: Identities
+        note: >-
+          IDF1 is the share of boxes that have the right identity, by motmetrics; a box matches at an overlap of one
+          half. Both methods learn from 25 labelled frames, and have the same tracker.
+        methods: [best]
+        baseline: mog2
+        measures: [idf1]
+        rows: &tracked [{dataset: pets}, {dataset: street}]
+      - title: Counts
+        note: >-
+          The errors of the counts, summed over both directions of four lines that cut the frame into thirds, as a
+          share of the true crossings.
+        methods: [best]
+        baseline: mog2
+        measures: [count_error]
+        rows: *tracked
 
   silhouettes/human:
     title: "Silhouettes: human or not"

@@ -100,7 +100,7 @@ class Tracker:
             pieces[track] = [index]
             left.remove(index)
         for index in left:
-            if whole := index not in hosts and self._whole_of(index, pieces):
+            if index not in hosts and (whole := self._whole_of(index, pieces)):
                 pieces[whole].append(index)
             elif whole := next((each for each in placed if _lies_within(self._boxes[index], each.box)), None):
                 whole.pieces.append(self._blobs[index])
