@@ -31,6 +31,8 @@ _BREAK_SECONDS = 1.0
 _MOST_HELD = 1000
 # An object has travelled once it is this many times its size from its start, on a way that is this straight.
 _JOURNEY, _STRAIGHT = 1.5, 0.6
+# One that has not needs a score this much above the sure one, or these seconds and this share of its time in view.
+_BEYOND_DOUBT, _STEADY_SECONDS, _STEADY_PRESENCE = 0.15, 2.0, 0.8
 _ROUNDING = 1e-6
 
 
@@ -145,7 +147,9 @@ class _History:
         ) / 2
 
     def is_credible(self, sure_score: float) -> bool:
-        if self.total_score >= sure_score * self.sightings:
+        score, age = self.total_score / self.sightings, self.last.moment.seconds - self.first.moment.seconds
+        is_steady = self.seconds_seen >= max(_STEADY_SECONDS, _STEADY_PRESENCE * age)
+        if score >= sure_score and (is_steady or score >= sure_score + _BEYOND_DOUBT):
             return True
         moved, last = self.moved, self.last.blob
         sizes = math.hypot(moved[0] / last.width, moved[1] / last.height)
@@ -165,7 +169,7 @@ class EventTracker:
 
     An object becomes an event once it has been seen for `least_duration` seconds, and the event ends when the
     object has been missing for more than `gap` seconds. Frames without a time count as 25 a second.
-    One whose mean score is under `sure_score` must also have gone somewhere, which leaves in the wind do not.
+    With `sure_score`, it must also travel, or score that much and be steadily in view, as leaves do neither.
     """
 
     def __init__(

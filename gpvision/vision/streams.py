@@ -58,6 +58,10 @@ class VideoDetector(ABC):
     def stream(self, fps: float | None = None) -> Stream:
         """A fresh stream for one clip. `fps` is the clip's, if it differs from the training clip's."""
 
+    def sparse_stream(self, fps: float | None, step: int) -> Stream:
+        """A fresh stream for one in every `step` frames of a clip."""
+        return self.stream(fps and fps / step)
+
     def adapted(self, clip: Clip) -> Clip:
         """The clip with deep frames scaled as in training, or InputError if this detector cannot work on it."""
         return clip

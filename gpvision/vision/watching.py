@@ -158,7 +158,7 @@ class _Watch:
     @contextmanager
     def opened(self, tables: _Tables) -> Iterator[None]:
         clip, request, self._tables = self.clip, self._request, tables
-        self._stream = self._model.stream(self._schedule.fps)
+        self._stream = self._model.sparse_stream(clip.fps, self._schedule.step)
         with ExitStack() as self._files:
             self._masks = request.masks and MaskWriter(request.masks)
             self._pictures = request.pictures and make_folder(request.pictures)
@@ -178,9 +178,7 @@ class _Watch:
     def run(self, tables: _Tables) -> None:
         """Go through a recording."""
         clip, schedule = self.clip, self._schedule
-        lookout = Lookout(
-            partial(self._model.stream, schedule.fps), self._search, self._speck or self._search.least_area
-        )
+        lookout = Lookout(self._model.stream, self._search, self._speck or self._search.least_area)
         with self.opened(tables), stage(clip.name, clip.length) as advance:
             with closing(schedule.frames(self._stream.working_shape(clip.shape), lookout)) as frames:
                 done = 0

@@ -21,7 +21,7 @@ SPACING = 2.0
 # The first stretches are always decoded, as a detector needs some frames to settle.
 _SETTLING = 3
 # A pixel has changed if it differs by these grey levels, and by this many times what is usual nearby in addition.
-_LEAST_CHANGE, _UNUSUAL, _NEARBY = 15, 1.5, np.ones((5, 5), np.uint8)
+_LEAST_CHANGE, _UNUSUAL, _NEARBY = 15, 1.5, np.ones((9, 9), np.uint8)
 # The pairs of key frames from which that is first learnt, and over which it is averaged.
 _LEARNING, _MEMORY = 3, 30
 # Changed pixels count where those that lie close together make up this share of the smallest object.

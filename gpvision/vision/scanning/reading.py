@@ -6,7 +6,7 @@ from collections.abc import Generator, Sequence
 from contextlib import suppress
 from queue import Empty, Queue
 from threading import Thread
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 
 # The seconds before `start` that a detector is shown, so that it has settled by then.
 _LEAD_IN = 3.0
+# For these first seconds twice as many frames are examined, as a detector learns the scene from them.
+_SETTLING = 10.0
 # 29.97 frames a second count as 30, and timestamps are rounded.
 _RATE_SLACK, _TIME_SLACK = 1.01, 1e-4
 
@@ -42,7 +44,7 @@ class Schedule:
         fps, decoded = clip.fps or DEFAULT_FPS, isinstance(clip, VideoClip | LiveClip)
         self.step = max(1, int(_RATE_SLACK * fps / effort.rate)) if effort.rate and decoded else 1
         self.fps = clip.fps and clip.fps / self.step
-        self._period, self._early, self._slot = self.step / fps, 0.5 / fps, -1
+        self._period, self._early, self._slot = self.step / fps, 0.25 / fps, -1
         if start and not clip.live and start > (last := clip.times()[-1]) and self._knows_times:
             raise InputError(f"{clip.name}: ends at {last:.1f} s, before --start; give an earlier time")
         self.quick = effort.quick and isinstance(clip, VideoClip) and can_skip(clip)
@@ -63,15 +65,21 @@ class Schedule:
         """Whether to examine the next frame that was read. Only a live clip gives others."""
         if not self.clip.live or self.step == 1:
             return True
-        earlier, self._slot = self._slot, int((frame.seconds() + self._early) / self._period)
+        earlier, self._slot = self._slot, self._slots(frame.seconds())
         return self._slot != earlier
+
+    def _slots(self, times: Any) -> Any:
+        """A number that rises with each frame that is to be examined."""
+        times = times + self._early
+        halves = np.minimum(times, max(self.start - _LEAD_IN, 0) + _SETTLING) / self._period + 0.5
+        return times // self._period + halves // 1
 
     def numbers(self) -> Sequence[int]:
         """Of a recording."""
         numbers, times = np.asarray(self.clip.numbers()), self.clip.times()
         chosen = np.ones(len(numbers), bool)
         if self.step > 1:
-            chosen = np.diff((times + self._early) // self._period, prepend=-1) > 0
+            chosen = np.diff(self._slots(times), prepend=-1) > 0
         if self._knows_times:
             chosen &= (self.start - _LEAD_IN <= times) & (times < self.end - _TIME_SLACK)
         return numbers[chosen].tolist()
