@@ -209,7 +209,8 @@ class EventTracker:
         frame, blobs = found.frame, [blob for blob in found.blobs if blob.area >= least_area]
         evidence = None
         if blobs and found.flagged is not None:
-            evidence = Evidence(frame.pixels, found.flagged, *frame.shape)
+            is_coarse = len(found.flagged) <= frame.shape[0] and found.flagged.shape[1] <= frame.shape[1]
+            evidence = Evidence(frame.pixels, found.flagged if is_coarse else found.foreground, *frame.shape)
         labels = dict(zip(found.blobs, found.labels, strict=True)) if found.labels else {}
         return self._advance(Moment(frame.number, frame.time, frame.clock), blobs, labels, evidence, unbroken)
 

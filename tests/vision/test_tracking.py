@@ -2,13 +2,14 @@
 
 from collections import Counter
 
+import cv2
 import numpy as np
 import pytest
 
 from gpvision.data.frames import Frame
 from gpvision.errors import InputError
 from gpvision.plugins.motion.evaluation.track_protocol import track_scores
-from gpvision.vision.blobs import Blob, find_blobs
+from gpvision.vision.blobs import Blob, Regions, find_blobs
 from gpvision.vision.detections import Detections
 from gpvision.vision.events import SURE_SCORE, EventTracker
 from gpvision.vision.tracking.lines import Crossings, Line
@@ -110,3 +111,21 @@ def test_scores_count_a_change_of_identity_and_a_missed_crossing():
     tracks = {n: {1 + (n >= 6): (10 * n + 1, 0, 10, 10)} for n in range(10)}
     scores = track_scores(tracks, truth, Counter({(1, "right"): 1}), [Line(x, 0, x, 10) for x in (30, 60)])
     assert (scores["idf1"], scores["identity_switches"], scores["count_error"]) == (0.6, 1, 0.5)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_in_a_churning_mask_each_box_is_in_the_frame_and_each_event_ends_once(seed):
+    rng, shape = np.random.default_rng(seed), (67, 101)
+    tracker = EventTracker(0.2, lines=[Line(50, 0, 50, 67)])
+    field, events, certain = rng.normal(size=(30, 45)), [], set()
+    for number, time in enumerate(np.cumsum(rng.choice([0, 0.04, 0.2], 80)).tolist(), start=1):
+        field = 0.9 * np.roll(field, 1, axis=1) + 0.4 * rng.normal(size=field.shape)
+        mask = (cv2.GaussianBlur(field, (0, 0), 1, sigmaY=1 + seed) > 0.1) * np.uint8(255)
+        frame = Frame(number, time, rng.integers(0, 256, (*shape, 3), np.uint8))
+        events += tracker.follow(Detections(frame, mask, Regions(mask).blobs(shape)))
+        certain |= {each.tracker_id for each in tracker.certain}
+        for x, y, width, height in (each.blob.box for each in tracker.in_view):
+            assert 0 <= x < x + width <= shape[1]
+            assert 0 <= y < y + height <= shape[0]
+    assert sorted(event.tracker_id for event in events + tracker.finish()) == sorted(certain)
+    assert len(certain) > 3

@@ -10,6 +10,7 @@ import numpy as np
 
 from gpvision.data.clip import Clip
 from gpvision.data.outputs.writers import VideoWriter
+from gpvision.data.video.decoding import decode, drain
 from gpvision.data.video.files import VideoClip
 from gpvision.data.video.index import packets_between
 from gpvision.files import replacing, writing
@@ -64,7 +65,9 @@ def _copy(clip: VideoClip, stream: av.VideoStream, excerpt: Excerpt) -> bool:
     packets = (
         each for each, keep in zip(packets_between(stream, index, first, last), kept, strict=False) if keep
     )
-    if (key := next(packets, None)) is None:
+    # Where the picture is refreshed bit by bit, a packet that is marked as a key frame gives none.
+    stream.codec_context.flush_buffers()
+    if (key := next(packets, None)) is None or not decode(stream, key) + drain(stream):
         return False
     with writing(excerpt.path), replacing(excerpt.path) as draft, av.open(str(draft), "w", "mp4") as video:
         copy = video.add_stream_from_template(stream, opaque=True)

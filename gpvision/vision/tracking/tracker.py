@@ -67,57 +67,65 @@ class Tracker:
             )
 
     def _link(self) -> None:
-        pieces: dict[Track, list[int]] = {}
-        left, residents = list(range(len(self._blobs))), self._residents()
-        # By a remainder's index, an object in whose blob it lies.
-        hosts: dict[int, Track] = {}
+        # The blobs that each object has to itself; and for each remainder, an object in whose blob it lies.
+        self._own: dict[Track, list[int]] = {}
+        self._hosts: dict[int, Track] = {}
+        residents = self._residents()
+        left = [index for index in range(len(self._blobs)) if index not in residents]
         for index, tracks in residents.items():
-            left.remove(index)
-            is_crowded = len(tracks) > 1 or (
-                tracks[0] in self._located and self._is_too_large(index, tracks[0])
-            )
-            remainders = self._remainders(index, tracks) if is_crowded else []
-            if len(tracks) == 1 and not remainders:
-                pieces[tracks[0]] = [index]
-                continue
-            hosts |= dict.fromkeys(remainders, tracks[0])
-            for track in tracks:
-                track.place(self._expected[track], self._blobs[index], self._now, self._period)
-        for track in [each for each in pieces if each.alone < _ESTABLISHED]:
-            others = (each for each in pieces if each.alone >= _ESTABLISHED)
-            if whole := next(
-                (each for each in others if self._completes(pieces[track][0], each, pieces)), None
-            ):
-                pieces[whole] += pieces.pop(track)
+            self._share_out(index, tracks)
+        self._rejoin_young()
+        self._give_away([*left, *self._hosts])
+        for track, indices in self._own.items():
+            self._observe(track, indices)
+
+    def _share_out(self, index: int, tracks: list[Track]) -> None:
+        first, *others = tracks
+        is_crowded = others or (first in self._located and self._is_too_large(index, first))
+        remainders = self._remainders(index, tracks) if is_crowded else []
+        if not (others or remainders):
+            self._own[first] = [index]
+            return
+        self._hosts |= dict.fromkeys(remainders, first)
+        for track in tracks:
+            track.place(self._expected[track], self._blobs[index], self._now, self._period)
+
+    def _rejoin_young(self) -> None:
+        """A young object that completes an older one is its part, such as its front beyond a post."""
+        older = [track for track in self._own if track.alone >= _ESTABLISHED]
+        for track in [track for track in self._own if track.alone < _ESTABLISHED]:
+            if whole := next((each for each in older if self._completes(self._own[track][0], each)), None):
+                self._own[whole] += self._own.pop(track)
                 self.tracks.remove(track)
                 del self._expected[track]
-        left += hosts
+
+    def _give_away(self, left: list[int]) -> None:
+        """Each blob that no object was expected in goes to a missing one, or is a loose piece, or a new object."""
         placed = [track for track in self.tracks if track.pieces]
         missing = [
-            track for track in self._expected if not (track.pieces or track in pieces or track.is_leaving)
+            each for each in self._expected if not (each.pieces or each in self._own or each.is_leaving)
         ]
-        for index, track in self._paired(missing, left).items():
-            pieces[track] = [index]
-            left.remove(index)
-        for index in left:
-            if index not in hosts and (whole := self._whole_of(index, pieces)):
-                pieces[whole].append(index)
+        pairs = self._paired(missing, left)
+        self._own |= {track: [index] for index, track in pairs.items()}
+        for index in (index for index in left if index not in pairs):
+            if index not in self._hosts and (whole := self._whole_of(index)):
+                self._own[whole].append(index)
             elif whole := next((each for each in placed if _lies_within(self._boxes[index], each.box)), None):
                 whole.pieces.append(self._blobs[index])
             else:
-                pieces[self._begin(index)] = [index]
-        for track, indices in pieces.items():
-            if self._has_parted(track, indices):
-                self._begin(indices.pop(1))
-            if track.born < self._now:
-                track.observe([self._blobs[k] for k in indices], self._now, self._period, self._evidence)
-            else:
-                track.pieces = [self._blobs[k] for k in indices]
-            host = hosts.get(indices[0])
-            track.was_apart |= host is None
-            if host and not track.was_apart and track.alone >= _PARTING and track.moves_with(host):
-                host.absorb(track)
-                self.tracks.remove(track)
+                self._own[self._begin(index)] = [index]
+
+    def _observe(self, track: Track, indices: list[int]) -> None:
+        if self._has_parted(track, indices):
+            self._begin(indices.pop(1))
+        track.pieces = [self._blobs[index] for index in indices]
+        if track in self._expected:
+            track.observe(track.pieces, self._now, self._period, self._evidence)
+        host = self._hosts.get(indices[0])
+        track.was_apart |= host is None
+        if host and not track.was_apart and track.alone >= _PARTING and track.moves_with(host):
+            host.absorb(track)
+            self.tracks.remove(track)
 
     def _begin(self, index: int) -> Track:
         self._begun += 1
@@ -224,15 +232,15 @@ class Tracker:
                 pairs[index] = tracks[row]
         return pairs
 
-    def _whole_of(self, index: int, pieces: dict[Track, list[int]]) -> Track | None:
+    def _whole_of(self, index: int) -> Track | None:
         """The object of which this blob is a loose piece: it completes its box, or is small and nearly touches."""
         box = self._boxes[index]
-        for track, (main, *_) in pieces.items():
+        for track, (main, *_) in self._own.items():
             own, expected = self._boxes[main], self._expected.get(track)
             gap = max(max(box[axis] - own[axis + 2], own[axis] - box[axis + 2]) for axis in (0, 1))
             is_near = gap <= max(_PIECE_REACH * min(own[2] - own[0], own[3] - own[1]), _LEAST_REACH)
             fit = overlap(joined(own, box), expected) / max(overlap(own, expected), 1e-6) if expected else 1
-            if self._completes(index, track, pieces):
+            if self._completes(index, track):
                 return track
             if (
                 is_near
@@ -242,9 +250,9 @@ class Tracker:
                 return track
         return None
 
-    def _completes(self, index: int, track: Track, pieces: dict[Track, list[int]]) -> bool:
+    def _completes(self, index: int, track: Track) -> bool:
         """Whether the blob lies mostly where the object is expected, and fills what its own leaves empty."""
-        box, own, expected = self._boxes[index], self._boxes[pieces[track][0]], self._expected.get(track)
+        box, own, expected = self._boxes[index], self._boxes[self._own[track][0]], self._expected.get(track)
         if expected is None or 2 * shared_area(box, expected) <= area(box):
             return False
         return overlap(joined(own, box), expected) > overlap(own, expected)
