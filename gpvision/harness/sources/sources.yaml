@@ -221,6 +221,25 @@ cracks:
   page: https://github.com/cuilimeng/CrackForest-dataset
   paths: {segmentation/cracks/train: , segmentation/cracks/test: }
 
+fei:
+  title: FEI's faces, neutral or smiling
+  citation: Thomaz and Giraldi 2010, "A New Ranking Method for Principal Components Analysis and its Application to Face Image Analysis"
+  page: https://fei.edu.br/~cet/facedatabase.html
+  by_hand: in fei1 and fei2, put 75 people's two frontal pictures in train/neutral and train/smiling, and 25 people's in test
+  paths: {pictures/fei1/train: , pictures/fei1/test: , pictures/fei2/train: , pictures/fei2/test: }
+orl:
+  title: the ORL faces of AT&T, 40 people
+  citation: Samaria and Harter 1994, "Parameterisation of a Stochastic Model for Human Face Identification"
+  page: https://cam-orl.co.uk/facedatabase.html
+  by_hand: put each person's first five pictures in train/PERSON, and the other five in test/PERSON
+  paths: {pictures/orl/train: , pictures/orl/test: }
+coil20:
+  title: COIL-20, objects on a turntable
+  citation: Nene, Nayar and Murase 1996, "Columbia Object Image Library (COIL-20)"
+  page: https://www.cs.columbia.edu/CAVE/software/softlib/coil-20.php
+  by_hand: shrink the pictures to 64×64, and put every twelfth view in train/OBJECT and the odd views in test/OBJECT
+  paths: {pictures/coil20/train: , pictures/coil20/test: }
+
 batam:
   title: daily weather at Batam, 2014 to 2023
   citation: BMKG, Indonesia's weather service
