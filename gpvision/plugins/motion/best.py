@@ -123,6 +123,7 @@ class PixelDetector(ForegroundDetector, PixelLearner):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self.leniency = LENIENCY
         self.classifier: BlobClassifier | None = None
 
     def default_planes(self) -> Graph:
@@ -155,7 +156,7 @@ class PixelDetector(ForegroundDetector, PixelLearner):
         first, factor = footage[0].clip, self._shrinking(footage)
         shape = max(1, round(first.shape[0] / factor)), max(1, round(first.shape[1] / factor))
         self.begin(shape=shape)
-        self.fps_ = first.fps or DEFAULT_FPS
+        self.fps_, self.leniency = first.fps or DEFAULT_FPS, LENIENCY
         clips = [self._training_clip(each, len(footage)) for each in footage]
         if not any(truth.objects.any() for clip in clips for truth in clip.truths.values()):
             raise InputError(
@@ -193,9 +194,11 @@ class PixelDetector(ForegroundDetector, PixelLearner):
                         )
 
     def state(self) -> dict[str, Any]:
-        return super().state() | ({"classifier": vars(self.classifier)} if self.classifier else {})
+        classifier = {"classifier": vars(self.classifier)} if self.classifier else {}
+        return super().state() | {"leniency": self.leniency} | classifier
 
     def restore(self, state: dict[str, Any]) -> Self:
+        self.leniency = float(state.get("leniency", LENIENCY))
         self.classifier = BlobClassifier(**state["classifier"]) if "classifier" in state else None
         return super().restore(state)
 
@@ -225,7 +228,7 @@ class PixelDetector(ForegroundDetector, PixelLearner):
 
     def scalars(self, fps: float | None = None) -> dict[str, float]:
         seconds = self.absorb_after or max(LEAST_PATIENCE, PATIENCE_FACTOR * self.stay_)
-        leniency = LENIENCY + math.log(self.sensitivity / (1 - self.sensitivity))
+        leniency = self.leniency + math.log(self.sensitivity / (1 - self.sensitivity))
         return {"pace": self.fps_ / (fps or self.fps_), "patience": seconds * self.fps_, "leniency": leniency}
 
     def stream(self, fps: float | None = None) -> PixelStream:

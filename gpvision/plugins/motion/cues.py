@@ -25,7 +25,8 @@ SETTLING_FRAMES = 6
 COLD_START = {"familiar": 2.0} | dict.fromkeys(USUAL, 0.1)
 
 # The cues that show an object as a whole, and those that are only worth a close look.
-_BROAD = ("odd", "odd_grey", "odd_hue", "odd_motion", "odd_texture", "hue", "sudden", "beyond", "new_edges")
+_ODD = ("odd", "odd_grey", "odd_hue", "odd_motion", "odd_texture")
+_BROAD = (*_ODD, "hue", "sudden", "beyond", "new_edges", "unshaded")
 _CLOSE = ("brighter", "differs", "ratio", "bluer", "redder", "motion", "edges", "lit", "blueness", "redness")
 
 
@@ -117,6 +118,7 @@ def _declare_cues(graph: Graph) -> None:
 
     # These two ignore light that changes smoothly across the picture.
     graph.map("texture", f"abs(brighter - {graph.apply('avg', 'brighter')}) * 4")
+    # A shadow dims a pattern in proportion, which leaves `ratio` even.
     graph.map("unshaded", f"abs(ratio - {graph.apply('avg', 'ratio')}) * 4")
     for name in ("lit", "back_grey_halve"):
         graph.apply("max", name)
@@ -179,10 +181,11 @@ def _declare_decisions(graph: Graph) -> None:
         *around(["odd_patch", "outside", "odd_stir", "restless"], "avg", "halve avg"),
     ]
     wide += ["restless", "ghostly", "all_moving", "all_differing"]
-    wide += around(["motion", "unshaded"], "halve", "halve halve avg")
+    wide += around(["motion"], "halve", "halve halve avg")
     # Shadows lie under their objects.
     wide += around(around(["ratio", "new_edges"], "halve avg"), "above", "below")
-    near = [*_BROAD, *_CLOSE, "usual_grey", *around([*_BROAD, "ratio"], "avg", "max", "min")]
+    near = [*_BROAD, *_CLOSE, "usual_grey", *around(["differs", "odd"], "avg", "max", "min")]
+    near += [*around(["hue", "new_edges", "beyond"], "avg"), *around(["hue", "ratio"], "max", "min")]
     graph.map("everywhere", "busy + 1")
     graph.decide("scout", "everywhere", "everywhere", wide)
 
@@ -198,14 +201,14 @@ def _declare_decisions(graph: Graph) -> None:
     _declare_holding(graph)
     graph.map("found", "bounded / 4")
     highest, lowest = around(["found"], "max", "min")
-    graph.map("doubtful", f"min({highest} + 0.5, 0.8 - {lowest})")
+    graph.map("doubtful", f"min({highest} + 0.5, 0.6 - {lowest})")
     graph.apply("double", "bounded", "guess")
-    guesses = ["guess", *around(["found"], "avg", "max", "min", "avg avg", "max min", "min max")]
+    guesses = ["guess", *around(["found"], "avg", "max", "min", "avg avg")]
     guesses += around(["found"], "halve avg", "halve avg avg", "halve halve avg")
     guesses += around(["found_halve_avg"], *NEIGHBOURS)
     sharp = ["full_brighter", "full_differs", "full_odd", *around(["full_differs"], "avg")]
-    graph.decide("fine", "doubtful", "guess", [*guesses, *sharp, *near, "odd_patch", "restless"])
-    graph.map(VERDICT, f"{graph.apply('avg', 'fine')} + leniency")
+    graph.decide("fine", "doubtful", "guess", [*guesses, *sharp, *near, *around(_BROAD, "halve avg"), "odd_patch"])
+    graph.map(VERDICT, "fine + leniency")
 
 
 def _declare_holding(graph: Graph) -> None:
@@ -225,7 +228,7 @@ def _declare_holding(graph: Graph) -> None:
     same = f"abs({look} - held_look) < 0.2 * held_look - 0.03"
     waning = f"(0.1 * pace - {count}) * {1 / 64} if {count} > {SETTLING_FRAMES} else 0"
     graph.map("next_stood", f"min({count} + settling, {2 * SETTLING_FRAMES}) if {same} else ({waning})")
-    anew = f"held_look if next_stood < 0 else ({look} if coarse > 1.5 else 0)"
+    anew = f"held_look if next_stood < 0 else ({look} if coarse > 0.8 else 0)"
     graph.map("next_held_look", f"held_look + 0.05 * ({look} - held_look) if next_stood > 0 else ({anew})")
     held = f"max({graph.apply('avg', 'next_stood')} - {SETTLING_FRAMES}, hidden) > 0"
     graph.map("bounded", f"4 if {held} else clip(coarse, -4, 4)")
@@ -245,9 +248,11 @@ def _declare_updates(graph: Graph) -> None:
     graph.map("next_busy", f"1 if {graph.apply('halve', 'found_max')} > -0.2 else 0")
     graph.map("next_waited", "waited + pace if busy > 0 else waited * 0.9")
     _declare_ghosts(graph)
-    # Leaves that were taken for objects would never be learnt. They are long busy, and stir as they always do.
+    # Leaves that were taken for objects would never be learnt. They are long busy, and stir as they always do,
+    # in a place that varied even when nothing was found there. That tells them from a person who fidgets.
     usual = f"abs({graph.apply('avg', 'odd_stir')} - 0.9) < 0.25"
-    leafy = f"(clip(4 * restless - 0.6, 0, 1) if {usual} else 0) * clip(waited / 20 - 0.5, 0, 1)"
+    varies = f"clip(5 * {graph.apply('halve avg', 'usual_grey')} - 1, 0, 1)"
+    leafy = f"(clip(4 * restless - 0.6, 0, 1) if {usual} else 0) * clip(waited / 20 - 0.5, 0, 1) * {varies}"
     # While the light changes, its shadows come and go, and the background must keep up.
     graph.map("free_rate", "0.04 + min(abs(gain / slow_gain - 1), 0.1)")
     free = "free_rate * (1 - max(busy, next_busy))"

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from gpvision.data.frames import DEFAULT_FPS
+from gpvision.data.labels import IGNORED, MOVING
 from gpvision.data.pictures import resized
 from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.harness.progress import track
@@ -24,6 +25,8 @@ from gpvision.vision.pixels.learner import Effort
 
 # Of an excerpt: the frames before the first example, and the frames for each example.
 _WARM_UP, _SPACING = 12, 20
+# The frames in which the planes' own rule gives up a ghost.
+_GHOST_FRAMES = 20
 # F counts an error against the area of a scene's objects. Below this share of the frame, that stops growing.
 _SMALL_AREA = 0.015
 # In seconds. With the usual factor of four, an object that stops is kept for two minutes.
@@ -41,8 +44,9 @@ class Pretrained(MotionDetector):
     from_scratch: bool = True
     team_size: TeamSize = 24
     generations: Natural | None = 80
+    team_parsimony: NonNegative = 1e-5
     round_cases: Count | None = 8192
-    plane_price: NonNegative = 5e-3
+    plane_price: NonNegative = 4e-3
 
     def fit_footage(self, footage: Sequence[Footage]) -> Self:
         return self.fit_excerpts([excerpts_of(each) for each in footage])
@@ -53,6 +57,7 @@ class Pretrained(MotionDetector):
         rng = np.random.default_rng(self.random_state)
         self.begin()
         self.fps_, self.stay_ = DEFAULT_FPS, _STAY
+        self.leniency = 0.0
         self.starts_ = [{name: np.full(1, value) for name, value in COLD_START.items()}]
         excerpts = [excerpt for scene in scenes for excerpt in scene]
         guests = [each for each in excerpts if not each.rough] or excerpts
@@ -86,11 +91,17 @@ class Pretrained(MotionDetector):
         runtime.set_states(self.starts_[0])
         labelled = [k for k, (_, mask) in enumerate(excerpt.shots) if mask is not None and k >= _WARM_UP]
         chosen, examples = labelled[rng.integers(min(_SPACING, len(labelled)) or 1) :: _SPACING], []
+        # What the first frame's objects hide is unknown, so there is nothing to learn there until they are long gone.
+        first = excerpt.shots[0][1]
+        waiting = np.zeros(SHAPE, np.uint8) if first is None else widened(_GHOST_FRAMES * np.uint8(first == MOVING), 7)
         for index, (frame, mask) in enumerate(excerpt.shots):
+            if mask is not None:
+                waiting -= (waiting > 0) & (mask != MOVING)
             if not self.teams and mask is not None:
                 runtime.set_states({"busy": widened(resized(mask, runtime["busy"].shape), 3) > 128})
             if mask is not None and index in chosen:
-                examples.append(LabelledFrame(frame, runtime.states(), Truth.of(mask, SHAPE)))
+                truth = Truth.of(np.where(waiting, IGNORED, mask), SHAPE)
+                examples.append(LabelledFrame(frame, runtime.states(), truth))
             runtime.feed(frame)
         area = sum(float(each.truth.objects.mean()) for each in examples) / max(len(examples), 1)
         return [
