@@ -70,31 +70,70 @@ papers:
     title: "Motion: every pixel, from 25 labelled frames"
     source: &motion '"Motion Detection in Complex Environments by Genetic Programming", GECCO 2009.'
     their_data: &no-pixels nothing comparable, as the paper scores cutouts and not pixels.
-    our_data: five scenes of CDnet 2014 (Wang et al.), and campus from IIT Delhi.
+    our_data: &nine-scenes >-
+      six scenes of CDnet 2014 (Wang et al.), board and candela from SBI 2015 (Maddalena and Petrosino), and campus
+      from IIT Delhi.
     tables:
       - title: Accuracy
         note: >-
           mog2 and knn are OpenCV's hand-made subtractors. They do not learn from the labels, which only tune them.
-          boosting is gradient boosting on the planes of best, and small is best with at most 60 nodes.
-        methods: [paper, knn, boosting, small, best]
+          best builds on a pretrained detector that has not seen the scene.
+        methods: [paper, knn, best]
         baseline: mog2
         measures: [f_measure]
-        rows: &scenes
+        rows: &nine
           - {dataset: highway}
           - {dataset: traffic}
           - {dataset: canoe}
           - {dataset: fall}
           - {dataset: office}
           - {dataset: campus}
-          - {name: mean of the six, dataset: [highway, traffic, canoe, fall, office, campus]}
+          - {dataset: station}
+          - {dataset: board}
+          - {dataset: candela}
+          - name: mean of the nine
+            dataset: [highway, traffic, canoe, fall, office, campus, station, board, candela]
       - title: Speed
         note: >-
           At each scene's own size, on one thread, without decoding, while other jobs ran. gpvision bench measures this
           with care.
-        methods: [paper, knn, boosting, best]
+        methods: [paper, knn, best]
         baseline: mog2
         measures: [fps]
-        rows: *scenes
+        rows: *nine
+
+  motion/three-labels:
+    title: "Motion: every pixel, from three labelled frames"
+    source: *motion
+    their_data: *no-pixels
+    our_data: *nine-scenes
+    tables:
+      - title: Accuracy
+        note: best builds on a pretrained detector that has not seen the scene.
+        methods: [best]
+        measures: [f_measure]
+        rows: *nine
+
+  motion/no-labels:
+    title: "Motion: every pixel, without labels"
+    source: *motion
+    their_data: *no-pixels
+    our_data: *nine-scenes
+    tables:
+      - title: Accuracy
+        note: >-
+          pretrained was evolved without the scene and two others. mog2 and knn have OpenCV's defaults, shadows as
+          background, and a median filter.
+        methods: [knn, pretrained]
+        baseline: mog2
+        measures: [f_measure]
+        rows: *nine
+      - title: Speed
+        note: At each scene's own size, on one thread, without decoding, while other jobs ran.
+        methods: [knn, pretrained]
+        baseline: mog2
+        measures: [fps]
+        rows: *nine
 
   motion/paper:
     title: "Motion: the published detector"
@@ -187,12 +226,19 @@ papers:
     title: "Motion: every pixel, from boxes alone"
     source: *motion
     their_data: *no-pixels
-    our_data: the six scenes of few-labels with each labelled object reduced to its box; PETS 2009; VOT2014's ball.
+    our_data: six scenes of few-labels with each labelled object reduced to its box; PETS 2009; VOT2014's ball.
     tables:
       - title: Against masks
         methods: [best]
         measures: [f_measure]
-        rows: *scenes
+        rows:
+          - {dataset: highway}
+          - {dataset: traffic}
+          - {dataset: canoe}
+          - {dataset: fall}
+          - {dataset: office}
+          - {dataset: campus}
+          - {name: mean of the six, dataset: [highway, traffic, canoe, fall, office, campus]}
       - title: Against boxes
         note: Boxes match at an overlap of one half. The ball's camera moves.
         methods: [best]

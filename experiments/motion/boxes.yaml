@@ -15,5 +15,6 @@ datasets:
   pets: {path: motion/pets}
   ball: {path: motion/ball}
 methods:
-  best: {}
+  # The shipped detector has seen these scenes.
+  best: {from_scratch: true}
   mog2: {only_on: [pets, ball]}

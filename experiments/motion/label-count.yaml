@@ -9,4 +9,5 @@ datasets:
   office: {path: motion/office, labelled_frames: {sweep: [1, 5, 10, 25]}}
   campus: {path: motion/campus, labelled_frames: {sweep: [1, 5, 10, 25]}}
 methods:
-  best: {}
+  # The shipped detector has seen these scenes.
+  best: {from_scratch: true}

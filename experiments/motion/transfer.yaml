@@ -7,5 +7,6 @@ datasets:
   traffic: {path: motion/traffic, relit: true, transfer: [highway, canoe]}
   canoe: {path: motion/canoe, relit: true, transfer: [highway, traffic]}
 methods:
-  best: {}
+  # The shipped detector has seen these scenes.
+  best: {from_scratch: true}
   paper: {}

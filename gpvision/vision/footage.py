@@ -65,7 +65,7 @@ class Footage:
         """The labels of each of those classes that has any object."""
         if len(classes) == 1 and self.labels:
             return {classes[0]: self.labels}
-        found = {}
+        found: dict[str, Labels] = {}
         for name in classes:
             with suppress(InputError):
                 found |= {name: self.reread((name,))} if self.reread else {}

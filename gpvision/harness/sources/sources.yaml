@@ -38,6 +38,24 @@ office:
   title: CDnet 2014, a person who stands still for long
   by_hand: unpack baseline/office.zip into motion
   paths: {motion/office: }
+station:
+  <<: *cdnet
+  title: CDnet 2014, an indoor hall with a shiny floor
+  by_hand: unpack baseline/PETS2006.zip, and put its folder at motion/station
+  paths: {motion/station: }
+sbi:
+  title: SBI 2015, people who are in view from the start or stay long
+  citation: Maddalena and Petrosino 2015, "Towards Benchmarking Scene Background Initialization"
+  page: https://sbmi2015.na.icar.cnr.it/SBIdataset.html
+  by_hand: put Board, Candela_m1.10 and IBMtest2, with their masks, at motion/board, candela and corridor
+  paths: {motion/board: , motion/candela: , motion/corridor: }
+ucsd-motion:
+  title: UCSD background subtraction, short grey clips with rough masks
+  citation: Mahadevan and Vasconcelos 2010, "Spatiotemporal Saliency in Dynamic Scenes"
+  page: http://www.svcl.ucsd.edu/projects/background_subtraction/
+  by_hand: put each clip NAME, with its masks, at motion/ucsd-NAME
+  paths: {motion/ucsd-birds: , motion/ucsd-boats: , motion/ucsd-bottle: , motion/ucsd-freeway: , motion/ucsd-ocean: ,
+          motion/ucsd-peds: , motion/ucsd-surf: , motion/ucsd-surfers: }
 campus:
   title: tiny people, from sun to cloud
   citation: IIT Delhi, data of the course COL780

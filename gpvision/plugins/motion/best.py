@@ -13,7 +13,7 @@ from pydantic import Field
 
 from gpvision.data.frames import DEFAULT_FPS
 from gpvision.errors import InputError
-from gpvision.gp import Team
+from gpvision.gp import Team, TeamSettings
 from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.gp.ensemble.linear import expit
 from gpvision.harness.models import load_model
@@ -25,7 +25,7 @@ from gpvision.plugins.motion.detector import ForegroundDetector, MaskStream
 from gpvision.plugins.motion.learning.augmentation import augment
 from gpvision.plugins.motion.learning.outlining import outlined
 from gpvision.plugins.motion.learning.training_clip import TrainingClip
-from gpvision.settings import Positive
+from gpvision.settings import NonNegative, Positive
 from gpvision.vision.blobs import Blob, means_above_zero
 from gpvision.vision.footage import Footage, evenly
 from gpvision.vision.pixels.labelled import LabelledFrame, Truth
@@ -45,7 +45,11 @@ WORKING_PIXELS, LEAST_SIDE = (120_000, 1_000_000), 4
 ANY_CAMERA_PIXELS = 60_000
 # Training memory is bounded by these, however long the clips are.
 MOST_EXAMPLES, CLIP_BYTES = 100, 350 * 2**20
-LEAST_EXAMPLES, VARIED_WEIGHT, BASE_SHARE, REDRAFT = 24, 1.0, 0.3, False
+# The fewest varied copies of the labelled frames, and how much they count beside those frames.
+LEAST_COPIES, COPIES_WEIGHT = 24, 0.5
+# By the number of labelled frames: how far a team is drawn back to the one that it began as, and the share of
+# `team_size` that is added to that. Few frames would teach many trees their own accidents.
+LABELLED, BASE_SHARE, NEW_TREES = (0, 1, 3, 16), (1, 0.55, 0.4, 0), (0.1, 0.2, 1 / 3, 2 / 3)
 # A stopped object is kept for this many times the longest labelled stay, and for no less than these seconds.
 PATIENCE_FACTOR, LEAST_PATIENCE = 4, 30.0
 # F is highest where pixels are flagged at odds a little below even.
@@ -89,7 +93,7 @@ class PixelStream(MaskStream):
             self.working_shape((frame.shape[0], frame.shape[1]))
             self.runtime = self._model.runtime([VERDICT], self._shape, self._fps)
             self.runtime.set_states(best_start(self.runtime.graph, self.runtime.shape, self._starts, frame))
-            self._starts = ()
+            self._starts = []
         self.runtime.feed(frame)
         self._frame, self._mask = frame, mask_above_zero(self.runtime[VERDICT], *frame.shape[:2])
         return self._mask
@@ -130,19 +134,22 @@ class PixelDetector(ForegroundDetector, PixelLearner):
         return cue_graph()
 
     def fit_footage(self, footage: Sequence[Footage]) -> Self:
-        """The backgrounds depend on what is found and the teams on the backgrounds, so this goes round twice."""
+        """The backgrounds depend on what is found, so without teams to build on, a draft is learnt first."""
         self.parse(self.settings())
         rng = np.random.default_rng(self.random_state)
         with stopwatch() as elapsed:
             footage = self.calibrate(footage)
             clips = self._begin_with(footage)
             self.teams = dict(self.first_teams())
-            if not self.teams or REDRAFT:
+            if not self.teams:
                 self.learn_stages(self._replayed(clips, rng), DRAFT, elapsed, rng, later=FINAL.values())
             final = {name: FINAL.get(name, Effort()) for name in self.graph.names_of("decide")}
-            self._labelled = sum(len(clip.truths) for clip in clips)
-            copies = max(1, LEAST_EXAMPLES // self._labelled)
-            self.learn_stages(self._replayed(clips, rng, copies), final, elapsed, rng)
+            count = sum(len(clip.truths) for clip in clips)
+            # A frame teaches only as far as its objects stand before a known background.
+            self._labelled = sum(map(TrainingClip.telling_frames, clips, self.starts_))
+            self.learn_stages(self._replayed(clips, rng, max(1, LEAST_COPIES // count)), final, elapsed, rng)
+        # A stage that met no pixels keeps the team that it began with.
+        self.teams = {**self.first_teams(), **self.teams}
         self.classifier = BlobClassifier.learn(self._sightings(footage, clips))
         self.limit_noise(footage)
         return self
@@ -179,7 +186,7 @@ class PixelDetector(ForegroundDetector, PixelLearner):
             met = outlined(met, self.graph, settings)
             examples += met
             varied = (augment(example, met[rng.integers(len(met))], rng) for example in met * copies)
-            examples += [replace(example, weight=VARIED_WEIGHT / copies) for example in varied]
+            examples += [replace(example, weight=COPIES_WEIGHT / copies) for example in varied]
         return examples
 
     def _sightings(self, footage: Sequence[Footage], clips: Sequence[TrainingClip]) -> Iterator[Sighting]:
@@ -252,6 +259,8 @@ class MotionDetector(PixelDetector, PixelTeams):
         Trees in the main team.
     plane_price : float
         More gives a faster detector, and less a more accurate one.
+    from_scratch : bool
+        Whether to start without the trees of the pretrained detector.
     planes : Graph, optional
         `cue_graph()` with cues of your own.
     **settings
@@ -259,8 +268,11 @@ class MotionDetector(PixelDetector, PixelTeams):
     """
 
     team_size: TeamSize = 18
-    """Trees in the main team. The scout has two fifths as many, and the last team four fifths."""
+    """Trees in the main team. The scout has two fifths as many, and the last team four fifths. On top of
+    the pretrained trees, a fifth to two thirds as many are added, by the number of labelled frames."""
 
+    plane_price: NonNegative = 1.5e-3
+    ridge: NonNegative = 50.0
     from_scratch: bool = False
     """Whether to start without the trees of the pretrained detector, as is also done under `max_nodes`."""
 
@@ -295,11 +307,20 @@ class MotionDetector(PixelDetector, PixelTeams):
     def start_of(self, stage: str) -> Team | None:
         return self.first_teams().get(stage)
 
+    def stage_settings(self, efforts: list[Effort], seconds: float) -> TeamSettings:
+        settings = super().stage_settings(efforts, seconds)
+        if self.first_teams():
+            settings.team_size = math.ceil(
+                settings.team_size * np.interp(self._labelled, LABELLED, NEW_TREES)
+            )
+        return settings
+
     def learn(
         self, stage: str, pixels: PixelSample, efforts: list[Effort], seconds: float, rng: np.random.Generator
     ) -> Team:
         team, start = super().learn(stage, pixels, efforts, seconds, rng), self.start_of(stage)
-        return team.blended(start, BASE_SHARE) if start and BASE_SHARE else team
+        share = float(np.interp(self._labelled, LABELLED, BASE_SHARE)) if start else 0
+        return team.blended(start, share) if start and share else team
 
     @staticmethod
     def pretrained(**settings: Any) -> "MotionDetector":

@@ -201,13 +201,15 @@ def _declare_decisions(graph: Graph) -> None:
     _declare_holding(graph)
     graph.map("found", "bounded / 4")
     highest, lowest = around(["found"], "max", "min")
-    graph.map("doubtful", f"min({highest} + 0.5, 0.6 - {lowest})")
+    graph.map("doubtful", f"min({highest} + 0.5, 0.6 - {lowest}) - 2 * hidden")
     graph.apply("double", "bounded", "guess")
     guesses = ["guess", *around(["found"], "avg", "max", "min", "avg avg")]
     guesses += around(["found"], "halve avg", "halve avg avg", "halve halve avg")
     guesses += around(["found_halve_avg"], *NEIGHBOURS)
     sharp = ["full_brighter", "full_differs", "full_odd", *around(["full_differs"], "avg")]
-    graph.decide("fine", "doubtful", "guess", [*guesses, *sharp, *near, *around(_BROAD, "halve avg"), "odd_patch"])
+    graph.decide(
+        "fine", "doubtful", "guess", [*guesses, *sharp, *near, *around(_BROAD, "halve avg"), "odd_patch"]
+    )
     graph.map(VERDICT, "fine + leniency")
 
 

@@ -61,7 +61,7 @@ def base_for(job: Job, method: Pretrained) -> Pretrained:
     scenes = job.dataset.pretraining
     if scenes is None:
         raise InputError("name the other scenes to evolve on under `pretraining`")
-    if (own := getattr(job.dataset, "path", None)) in scenes.folders():
+    if (own := getattr(job.dataset, "path", None)) and own in scenes.folders():
         raise InputError(f"pretraining: has the scene that is scored; add {own.name} to its `without`")
     key = json.dumps([scenes.settings(), method.settings()])
     if key not in _evolved:

@@ -90,7 +90,7 @@ def _with_guests(shots: Iterator[Shot], guest: Excerpt, rng: np.random.Generator
     for index, (frame, mask) in enumerate(shots):
         step = (index - np.clip(index - stop, 0, pause)) % (2 * len(labelled))
         pixels, outline = labelled[min(step, 2 * len(labelled) - 1 - step)]
-        cover = cv2.resize(cv2.compare(outline, MOVING, cv2.CMP_EQ), (width, height)) / np.float32(255)
+        cover = cv2.resize((outline == MOVING).astype(np.float32), (width, height))
         light = 1 - np.float32(darkness) * cv2.blur(cv2.warpAffine(cover, shift, (width, height)), softness)
         frame, ground = frame.copy(), cv2.multiply(frame[place], cv2.merge([light] * 3), dtype=cv2.CV_8U)
         frame[place] = cv2.blendLinear(cv2.resize(pixels, (width, height)), ground, cover, 1 - cover)
@@ -105,7 +105,7 @@ def _in_wind(shots: Iterator[Shot], rng: np.random.Generator) -> Iterator[Shot]:
     reach = MOST_SWAY * rng.uniform(0.3, 1) * (_smooth_noise(4, rng) + 0.3).clip(0, 1)
     cells = int(rng.integers(6, 30))
     first, second = (np.dstack([_smooth_noise(cells, rng) * reach for _ in "xy"]) for _ in range(2))
-    places, sway = np.dstack(np.indices(SHAPE, np.float32)[::-1]), np.zeros(2)
+    places, sway = np.dstack([*np.indices(SHAPE, np.float32)[::-1]]), np.zeros(2)
     for index, (frame, mask) in enumerate(shots):
         sway = 0.9 * sway + 0.4 * (0.6 + 0.4 * np.sin(index / 20)) * rng.standard_normal(2)
         source: Any = cv2.addWeighted(first, sway[0], second, sway[1], 0) + places
@@ -119,7 +119,7 @@ def _under_clouds(shots: Iterator[Shot], rng: np.random.Generator) -> Iterator[S
     first = next(shots)
     by_tone = np.interp(cv2.blur(first[0][..., 1], (3, 3)), np.linspace(0, 255, 5), rng.uniform(0, 0.6, 5))
     depth = (by_tone + 0.12 * _smooth_noise(int(rng.integers(2, 9)), rng)).clip(0, 0.7)
-    clouded = np.uint8(255 * (1 - depth[..., np.newaxis] * rng.uniform(0.85, 1.15, 3)))
+    clouded = (255 * (1 - depth[..., np.newaxis] * rng.uniform(0.85, 1.15, 3))).astype(np.uint8)
     period, phase = rng.uniform(100, 400), rng.random()
     for index, (frame, mask) in enumerate(chain([first], shots)):
         cloud = float(np.clip(0.5 + np.sin(2 * np.pi * (index / period + phase)), 0, 1))

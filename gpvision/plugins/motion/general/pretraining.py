@@ -45,6 +45,7 @@ class Pretrained(MotionDetector):
     team_size: TeamSize = 24
     generations: Natural | None = 80
     team_parsimony: NonNegative = 1e-5
+    ridge: NonNegative = 1.0
     round_cases: Count | None = 8192
     plane_price: NonNegative = 4e-3
 
@@ -91,9 +92,13 @@ class Pretrained(MotionDetector):
         runtime.set_states(self.starts_[0])
         labelled = [k for k, (_, mask) in enumerate(excerpt.shots) if mask is not None and k >= _WARM_UP]
         chosen, examples = labelled[rng.integers(min(_SPACING, len(labelled)) or 1) :: _SPACING], []
-        # What the first frame's objects hide is unknown, so there is nothing to learn there until they are long gone.
+        # What the first frame's objects hide is unknown, so nothing is learnt there until they are long gone.
         first = excerpt.shots[0][1]
-        waiting = np.zeros(SHAPE, np.uint8) if first is None else widened(_GHOST_FRAMES * np.uint8(first == MOVING), 7)
+        waiting = (
+            np.zeros(SHAPE, np.uint8)
+            if first is None
+            else widened((first == MOVING) * np.uint8(_GHOST_FRAMES), 7)
+        )
         for index, (frame, mask) in enumerate(excerpt.shots):
             if mask is not None:
                 waiting -= (waiting > 0) & (mask != MOVING)

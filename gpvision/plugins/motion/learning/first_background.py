@@ -13,6 +13,8 @@ from gpvision.vision.planes.runtime import Runtime, States
 
 # How much a pixel counts if it is in an unlabelled frame, or on an object. A labelled static one counts 1.
 _UNLABELLED, _COVERED = 0.15, 1e-5
+# By how much less an unlabelled pixel counts if it looks as a labelled object did there.
+_SUSPECT = 0.2
 # In grey levels: two pixels that differ by more show different things.
 _UNLIKE = 15
 # A frame shows what is behind an object if so much of that place is unlike it, and of the surroundings as usual.
@@ -32,13 +34,13 @@ def first_background(
     grey, count = stacks["grey"], len(labelled)
     weights = np.full(grey.shape, _UNLABELLED, np.float32)
     weights[:count] = [np.where(widened(objects, 7) > 0, _COVERED, 1) for _, objects in labelled]
-    hidden = np.all([objects > 0.5 for _, objects in labelled], axis=0)
     unseen = weights[:count].max(axis=0) < 1
     unlike = np.abs(grey[count:] - _weighted_median(grey[:count], weights[:count])) > _UNLIKE
     # An object that stays is in many unlabelled frames too.
-    on_objects = weights[:count] < 1
+    on_objects = np.array([objects > 0.5 for _, objects in labelled])
+    hidden = np.array(on_objects.all(axis=0))
     their_look = _weighted_median(grey[:count], np.where(on_objects, 1, _COVERED))
-    weights[count:][on_objects.any(axis=0) & (np.abs(grey[count:] - their_look) < _UNLIKE)] = _COVERED
+    weights[count:][on_objects.any(axis=0) & (np.abs(grey[count:] - their_look) < _UNLIKE)] *= _SUSPECT
     places, numbered = cv2.connectedComponents(unseen.view(np.uint8))
     for place in (numbered == number for number in range(1, places)):
         if not (core := place & hidden).any():
@@ -54,10 +56,7 @@ def first_background(
     half, quarter = (
         resized(hidden.astype(np.float32), graph[name].shape(hidden.shape)) for name in ("hidden", "proven")
     )
-    return states | {
-        "hidden": np.float32(half > 0.5),
-        "proven": np.float32(1 - 2 * (widened(quarter, 3) > 0)),
-    }
+    return states | {"hidden": half.round(), "proven": np.where(widened(quarter, 3) > 0, -1.0, 1.0)}
 
 
 def _in_one_light(graph: Graph, frames: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
@@ -73,7 +72,7 @@ def _in_one_light(graph: Graph, frames: Sequence[np.ndarray]) -> dict[str, np.nd
 
 def _weighted_median(stack: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Of each pixel through the stack. The weights may be of a finer grid."""
-    values, weights = np.dstack(stack), np.dstack([resized(each, stack.shape[1:]) for each in weights])
+    values, weights = np.dstack(list(stack)), np.dstack([resized(each, stack.shape[1:]) for each in weights])
     order = values.argsort(axis=-1)
     below = np.take_along_axis(weights, order, -1).cumsum(axis=-1)
     middle = (below < below[..., -1:] / 2).sum(axis=-1, keepdims=True)

@@ -63,6 +63,12 @@ class TrainingClip:
         ]
         return first_background(graph, labelled, self._unlabelled)
 
+    def telling_frames(self, start: States) -> float:
+        """The labelled frames, each counted by the share of its objects that `start` does not hide."""
+        hidden = start.get("hidden", np.zeros(1))
+        areas = [(_unless(hidden, each).objects.sum(), each.objects.sum()) for each in self.truths.values()]
+        return sum(float(shown / whole) if whole else 1 for shown, whole in areas)
+
     def replay(
         self, graph: Graph, start: States, settings: Mapping[str, float], teams: Mapping[str, Decider]
     ) -> tuple[list[LabelledFrame], States]:
