@@ -46,7 +46,7 @@ def _real_scenes(*names: str) -> dict[str, Footage]:
 def compare_apply() -> Iterator[Comparison]:
     """Applying detectors, beside OpenCV's MOG2 with its defaults. One thread each, and no decoding.
 
-    The models are those of seed 0 in few-labels.yaml, and the frames are the first ones that it scores.
+    The models are trained on the labels of few-labels.yaml, and the frames are the first ones that it scores.
     """
     for scene, footage in _real_scenes(*SCENES).items():
         training, scored = [training_part(footage)], split_of(footage, 25)[1]

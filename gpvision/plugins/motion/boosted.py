@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from gpvision.plugins.motion.best import PixelDetector
+from gpvision.plugins.motion.pixel_detector import PixelDetector
 from gpvision.settings import Count
 from gpvision.vision.pixels.learner import Effort
 from gpvision.vision.pixels.sampling import PixelSample

@@ -61,6 +61,11 @@ def test_on_frames_of_the_training_size_and_of_others(method, shape, tmp_path):
     assert_same_masks(toy_model(method), frames, tmp_path)
 
 
+def test_the_pretrained_detector_chooses_its_working_size(tmp_path):
+    frames = [frame.pixels for frame in Scene("ball", length=25, shape=(151, 205))]
+    assert_same_masks(Best.pretrained(working_pixels=4000), frames, tmp_path)
+
+
 def test_with_odd_sides_another_frame_rate_and_a_stage_without_a_team(tmp_path):
     scene = Scene("ball", length=40, shape=(75, 101))
     footage = Footage(scene, scene.labels.subset(range(10, 40, 5)))
@@ -85,7 +90,7 @@ def test_with_two_training_clips_and_frames_without_a_picture(tmp_path):
 def test_a_users_cue_is_learnt_from_and_travels_in_the_model_file(tmp_path):
     scene = Scene("ball", length=40, shape=(72, 96))
     graph = cue_graph()
-    graph.map("mine", "(odd_grey_avg + odd_hue_avg + beyond_avg) / 2")
+    graph.map("mine", "odd_avg + beyond_avg / 2")
     graph.planes["coarse"] = replace(graph["coarse"], inputs=graph["coarse"].inputs[:2])
     graph.offer("coarse", "mine")
     model = Best(planes=graph, team_size=2, generations=4)

@@ -9,9 +9,10 @@ from gpvision.data.frames import open_clip
 from gpvision.errors import InputError
 from gpvision.gp import Cases
 from gpvision.harness.progress import track
-from gpvision.plugins.motion.best import MotionDetector, best_start
+from gpvision.plugins.motion.best import MotionDetector
 from gpvision.plugins.motion.footage import GeneratedScene
 from gpvision.plugins.motion.paper import CutoutDetector
+from gpvision.plugins.motion.pixel_stream import best_start
 from gpvision.plugins.motion.windows.cutouts import GRID, by_class
 from gpvision.plugins.motion.windows.motion_value import MOTION, motion_graph
 from gpvision.vision.footage import Footage, evenly, has_own_labels, open_footage
@@ -69,7 +70,7 @@ def _answered(model: Evolved, footage: Footage) -> Iterator[AnsweredFrame]:
     wanted, stream = evenly(offered, FRAMES), model.stream(clip.fps)
     # A program of the front may read planes that the model does not, so a second runtime keeps all the states.
     if isinstance(model, MotionDetector):
-        memory, starts, lead = model.runtime(model.graph.states, fps=clip.fps), model.starts_, LEAD
+        memory, starts, lead = model.runtime(model.graph.states, clip.shape, clip.fps), model.starts_, LEAD
     else:
         graph = motion_graph(model.history)
         memory, starts, lead = Runtime(graph, graph.states, clip.shape), [], model.history

@@ -12,16 +12,17 @@ from gpvision.data.pictures import resized
 from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.harness.progress import track
 from gpvision.jit import stopwatch
-from gpvision.plugins.motion.best import DRAFT, FINAL, MotionDetector
+from gpvision.plugins.motion.best import MotionDetector
 from gpvision.plugins.motion.calibration import Calibration
 from gpvision.plugins.motion.cues import COLD_START
 from gpvision.plugins.motion.general.excerpts import SHAPE, Excerpt, excerpts_of, varied
 from gpvision.plugins.motion.learning.augmentation import augment
+from gpvision.plugins.motion.pixel_detector import DRAFT, FINAL
 from gpvision.settings import Count, Natural, NonNegative
 from gpvision.vision.footage import Footage
 from gpvision.vision.outages import PictureCheck
 from gpvision.vision.pixels.labelled import LabelledFrame, Truth, widened
-from gpvision.vision.pixels.learner import Effort
+from gpvision.vision.pixels.learner import OWN_SIZE, Effort
 
 # Of an excerpt: the frames before the first example, and the frames for each example.
 _WARM_UP, _SPACING = 12, 20
@@ -56,7 +57,7 @@ class Pretrained(MotionDetector):
         """What the backgrounds hold depends on the teams, so each round learns from what the last one left."""
         self.parse(self.settings())
         rng = np.random.default_rng(self.random_state)
-        self.begin()
+        self.begin(shape=SHAPE)
         self.fps_, self.stay_ = DEFAULT_FPS, _STAY
         self.leniency = 0.0
         self.starts_ = [{name: np.full(1, value) for name, value in COLD_START.items()}]
@@ -79,7 +80,7 @@ class Pretrained(MotionDetector):
         self.teams = {
             name: replace(team, evolutions=[], smaller=[]) for name, team in self.evolved_teams.items()
         }
-        self.calibration = Calibration(picture_check=_PICTURE_CHECK)
+        self.shape, self.calibration = OWN_SIZE, Calibration(picture_check=_PICTURE_CHECK)
         self.start_afresh()
         return self
 

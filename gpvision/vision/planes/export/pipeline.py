@@ -30,6 +30,8 @@ class Pipeline:
     deciders: Mapping[str, Decider] = field(default_factory=dict)
     sweeper: Team | None = None
     stride: int = 0
+    # Without a `shape`: frames are shrunk by the whole factor that brings them nearest to this many pixels.
+    working_pixels: int | None = None
     # Two scalar planes that choose among several starts: how like the frame one is, and the ratio of their light.
     matching: tuple[str, ...] = ()
     # Settings that are divided by the frame rate of the clip at hand, each with the value to divide.
@@ -96,6 +98,7 @@ class Pipeline:
         )
         return environment.get_template(template).render(
             shape=self.shape and [int(side) for side in self.shape],
+            working_pixels=self.working_pixels,
             window=self.sweeper and self.sweeper.language.shape[0],
             stride=self.stride,
             matching=self.matching,
