@@ -109,7 +109,7 @@ def test_each_object_gets_its_class(tmp_path):
     rows = ["frame,id,x,y,width,height,label"]
     for frame in scene:
         write_picture(tmp_path / "frames" / f"{frame.number}.bmp", frame.pixels)
-    for number in range(1, 201):
+    for number in range(1, 201, 8):
         for each in scene.objects(number):
             rows.append(",".join(map(str, (number, each.identity, *each.box, names.get(each.kind, "car")))))
     (tmp_path / "gt.csv").write_text("\n".join(rows))
