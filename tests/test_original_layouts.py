@@ -34,6 +34,7 @@ def root(tmp_path, monkeypatch):
 def load(config, name, **changes):
     document = read_yaml(EXPERIMENTS / f"{config}.yaml")
     values = document["datasets"][name] | changes
+    values.pop("pretraining", None)  # Those are other scenes.
     return registry.dataset_class(document["task"], values.pop("kind", None)).parse(values).load()
 
 

@@ -306,7 +306,8 @@ def _declare_ghosts(graph: Graph) -> None:
     # One that they never agreed with yields to whatever stays.
     limit = "(2 if waited > 50 else -0.15) if abs(proven) < 0.15 else -0.15 - 0.4 * max(proven, 0)"
     lost = f"{graph.apply('double', 'solid')} < ({limit})"
-    still = "motion_halve < 0.1 + restless * max(-solid_double, 0)"
+    # A plain object that passes over a pattern also takes edges away, and shows no motion, but is soon gone.
+    still = "motion_halve + max(25 * proven - waited, 0) < 0.1 + restless * max(-solid_double, 0)"
     graph.map("ghost", f"(next_busy if {still} else 0) if {lost} else 0")
     agreed = "proven + (1 - proven) * min(0.04 * pace, 1) * (1 - max(busy, next_busy))"
     graph.map("next_proven", f"0 if max(restart, ghost) > 0 else {agreed}")
