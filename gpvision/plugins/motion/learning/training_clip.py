@@ -21,6 +21,8 @@ from gpvision.vision.views import LEAD, leading_up_to
 
 # The labelled frames that the first background is made of, and others from all through the clip.
 BACKGROUND_FRAMES, SPREAD_FRAMES = 25, 15
+# Of the pixels that objects ever cover, the share that they must also leave free in some labelled frame.
+ENOUGH_MOVEMENT = 0.2
 
 
 class TrainingClip:
@@ -64,10 +66,18 @@ class TrainingClip:
         return first_background(graph, labelled, self._unlabelled)
 
     def telling_frames(self, start: States) -> float:
-        """The labelled frames, each counted by the share of its objects that `start` does not hide."""
+        """The labelled frames, each counted by the share of its objects that `start` does not hide.
+
+        If the objects stand in one place in all of them, they count little, as they show nothing of motion.
+        """
         hidden = start.get("hidden", np.zeros(1))
         areas = [(_unless(hidden, each).objects.sum(), each.objects.sum()) for each in self.truths.values()]
-        return sum(float(shown / whole) if whole else 1 for shown, whole in areas)
+        count = sum(float(shown / whole) if whole else 1 for shown, whole in areas)
+        covered = np.array([each.objects > 0.5 for each in self.truths.values()])
+        if len(covered) < 2 or not covered.any():
+            return count
+        moved = 1 - covered.all(axis=0).sum() / covered.any(axis=0).sum()
+        return count * min(1, moved / ENOUGH_MOVEMENT)
 
     def replay(
         self, graph: Graph, start: States, settings: Mapping[str, float], teams: Mapping[str, Decider]
