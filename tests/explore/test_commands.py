@@ -38,7 +38,8 @@ def model_file(motion_run):
 @pytest.mark.parametrize("task", BUILT_IN_TASKS)
 def test_every_tasks_evolved_model_can_be_explored_and_exported(task, tmp_path):
     offered, toy = registry.offered(task, "methods"), registry.task(task).toy()
-    kind = registry.method_class(task, "gp" if "gp" in offered else "paper")
+    # The first of these that a task offers has teams. Feature programs have none, and tests of their own.
+    kind = registry.method_class(task, next(k for k in ("regions", "gp", "paper", "best") if k in offered))
     quick = {field.name: toy.settings[field.name] for field in fields(kind) if field.name in toy.settings}
     model = kind.parse(quick).fit(*toy.training)
     gpvision.explorer(model, tmp_path / "page.html")

@@ -20,7 +20,7 @@ from gpvision.vision.filters.evaluator import FilterEvaluator, cost_of, reach_of
 from gpvision.vision.filters.gain import Errors, NewtonGain
 from gpvision.vision.filters.mosaic import mosaic_of
 from gpvision.vision.filters.primitives import FILTERS, PLANE
-from gpvision.vision.filters.trees import Tree, evolve_trees, filter_set, neighbours, size_of
+from gpvision.vision.filters.trees import Tree, evolve_trees, filter_set, neighbours, size_of, tree_of
 from gpvision.vision.planes.kernels import double
 
 MOSAIC_CROPS, MOSAIC_PIXELS, MOSAIC_PLANES = 20, 8000, 12
@@ -108,10 +108,8 @@ class FilterSearch:
         pset.terminals[PLANE] += pset.terminals[PLANE][-1:] * (len(room) // 3)
         for _ in range(EVOLUTIONS):
             start = sorted(dict.fromkeys(start), key=loss)[: settings.population // 2]
-            winners = [
-                tree
-                for tree, _ in evolve_trees(lambda trees: map(loss, trees), pset, settings, rng, start=start)
-            ]
+            evolution = evolve_trees(lambda trees: map(loss, trees), pset, settings, rng, start=start)
+            winners = list(map(tree_of, evolution.champions))
             best = winners[0]
             for _ in range(POLISHES):
                 best = min([best, *neighbours(best, list(room))], key=loss)
