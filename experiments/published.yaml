@@ -250,7 +250,7 @@ papers:
     title: "Motion: tracks and counts"
     source: *motion
     their_data: nothing comparable, as the paper follows no objects.
-    our_data: the second half of PETS 2009 S2L1, with boxes by A. Milan, and of four minutes of the generated street.
+    our_data: the second half of PETS 2009 S2L1, with boxes by A. Milan, and of two minutes of the generated street.
     tables:
       - title: Identities
         note: >-

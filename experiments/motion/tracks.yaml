@@ -14,7 +14,7 @@ datasets:
   street:
     kind: scene
     scene: vehicles
-    length: 6000
+    length: 3000
     protocol: tracks
     lines: [[107, 0, 107, 240], [213, 0, 213, 240], [0, 80, 320, 80], [0, 160, 320, 160]]
 methods:
