@@ -40,6 +40,8 @@ MOST_EXAMPLES, CLIP_BYTES = 100, 350 * 2**20
 LEAST_COPIES, COPIES_WEIGHT = 24, 0.5
 # A stopped object is kept for this many times the longest labelled stay, and for no less than these seconds.
 PATIENCE_FACTOR, LEAST_PATIENCE = 4, 30.0
+# A stream that is given only some of a clip's frames learns from each as if it had at least this many a second.
+LEAST_FPS = 12.5
 # F is highest where pixels are flagged at odds a little below even.
 LENIENCY = 0.3
 # The draft only has to keep objects out of the backgrounds.
@@ -190,3 +192,10 @@ class PixelDetector(ForegroundDetector, PixelLearner):
         # A copy, so that fitting again does not change a stream that has yet to see a frame.
         runtime_for = partial(copy(self).runtime, [VERDICT], fps=fps)
         return PixelStream(runtime_for, self.starts_, self.calibration, self.classifier)
+
+    def sparse_stream(self, fps: float | None, step: int) -> PixelStream:
+        """Backgrounds that learn much from each of a few frames are noisy, so here they learn more slowly."""
+        whole = fps or self.fps_
+        assumed, slowed = max(whole / step, min(whole, LEAST_FPS)), copy(self)
+        slowed.absorb_after = self.scalars()["patience"] / self.fps_ * whole / step / assumed
+        return slowed.stream(assumed) if step > 1 else self.stream(fps)

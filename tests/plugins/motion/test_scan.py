@@ -215,3 +215,14 @@ def test_supervision_takes_our_detections(model):
     assert zone.in_count + zone.out_count == 1
     np.testing.assert_array_equal(supervision.mask_to_xyxy(theirs.mask)[:, :2], found.xyxy[:, :2])
     assert (found.speed[0], found.direction[0]) == pytest.approx((100, 90), abs=10)
+
+
+def test_a_stream_of_some_frames_absorbs_a_stopped_object_in_the_same_seconds():
+    def last_seen(step):
+        stream = gpvision.MotionDetector.pretrained(absorb_after=4, working_pixels=4800).sparse_stream(
+            25, step
+        )
+        seen = [n for n in range(1, 500, step) if stream.apply(yard(min(n, 170))).any()]
+        return seen[-1] / 25
+
+    assert 170 / 25 + 2 < last_seen(5) == pytest.approx(last_seen(1), abs=2)
