@@ -6,12 +6,11 @@ from gpvision.errors import InputError
 from gpvision.harness.contracts import Job, Outcome
 from gpvision.plugins.motion.evaluation.few_labels import base_for, scored_outcome
 from gpvision.plugins.motion.general.pretraining import Pretrained
-from gpvision.plugins.motion.subtractors import Subtractor
 
 
 def run_no_labels(job: Job) -> Outcome:
     method = job.new_method()
-    if isinstance(method, Subtractor):
+    if hasattr(method, "untuned"):
         return scored_outcome(job, method.untuned())
     if not isinstance(method, Pretrained):
         raise InputError("`protocol: no-labels` is for the methods pretrained, mog2 and knn")
