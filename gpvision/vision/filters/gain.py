@@ -2,8 +2,7 @@
 
 It is the gain of one Newton step on three functions of the plane: itself, its size, and its product with the
 model's map. Each is first made orthogonal to what is known, so a better version of a known plane is credited with
-the difference. Two things make a plane serve on new pictures. Each picture's mean is taken away, so telling the
-pictures apart gains nothing; and a function's slope is lessened by its standard error among the pictures.
+the difference. Its slope is then lessened by its standard error among the pictures, so a plane must serve on many.
 """
 
 from typing import NamedTuple
@@ -18,7 +17,7 @@ from gpvision.simd import lane_sums
 LIMIT = 1.5
 # What brings log-odds to a map, which is clipped to ±1.
 MAP_SCALE = 0.2
-_QUANTILE_PIXELS = 255
+_TYPICAL_PIXELS = 255
 # A function is redundant if less than this share of its square is new.
 _REDUNDANT = 2e-3
 _dot = lane_sums(np.multiply)
@@ -42,6 +41,11 @@ class Errors(NamedTuple):
     def importance(self) -> np.ndarray:
         return self.weights * (1 + np.abs(self.steps))
 
+    def typical(self) -> np.ndarray:
+        """A few pixels that stand for the errors. Where objects are rare, these show how far a plane must reach."""
+        sums = np.cumsum(self.importance)
+        return np.searchsorted(sums, (np.arange(_TYPICAL_PIXELS) + 0.5) * (sums[-1] / _TYPICAL_PIXELS))
+
     def take(self, pixels: np.ndarray, odds: np.ndarray, planes: int | None = None) -> "Errors":
         """Those that were drawn with such odds, weighted to stand for all."""
         return Errors(
@@ -54,22 +58,25 @@ class NewtonGain:
 
     def __init__(self, errors: Errors, groups: np.ndarray) -> None:
         self._roots = np.sqrt(errors.weights / errors.weights.sum()).astype(np.float32).clip(1e-12)
+        self._typical = errors.typical()
         self._guess = np.ascontiguousarray(errors.known[0], np.float32)
         self._bounds = np.r_[np.flatnonzero(np.diff(groups, prepend=-1)), len(groups)]
         self._residuals = errors.steps.astype(np.float32) * self._roots
-        _centre(self._residuals[np.newaxis], self._roots, self._bounds)
         self._basis = np.empty((0, len(groups)), np.float32)
-        self._extend(np.ascontiguousarray(errors.known, np.float32) * self._roots)
+        self._extend(np.vstack((self._roots, errors.known * self._roots), dtype=np.float32))
 
     def __call__(self, values: np.ndarray) -> float:
-        return _gain(self._new(_functions(values, self._guess, self._roots)), self._residuals, self._bounds)
+        return _gain(
+            self._new(_functions(values, self._typical, self._guess, self._roots)),
+            self._residuals,
+            self._bounds,
+        )
 
     def learn(self, values: np.ndarray) -> None:
         """Count that plane as known from now on."""
-        self._extend(_functions(values, self._guess, self._roots))
+        self._extend(_functions(values, self._typical, self._guess, self._roots))
 
     def _new(self, functions: np.ndarray) -> np.ndarray:
-        _centre(functions, self._roots, self._bounds)
         _orthonormalise(functions, self._basis)
         return functions
 
@@ -83,14 +90,14 @@ class NewtonGain:
 @kernel
 def scaling_of(values: np.ndarray) -> tuple[np.float32, np.float32]:
     """The median, and the factor that brings most values within ±1 of it."""
-    sample = np.sort(values[:: max(1, len(values) // _QUANTILE_PIXELS)])
+    sample = np.sort(values)
     tail = len(sample) // 32
     return sample[len(sample) // 2], np.float32(2 / max(sample[-1 - tail] - sample[tail], 1e-3))
 
 
 @kernel
-def _functions(values: np.ndarray, guess: np.ndarray, roots: np.ndarray) -> np.ndarray:
-    centre, scale = scaling_of(values)
+def _functions(values: np.ndarray, typical: np.ndarray, guess: np.ndarray, roots: np.ndarray) -> np.ndarray:
+    centre, scale = scaling_of(values[typical])
     functions, limit = np.empty((3, len(values)), np.float32), np.float32(LIMIT)
     for i in range(len(values)):
         value = (values[i] - centre) * scale
@@ -101,18 +108,6 @@ def _functions(values: np.ndarray, guess: np.ndarray, roots: np.ndarray) -> np.n
     for i in range(len(values)):
         functions[2, i] = abs(functions[0, i])
     return functions
-
-
-@kernel
-def _centre(functions: np.ndarray, roots: np.ndarray, bounds: np.ndarray) -> None:
-    for group in range(len(bounds) - 1):
-        own = roots[bounds[group] : bounds[group + 1]]
-        square = _dot(own, own)[0]
-        for k in range(len(functions)):
-            part = functions[k][bounds[group] : bounds[group + 1]]
-            mean = _dot(own, part)[0] / square
-            for i in range(len(part)):
-                part[i] -= mean * own[i]
 
 
 @kernel

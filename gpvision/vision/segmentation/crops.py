@@ -1,6 +1,7 @@
 """Crops of labelled pictures to learn from, drawn anew for each stage and shown in another light."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -9,11 +10,13 @@ import numpy as np
 
 from gpvision.arrays import drawn_by
 from gpvision.data.class_masks import UNLABELLED
+from gpvision.data.pictures import as_bgr
 
 SIDE = 320
 _MOST_SHOWINGS = 8
 # Of crops, the share that is mirrored each way. It is well under half, so a direction that matters can be learnt.
-_MIRRORED = 0.25
+_MIRRORED = 0.3
+_SHADOWED = 0.3
 
 
 class Crop(NamedTuple):
@@ -70,18 +73,41 @@ def _cuts(side: int) -> tuple[list[int], int]:
 
 
 def _augmented(crop: Crop, variety: float, rng: np.random.Generator) -> Crop:
-    """Mostly a slight change of exposure, contrast, colour and shading, and now and then a strong one."""
     pixels, ids = crop.pixels, crop.ids
-    mirrors = (lambda each: cv2.flip(each, 0), lambda each: cv2.flip(each, 1), cv2.transpose)
-    for mirror in mirrors:
+    for mirror in (partial(cv2.flip, flipCode=0), partial(cv2.flip, flipCode=1), cv2.transpose):
         if variety and rng.random() < _MIRRORED:
             pixels, ids = mirror(pixels), mirror(ids)
-    strength, bands = variety * rng.random() ** 2, 3 if pixels.ndim == 3 else 1
-    gamma, gain = np.exp(strength * rng.uniform(-0.45, 0.45, 2))
-    cast = np.exp(strength * rng.uniform(-0.08, 0.08, bands))
-    table = 255 * gain * cast * (np.arange(256).reshape(256, 1, 1) / 255) ** gamma
-    pixels = cv2.LUT(pixels, np.rint(table).clip(0, 255).astype(np.uint8))
-    # In integers, which OpenCV rounds alike on every processor.
-    knots = np.rint(128 * np.exp(strength * rng.uniform(-0.4, 0.4, (4, 4)))).clip(1, 255).astype(np.uint8)
-    shading = cv2.merge([cv2.resize(knots, ids.shape[::-1], interpolation=cv2.INTER_LINEAR_EXACT)] * bands)
-    return crop._replace(pixels=cv2.multiply(pixels, shading, scale=1 / 128), ids=np.ascontiguousarray(ids))
+    pixels = _relit(pixels, variety * rng.random(), rng)
+    return crop._replace(pixels=pixels, ids=np.ascontiguousarray(ids))
+
+
+def _relit(pixels: np.ndarray, strength: float, rng: np.random.Generator) -> np.ndarray:
+    """With another exposure, contrast, colour and shading, and now and then a sharp shadow."""
+
+    def factors(spread: float, *shape: int) -> np.ndarray:
+        return np.exp(strength * rng.uniform(-spread, spread, shape))
+
+    size, bands = pixels.shape[1::-1], 3 if pixels.ndim == 3 else 1
+    tones = (
+        255
+        * factors(0.45)
+        * factors(0.08, bands)
+        * (np.arange(256).reshape(256, 1, 1) / 255) ** factors(0.45)
+    )
+    pixels = cv2.LUT(pixels, _as_bytes(tones))
+    if bands == 3:
+        # In 64ths, and the rest in integers, so that OpenCV rounds alike on every processor.
+        saturation = round(64 * float(factors(0.25))) / 64
+        pixels = cv2.addWeighted(
+            pixels, saturation, as_bgr(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)), 1 - saturation, 0
+        )
+    shading = cv2.resize(_as_bytes(128 * factors(0.4, 4, 4)), size, interpolation=cv2.INTER_LINEAR_EXACT)
+    if rng.random() < _SHADOWED:
+        corners = (rng.uniform(-0.3, 1.3, (3, 2)) * size).astype(np.int32)
+        shadow = cv2.fillPoly(np.full_like(shading, 128), [corners], int(_as_bytes(128 * factors(0.6))))
+        shading = cv2.multiply(shading, cv2.blur(shadow, [int(rng.integers(2, 12))] * 2), scale=1 / 128)
+    return cv2.multiply(pixels, cv2.merge([shading] * bands), scale=1 / 128)
+
+
+def _as_bytes(values: np.ndarray) -> np.ndarray:
+    return np.rint(values).clip(0, 255).astype(np.uint8)

@@ -89,18 +89,19 @@ class Network:
             tree, {name: inputs[-1 if name in self.maps else rng.integers(len(inputs))] for name in gone}
         )
 
-    def add_filter(self, new: Filter, values: np.ndarray) -> tuple[str, np.ndarray]:
-        """Declare it at full size, scaled so that most of its `values` lie within ±1. Return its name and them."""
+    def add_filter(self, new: Filter, values: np.ndarray, typical: np.ndarray) -> tuple[str, np.ndarray]:
+        """Declare it at full size, scaled so that most of `values[typical]` lie within ±1. Return its name and them."""
         name = next(
             (name for name, each in self.filters.items() if each == new), f"filter_{len(self.filters) + 1}"
         )
         settings = f"{name}_centre", f"{name}_scale"
         if name not in self.filters:
             inputs = {each: self.graph.at_level(each, new.level) for each in inputs_of(new.tree)}
-            root = self.graph.at_level(declare(self.graph, renamed(new.tree, inputs)), 0)
+            root = declare(self.graph, renamed(new.tree, inputs))
             # As settings, they leave all filters one compiled loop.
-            shift, factor = map(self._scalar, settings, scaling_of(values))
-            self.filters[self.graph.map(name, f"({root} - {shift}) * {factor}")] = new
+            shift, factor = map(self._scalar, settings, scaling_of(values[typical]))
+            scaled = self.graph.map(f"small_{name}" if new.level else name, f"({root} - {shift}) * {factor}")
+            self.filters[self.graph.apply("double " * new.level, scaled, name) if new.level else name] = new
         centre, scale = (np.float32(self.scalars[each]) for each in settings)
         return name, (values - centre) * scale
 

@@ -134,7 +134,7 @@ class StageLearner:
 
         ranked = search.ranked(errors, candidates, values, fits, self.rng)
         for index in islice(ranked, self._for_each_class(self.settings.filters_per_stage)):
-            name, scaled = network.add_filter(candidates[index], values[index])
+            name, scaled = network.add_filter(candidates[index], values[index], errors.typical())
             sample.table[name] = scaled
             names.append(name)
             cost_left -= candidates[index].cost
