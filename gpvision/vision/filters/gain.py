@@ -42,7 +42,7 @@ class Errors(NamedTuple):
         return self.weights * (1 + np.abs(self.steps))
 
     def typical(self) -> np.ndarray:
-        """A few pixels that stand for the errors. Where objects are rare, these show how far a plane must reach."""
+        """A few pixels that stand for the errors. Where objects are rare, they show how far a plane ranges."""
         sums = np.cumsum(self.importance)
         return np.searchsorted(sums, (np.arange(_TYPICAL_PIXELS) + 0.5) * (sums[-1] / _TYPICAL_PIXELS))
 

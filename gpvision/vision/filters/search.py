@@ -7,6 +7,7 @@ luck on a mosaic counts for nothing, and chosen one by one for what they add to 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -19,8 +20,8 @@ from gpvision.settings import Natural, NonNegative, Settings
 from gpvision.vision.filters.evaluator import FilterEvaluator, cost_of, reach_of
 from gpvision.vision.filters.gain import Errors, NewtonGain
 from gpvision.vision.filters.mosaic import mosaic_of
-from gpvision.vision.filters.primitives import FILTERS, PLANE
-from gpvision.vision.filters.trees import Tree, evolve_trees, filter_set, neighbours, size_of, tree_of
+from gpvision.vision.filters.primitives import BUILT_IN, FILTERS, PLANE
+from gpvision.vision.filters.trees import Call, Tree, evolve_trees, filter_set, neighbours, size_of, tree_of
 from gpvision.vision.planes.kernels import double
 
 MOSAIC_CROPS, MOSAIC_PIXELS, MOSAIC_PLANES = 20, 8000, 12
@@ -32,7 +33,7 @@ _FEWEST_PICTURES = 4
 
 
 class FilterSettings(Settings):
-    filters: tuple[str, ...] | None = None
+    filters: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
     """The primitives on planes, by name. By default all the built-in ones."""
     filter_population: PopulationSize = 60
     """Trees in each generation of an evolution of filters."""
@@ -106,6 +107,8 @@ class FilterSearch:
         settings, pset = self._evolution_settings(), filter_set(list(room), self.settings.filters)
         # The last input, a model's map, is the one most worth filtering.
         pset.terminals[PLANE] += pset.terminals[PLANE][-1:] * (len(room) // 3)
+        # A small random population would miss most primitives, so each is tried once.
+        start = [*start, *self._each_primitive_on(list(room)[-1:] if start else list(room), rng)]
         for _ in range(EVOLUTIONS):
             start = sorted(dict.fromkeys(start), key=loss)[: settings.population // 2]
             evolution = evolve_trees(lambda trees: map(loss, trees), pset, settings, rng, start=start)
@@ -157,6 +160,13 @@ class FilterSearch:
                 return
             yield best
             gain.learn(values[best])
+
+    def _each_primitive_on(self, inputs: Sequence[str], rng: np.random.Generator) -> Iterator[Call]:
+        """Those that take one plane, with random parameters."""
+        for name, plane in product(self.settings.filters or BUILT_IN, inputs):
+            choices = [getattr(kind, "values", [plane]) for kind in FILTERS[name].arguments]
+            if FILTERS[name].arguments.count(PLANE) == 1:
+                yield Call(name, tuple(each[rng.integers(len(each))] for each in choices))
 
     def _share(self, candidate: Filter) -> float:
         """What is left of its gain once it has paid for its time and its nodes."""

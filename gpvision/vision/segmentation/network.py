@@ -90,7 +90,7 @@ class Network:
         )
 
     def add_filter(self, new: Filter, values: np.ndarray, typical: np.ndarray) -> tuple[str, np.ndarray]:
-        """Declare it at full size, scaled so that most of `values[typical]` lie within ±1. Return its name and them."""
+        """Declare it, scaled to bring most of `values[typical]` within ±1. Return its name and values."""
         name = next(
             (name for name, each in self.filters.items() if each == new), f"filter_{len(self.filters) + 1}"
         )
