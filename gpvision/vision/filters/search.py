@@ -37,7 +37,7 @@ class FilterSettings(Settings):
     """The primitives on planes, by name. By default all the built-in ones."""
     filter_population: PopulationSize = 60
     """Trees in each generation of an evolution of filters."""
-    filter_generations: Natural = 4
+    filter_generations: Natural = 5
     """Generations of one such evolution. Each starts from the best trees of those before it."""
     filter_size: Annotated[int, Field(ge=1, le=60)] = 15
     """The most nodes in a filter, counting its sizes and angles."""

@@ -58,6 +58,8 @@ class StageLearner:
         # Each class's F-measure on the last sample.
         self.f_measures = [0.5] * classes
         self._winners: list[list[Filter]] = [[] for _ in range(classes)]
+        # The filters that each stage added.
+        self._added: list[list[str]] = []
         self._best_levels = [DEEPEST] * classes
 
     @property
@@ -81,6 +83,7 @@ class StageLearner:
             candidates = self._evolved(search, errors, inputs, pool)
             values = np.hstack([*pool.map(partial(search.values, candidates), range(len(crops)))])
         chosen = [self._chosen(k, search, sample, each, candidates, values) for k, each in enumerate(errors)]
+        self._added.append([name for names in chosen for name in names])
         network.add_teams(self.stage, [self._team(k, sample, new) for k, new in enumerate(chosen)])
 
     def _evolved(
@@ -147,7 +150,9 @@ class StageLearner:
     def _team(self, k: int, sample: Sample, new: list[str]) -> Team:
         """It evolves on two thirds of the pictures, and the rest say how far each of its trees is trusted."""
         network, last, truth = self.network, self.network.scores[k], sample.ids == k + 1
-        names = [name for name in sample.table if name == last or name not in network.scores]
+        # Every plane that a later team may read must stay in memory, and that sets the speed.
+        recent = {name for stage in (self._added[0], *self._added[-2:]) for name in stage}
+        names = [name for name in sample.table if name in (last, *recent, *network.maps[-2 * self.classes :])]
         cases, weights = (
             Cases.of(np.array([sample.table[name] for name in names]).T),
             sample.weights / sample.weights.mean(),
