@@ -155,8 +155,7 @@ def apply(
     model : a .gpv file or a fitted model.
     inputs : videos, folders of frames, pictures, tables, cameras or streams, as suits the task.
     masks, pictures, clips : folders for 0/255 masks, marked pictures, and a short video of each event.
-    video, csv, events : files for the marked video, one row a result, and one row an event.
-        With "-" as `events`, they are printed as JSON lines.
+    video, csv, events : files for the marked video, a row a result, and a row an event ("-" prints JSON).
     classify : a model that labels each object by its shape.
     subtract : a picture of the empty scene, for still pictures.
     ignore : zones to leave out, each "x,y,w,h", a polygon or a mask's file.

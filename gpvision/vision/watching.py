@@ -209,7 +209,7 @@ class _Watch:
         if self._log:
             self._log.close()
         else:
-            dropped = f", and {self.clip.dropped} dropped" if isinstance(self.clip, LiveClip) else ""
+            dropped = f", and {self.clip.dropped} dropped" if hasattr(self.clip, "dropped") else ""
             counts = "".join(f"; {each}" for each in counts_text(self._tracker.lines, self._crossed))
             log.info(
                 "%s: %d frames%s%s%s", self.clip.name, self._frames, dropped, self._reporter.summary(), counts
