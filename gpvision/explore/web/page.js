@@ -30,7 +30,8 @@ function openTeam(team) {
     team.cases && ` · ${error} ${counted(team.cases, "case")} of ${model.origin}`);
   fill(byId("frames"), framesPanel(team));
   fill(byId("worst"), worstPanel(team));
-  openMember(team.members[0]);
+  // A team may begin with trees that merely pass an input on.
+  openMember(team.members.find((each) => each.own.sizes[0] > 1) ?? team.members[0]);
 }
 
 function openMember(member) {
