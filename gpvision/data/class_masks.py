@@ -53,7 +53,7 @@ def read_class_masks(source: Path, labels: Path | None = None, classes: Sequence
     pictures = [path for path in _pictures_in(source) if not is_label(path)]
     if not pictures:
         raise InputError(f"{source}: holds no pictures besides masks; give the pictures that were labelled")
-    export = read(classes or None)
+    export = read(tuple(classes))
     if source.is_file() and len(export.annotations) == 1:
         export = export._replace(annotations=[replace(export.annotations[0], name=source.name)])
     drawings = drawings_of_stills(export, pictures, only_these=source.is_file())
@@ -141,36 +141,32 @@ def _reader(source: Path, labels: Path | None) -> tuple[Callable[..., Export], C
         )
     if labels.is_file() and labels.suffix.lower() in PICTURE_SUFFIXES:
         return partial(read, labels.parent, is_mask=labels.name.__eq__), labels.samefile
-    inner = innermost(labels).resolve()
-    if inner != source.resolve():
-        return partial(
-            read, labels
-        ), lambda path: _is_in_mask_folder(path, source) or inner in path.resolve().parents
-    return partial(read, labels, is_mask=lambda name: _is_mask(Path(name))), _is_mask
+    inner, root = innermost(labels).resolve(), source.resolve()
+    if inner == root and not holds_drawn_labels(labels):
+        return partial(read, labels, is_mask=lambda name: _is_mask(Path(name))), _is_mask
+
+    def is_in_mask_folder(path: Path) -> bool:
+        folders = path.relative_to(source).parents[:-1]
+        return any(_MASK_FOLDER.fullmatch(each.name) or root / each == inner for each in folders)
+
+    return partial(read, labels), is_in_mask_folder
 
 
 def _is_mask(path: Path) -> bool:
     return bool(_NAMED_AS_MASK.search(stem_of(path.name)))
 
 
-def _is_in_mask_folder(path: Path, source: Path) -> bool:
-    return any(map(_MASK_FOLDER.fullmatch, path.relative_to(source).parts[:-1]))
-
-
 def _names(regions: Sequence[Region], export: Export) -> tuple[str, ...]:
     found = {plain_name(name): name for region in regions for name in classes_of(region)}
     names = sorted(found.values(), key=lambda name: natural_order(Path(f"{name}.png")))
     are_values = all(isinstance(region.shape, MaskFile) for region in regions) and not export.declared
-    if are_values and len(names) > 1:
-        if len(names) > MOST_CLASSES or are_instances(
-            read_values(each.source) for each in export.annotations
-        ):
-            log.info(
-                "each value in the masks marks one object, so all are of one class; --classes says otherwise"
-            )
-            return (OBJECT,)
-        return tuple(names)
-    return tuple(names) if names and not are_values else (OBJECT,)
+    masks = (read_values(each.source) for each in export.annotations)
+    if are_values and len(names) > 1 and (len(names) > MOST_CLASSES or are_instances(masks)):
+        log.info(
+            "each value in the masks marks one object, so all are of one class; --classes says otherwise"
+        )
+        return (OBJECT,)
+    return tuple(names) or (OBJECT,)
 
 
 def are_instances(masks: Iterable[np.ndarray]) -> bool:

@@ -33,7 +33,10 @@ def read_masks(folder: Path, clip: Clip, classes: Sequence[str] | None) -> Label
 def mask_export(
     folder: Path, files: Sequence[Path], classes: Sequence[str] | None, is_wanted: Callable[[str], bool]
 ) -> Export:
-    """The masks among `files` whose names are wanted. Of their classes, only `classes` are painted."""
+    """The masks among `files` whose names are wanted. Of their classes, only `classes` are painted, if any.
+
+    With None for `classes`, a sample of the masks is surveyed, and a rare class may go unlisted.
+    """
     if brushed := next((path for path in files if _LABEL_STUDIO_BRUSH.match(path.name)), None):
         raise InputError(
             f"{folder}: names such as {brushed.name} hold no frame, only Label Studio's own numbers; "
@@ -53,7 +56,7 @@ def mask_export(
         with located(path), Image.open(path) as picture:
             shapes.append((picture.height, picture.width))
             lossy |= picture.format == "JPEG"
-    survey = _survey(files, every_mask=bool(classes))
+    survey = _survey(files, every_mask=classes is not None)
     convention, present = choose_convention(survey, files[0].parent, classes, lossy)
     masks = [MaskFile(partial(_read, path, convention), present) for path in files]
     _require_dark_background(masks, folder)

@@ -1,6 +1,7 @@
 """What every method of segmentation does: take pictures and masks as people have them, and find objects."""
 
 import logging
+import re
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from os import PathLike
@@ -9,7 +10,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from gpvision.data.class_masks import UNLABELLED
+from gpvision.data.class_masks import OBJECT, UNLABELLED
 from gpvision.data.levels import Levels, choose_levels, is_deep, spread, to_eight_bit
 from gpvision.data.pictures import as_bgr, is_stack, read_picture
 from gpvision.errors import InputError
@@ -43,7 +44,8 @@ class SegmentationMethod(Method):
             Grey or BGR, of any sizes, and of 8 bits, more bits or floats.
         masks : iterable of arrays or paths
             One for each image, and of its size. 0 or False is the background, and each other value a class. A
-            negative or masked value leaves a pixel unlabelled, and so do 85, 128 and 170 in a mask of 0 and 255.
+            negative or masked value leaves a pixel unlabelled, and so do 85, 128 and 170 in a mask of 0 and
+            255, and 255 beside small values.
         classes : sequence of str, optional
             Names for the values 1, 2 and so on.
         """
@@ -68,6 +70,8 @@ class SegmentationMethod(Method):
             raise InputError("the masks have only one class; they must mark both objects and background")
         if missing := [name for name, count in zip(names, counts[1:], strict=False) if not count]:
             raise InputError(f"no pixel is marked as {missing[0]!r}; mark some, or leave that class out")
+        if len(names) == 1 and re.fullmatch(r"\d+|#[0-9a-f]{6}", names[0]):
+            names = (OBJECT,)  # A mask's value says nothing of a lone class.
         self.classes_, self.ids_ = list(names), _mask_values(names)
         self._learn(pictures, ids)
         return self

@@ -24,6 +24,8 @@ def as_class_masks(
     if len(masks) != len(shapes) or not masks:
         raise InputError(f"there are {len(shapes)} pictures and {len(masks)} masks; give one for each")
     arrays = [_whole_numbers(k, *each) for k, each in enumerate(zip(masks, shapes, strict=True))]
+    if any(each.max() == 255 and 0 < each[each < 255].max(initial=0) < MOST_CLASSES for each in arrays):
+        arrays = [np.where(each == 255, -1, each) for each in arrays]  # PASCAL VOC's mark for no label.
     values = sorted({value for each in arrays for value in np.unique(each[each > 0]).tolist()})
     if classes:
         if values and values[-1] > len(classes):

@@ -51,13 +51,13 @@ FILTERS: Registry[FilterPrimitive] = Registry("filter")
 def register_filter(function: Function, name: str | None = None) -> Function:
     """Make a primitive on planes available to evolution. It serves as a decorator too.
 
+    An argument's annotation is `str` for a plane's name. For a value that evolves it is `Size`, `Angle` or another
+    `Annotated[float, parameter(...)]`.
+
     Parameters
     ----------
-    function : callable
-        Takes a `Graph` and then annotated arguments: `str` for a plane's name, and `Size`, `Angle` or another
-        `Annotated[float, parameter(...)]` for a value that evolves. It returns its plane's name.
-    name : str, optional
-        By default the function's.
+    function : takes a `Graph` and then annotated arguments, and returns the name of the plane that it declares.
+    name : by default the function's.
     """
     name, hints = name or function.__name__, get_type_hints(function, include_extras=True)
     hints = {key: hint for key, hint in hints.items() if key != "return" and hint is not Graph}

@@ -27,7 +27,7 @@ class Tiler:
         self, picture: np.ndarray, outputs: Sequence[str]
     ) -> Iterator[tuple[Place, list[np.ndarray]]]:
         """Each tile's place in the picture, and those full-size planes there, which the next tile overwrites."""
-        tiles = product(*self._cuts(*picture.shape[:2]))
+        tiles = list(product(*self._cuts(*picture.shape[:2])))
         for rows, columns in sorted(tiles, key=lambda tile: [read.stop - read.start for read, _ in tile]):
             pixels = as_bgr(picture[rows[0], columns[0]])
             if self._runtime is None or self._runtime.shape != pixels.shape[:2]:
@@ -38,6 +38,8 @@ class Tiler:
                 slice(own.start - read.start, own.stop - read.start) for read, own in (rows, columns)
             )
             yield (rows[1], columns[1]), [self._runtime[name][inner] for name in outputs]
+        if len(tiles) > 1:
+            self._runtime = None  # What follows needs the memory.
 
     def _cuts(self, height: int, width: int) -> list[list[Place]]:
         """Of the grids whose tiles fit, the one that computes the fewest pixels twice."""

@@ -52,6 +52,15 @@ def test_colours_names_and_a_choice_of_classes(tmp_path):
     np.testing.assert_array_equal([*masks.values()], [DISHES[1][1] == 2])
 
 
+def test_a_class_that_one_mask_of_many_shows_is_found(tmp_path):
+    for number in range(100):
+        mask = np.zeros((8, 8), np.uint8)
+        mask[:2, :2], mask[5:, :2], mask[5:, 5:] = 1, 1, 2 * (number == 1)
+        for folder in ("images", "masks"):
+            write_picture(tmp_path / folder / f"{number}.png", mask)
+    assert read_class_masks(tmp_path).names == ("1", "2")
+
+
 def test_one_picture_takes_one_mask_of_any_name(tmp_path):
     write_set(tmp_path, mask_name="drawn/outline-{}.png", values=(0, 255, 85))
     names, masks = read_class_masks(tmp_path / "images/1.png", tmp_path / "drawn/outline-3.png")
@@ -105,6 +114,19 @@ def test_polygons_holes_lines_and_scribbles(tmp_path, export, shapes, expected):
     export(tmp_path, shapes)
     (mask,) = read_class_masks(tmp_path).masks.values()
     assert [mask[15, 15], mask[23, 25], mask[70, 50], mask[90, 90]] == expected
+
+
+def test_a_yolo_export_is_read_whole_or_as_the_labels_of_its_pictures(tmp_path):
+    for part in ("train", "valid", "test"):
+        write_picture(tmp_path / part / f"images/mask-{part}.jpg", DISHES[0][0])
+        (tmp_path / part / "labels").mkdir()
+        (tmp_path / part / f"labels/mask-{part}.txt").write_text(
+            f"{int(part == 'valid')} 0.1 0.1 0.6 0.1 0.3 0.7\n"
+        )
+    (tmp_path / "data.yaml").write_text("names: [cell, fibre]\n")
+    names, masks = read_class_masks(tmp_path)
+    assert names == ("cell", "fibre") and [mask[20, 30] for mask in masks.values()] == [1, 2]
+    assert read_class_masks(tmp_path / "valid/images", tmp_path / "valid").names == ("fibre",)
 
 
 def test_train_evaluate_and_apply(tmp_path):

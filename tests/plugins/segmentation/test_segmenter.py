@@ -60,7 +60,7 @@ def test_tiles_give_exactly_the_whole_pictures_answer(model, monkeypatch):
     monkeypatch.setattr(tiles, "BUDGET_BYTES", 2**24)
     tiled = gpvision.Segmenter(**QUICK).restore(model.state())
     np.testing.assert_array_equal(tiled.answer(picture), whole)
-    assert tiled._tiler._runtime.shape[1] < picture.shape[1]
+    assert len(list(tiled._tiler(picture, []))) > 1
     assert set(np.unique(whole[0])) == {0, 1, 2}
 
 
@@ -100,6 +100,7 @@ def scribbled(seed):
         lambda strokes: strokes,
         lambda strokes: strokes.astype(int) - 1,
         lambda strokes: np.array([128, 0, 255], np.uint8)[strokes],
+        lambda strokes: np.array([255, 0, 1], np.uint8)[strokes],
         lambda strokes: np.ma.array(strokes == 2, mask=strokes == 0),
     ],
 )
