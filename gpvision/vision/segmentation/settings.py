@@ -19,7 +19,7 @@ class StageSettings(FilterSettings, TeamSettings):
     max_cost: Positive = 300.0
     """The most time that all filters may take, in passes of simple arithmetic over the picture."""
     variety: Annotated[float, Field(ge=0, le=3)] = 1.0
-    """How far training varies the pictures' light. At 0 it does not, nor does it mirror them."""
+    """How far training varies the pictures' light and focus. At 0 it does not, nor does it mirror them."""
 
     primitives: tuple[str, ...] | None = ("add", "sub", "mul", "min", "max", "abs")
     fitness: str | None = "clipped_mse"
