@@ -17,7 +17,7 @@ from gpvision.gp import Team
 from gpvision.gp.export import c, dot, latex, python, symbolic
 from gpvision.gp.prune import prune as pruned
 from gpvision.gp.simplify import simplify_team
-from gpvision.harness.commands import Location
+from gpvision.harness.arguments import Location
 from gpvision.harness.contracts import Method
 from gpvision.harness.models import MODEL, front, model_bytes, with_teams
 from gpvision.harness.outputs import Kind, OutputGuard

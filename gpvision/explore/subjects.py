@@ -11,7 +11,7 @@ from gpvision.errors import InputError
 from gpvision.gp import Team
 from gpvision.gp.trial import Measure
 from gpvision.harness import registry
-from gpvision.harness.commands import Location
+from gpvision.harness.arguments import Location
 from gpvision.harness.contracts import FilterNode, Method, Specimens, Task
 from gpvision.harness.models import load_model, teams_of
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from gpvision.data.frames import open_clip
 from gpvision.errors import InputError
-from gpvision.harness.commands import (
+from gpvision.harness.arguments import (
     Applied,
     Lines,
     Location,
