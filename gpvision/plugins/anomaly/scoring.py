@@ -17,6 +17,7 @@ from gpvision.harness.contracts import Scores
 from gpvision.harness.progress import track
 from gpvision.metrics import Confusion, ratio
 from gpvision.plugins.anomaly.detector import AnomalyDetector
+from gpvision.threads import one_thread
 from gpvision.vision.detections import Detections
 from gpvision.vision.footage import Footage
 from gpvision.vision.outages import reporting_outages
@@ -29,6 +30,7 @@ FOUND_SHARE = 0.4
 COLUMNS = ("clip", "frame", "abnormal", "score", "threshold", "pixel_score", "hits", "false_pixels")
 
 
+@one_thread()
 def score_clips(model: AnomalyDetector, clips: Sequence[Footage]) -> tuple[Scores, pd.DataFrame]:
     """The measures, and a table with one row for each frame whose truth is known."""
     rows, threshold, seconds = [], model.threshold, list[float]()
@@ -43,7 +45,7 @@ def score_clips(model: AnomalyDetector, clips: Sequence[Footage]) -> tuple[Score
                 pixels = pixel_measures(found, labelled.labels.mask(number), truth[number], threshold)
             rows.append((name, number, truth[number], found.score, threshold, *pixels))
     frames = pd.DataFrame(rows, columns=COLUMNS)
-    return measures(frames) | {"fps": len(seconds) / sum(seconds)}, frames
+    return measures(frames) | {"fps": float(ratio(len(seconds), sum(seconds)))}, frames
 
 
 def abnormal_frames(footage: Footage) -> dict[int, bool]:
@@ -96,11 +98,11 @@ def equal_error_rate(truth: ArrayLike, scores: ArrayLike) -> float:
 
 
 def _timed(model: AnomalyDetector, clip: Clip, seconds: list[float]) -> Iterator[Detections]:
-    """Adds the stream's time on each frame to `seconds`, without the decoding and scoring around it."""
+    """Adds the stream's CPU time on each frame to `seconds`, without the decoding and scoring around it."""
     stream = model.stream()
     for frame in model.adapted(clip):
-        started = time.perf_counter()
+        started = time.thread_time()
         answers = stream.feed(frame, PIXELS_ONLY)
-        seconds.append(time.perf_counter() - started)
+        seconds.append(time.thread_time() - started)
         yield from answers
     yield from stream.finish(PIXELS_ONLY)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Job, Outcome
+from gpvision.metrics import ratio
 from gpvision.plugins.motion.best import MotionDetector
 from gpvision.plugins.motion.detector import ForegroundDetector
 from gpvision.plugins.motion.evaluation.event_protocol import objects_flagged
@@ -77,7 +78,7 @@ def scored_outcome(job: Job, model: ForegroundDetector) -> Outcome:
     with one_thread():
         test = tally(model, footage, scored)
     frames = len(View(footage.clip, last=scored[-1]).numbers())
-    headline = {"f_measure": test.pixels.f_measure, "fps": frames / test.seconds}
+    headline = {"f_measure": test.pixels.f_measure, "fps": float(ratio(frames, test.seconds))}
     scores = {"test": headline | test.scores() | objects_flagged(model, footage, scored)}
     for light, gain in LIGHTS.items() if job.dataset.relit else ():
         scores[light] = tally(model, replace(footage, clip=View(footage.clip, gain=gain)), scored).scores()

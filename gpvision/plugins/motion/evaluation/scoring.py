@@ -24,7 +24,7 @@ LEAST_OVERLAP = 0.5
 class Answer(NamedTuple):
     frame: Frame
     mask: np.ndarray
-    # The detector's time on this frame and on those since the last answer.
+    # This thread's CPU time on this frame and those since the last answer. Decoding has threads of its own.
     seconds: float
 
 
@@ -37,9 +37,9 @@ def answers(
     earlier = (number for number in clip.numbers() if number <= last)
     shown = list(earlier) if lead is None else leading_up_to(clip, wanted, lead)
     for frame in track(clip.read(shown), "detecting", len(shown)):
-        started = time.perf_counter()
+        started = time.thread_time()
         mask = stream.apply(frame.pixels)
-        seconds += time.perf_counter() - started
+        seconds += time.thread_time() - started
         if frame.number in wanted:
             yield Answer(frame, mask, seconds)
             seconds = 0.0
