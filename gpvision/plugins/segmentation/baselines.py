@@ -19,6 +19,11 @@ class GreyThreshold(SegmentationMethod):
 
     learnt = ("table",)
 
+    @property
+    def size(self) -> int:
+        """The nodes of one tree a class, such as `grey > 100`."""
+        return 3 * len(self.ids_)
+
     def _learn(self, pictures: list[np.ndarray], masks: list[np.ndarray]) -> None:
         pairs = (
             mask.astype(np.int32) * 256 + _grey(picture)
@@ -57,6 +62,11 @@ class Forest(SegmentationMethod):
     """The least and the greatest scale of the features."""
     threads: Count | None = None
     """For the features. By default all usable cores."""
+
+    @property
+    def size(self) -> int:
+        """The nodes of all its trees, without those of the features."""
+        return sum(each.tree_.node_count for each in self._forest.estimators_)
 
     def _learn(self, pictures: list[np.ndarray], masks: list[np.ndarray]) -> None:
         from sklearn.ensemble import RandomForestClassifier
