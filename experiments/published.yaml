@@ -326,7 +326,7 @@ papers:
       A master's abstract on weighted temporal training samples, Donetsk National Technical University, 2013, after
       Volchenko 2010.
     their_data: &no-figures none; the source has no figures.
-    our_data: four tables from KEEL, in 5 stratified folds with equal rows kept together.
+    our_data: &four-tables four tables from KEEL, in 5 stratified folds with equal rows kept together.
     tables:
       - title: Reducers
         note: The source claims that w-objects shrink a sample without hurting accuracy.
@@ -363,7 +363,7 @@ papers:
     our_data: 491 distinct pictures by Khan and Hussain (2021, CC BY 4.0), in 5 folds. This is no medical device.
     tables:
       - title: Accuracy
-        methods: [paper, gp, best]
+        methods: [paper, gp, best, network, regions]
         baseline: majority
         measures: [accuracy, sensitivity, specificity]
         rows: [{dataset: ecg}]
@@ -451,6 +451,19 @@ papers:
         baseline: linear
         measures: [r2, nodes]
         rows: [{dataset: airfoil}, {dataset: concrete}, {dataset: nikuradse}, {dataset: tower}]
+
+  prototypes/cases:
+    title: "Prototypes: w-objects as the cases of an evolution"
+    source: *donetsk
+    their_data: *no-figures
+    our_data: *four-tables
+    tables:
+      - title: One search on three sets of fitness cases
+        note: The cases are the weighted w-objects, as many random rows, or every row.
+        methods: [gp@cases=w-objects, gp@cases=random]
+        baseline: gp@cases=all
+        measures: [accuracy]
+        rows: *keel
 
   prototypes/drift:
     title: "Prototypes: a drifting stream"

@@ -17,6 +17,8 @@ methods:
   paper:
   gp:
   best:
+  network:
+  regions:
   majority:
   paper-units:
     method: paper
