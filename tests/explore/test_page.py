@@ -1,11 +1,10 @@
 """The page in a browser."""
 
-import shutil
 from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import gpvision
 from gpvision.gp import Cases, Language, Program, Team
@@ -16,10 +15,8 @@ from tests.test_every_method import fitted_on_toy
 
 
 @pytest.fixture(scope="module")
-def opened():
+def opened(browser):
     """Open a file, and afterwards check that it logged no error and asked the network for nothing."""
-    names = ("chromium", "chromium-browser", "google-chrome")
-    program = next(filter(None, map(shutil.which, names)), None) or pytest.skip("needs Chromium on PATH")
 
     @contextmanager
     def open_page(path):
@@ -34,9 +31,7 @@ def opened():
         page.close()
         assert problems == []
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program)
-        yield open_page
+    return open_page
 
 
 def test_a_runs_page(motion_run, opened, tmp_path):
