@@ -116,9 +116,11 @@ class GramEvaluator:
         self, planes: Mapping[str, np.ndarray], most_features: int = MOST_FEATURES, cache_mb: float = 512
     ) -> None:
         self.inputs, self._most_features = list(planes), most_features
-        self._planes = FilterEvaluator(planes.__getitem__, cache_mb * 3 / 4, {"halve": halved})
+        filtered = FilterEvaluator(planes.__getitem__, cache_mb * 3 / 4, {"halve": halved})
         gram_bytes = 4 * len(planes[self.inputs[0]]) ** 2
-        self._of_block = lru_cache(int(cache_mb / 4 * 2**20 / gram_bytes))(self._computed)
+        # A cached method would form a cycle, and keep both caches until Python's next full collection.
+        computed = partial(_gram_and_length, filtered, self.inputs[0], most_features)
+        self._of_block = lru_cache(int(cache_mb / 4 * 2**20 / gram_bytes))(computed)
 
     def __call__(self, program: Call) -> Any:
         grams, lengths = zip(*map(self._of_block, blocks_of(program)), strict=True)
@@ -126,16 +128,17 @@ class GramEvaluator:
             return None
         return grams[0] if len(grams) == 1 else sum(grams) / len(grams)
 
-    def _computed(self, block: Block) -> tuple[np.ndarray | None, int]:
-        tree = block.plane
-        for _ in range(block.octaves):
-            tree = Call("halve", (tree,))
-        with np.errstate(all="ignore"):
-            # The length is known before any filter runs.
-            length = block.features(halved(self._planes(self.inputs[0])[:1], block.octaves)).size
-            return gram_of(
-                block.features(self._planes(tree))
-            ) if length <= self._most_features else None, length
+
+def _gram_and_length(
+    planes: FilterEvaluator, first_input: str, most_features: int, block: Block
+) -> tuple[np.ndarray | None, int]:
+    tree = block.plane
+    for _ in range(block.octaves):
+        tree = Call("halve", (tree,))
+    with np.errstate(all="ignore"):
+        # The length is known before any filter runs.
+        length = block.features(halved(planes(first_input)[:1], block.octaves)).size
+        return gram_of(block.features(planes(tree))) if length <= most_features else None, length
 
 
 def gram_of(features: np.ndarray) -> np.ndarray | None:
