@@ -15,15 +15,15 @@ import pandas as pd
 
 from gpvision.analysis import statistics
 from gpvision.analysis.entrants import Field, job_names
-from gpvision.analysis.pages import Page, replace_files, shown_figures
+from gpvision.analysis.pages import Bold, Page, replace_files, shown_figures
 from gpvision.analysis.plots import Panel, interval_plot
-from gpvision.analysis.scores import is_cost
 from gpvision.data.tables import csv_bytes
 from gpvision.errors import InputError, unknown
 from gpvision.harness.contracts import Section
 from gpvision.harness.outputs import Kind, OutputGuard
-from gpvision.harness.report.curves import CURVES_TEXT, curves_figure
-from gpvision.harness.report.estimates import LEVEL, PLUS_MINUS, Estimate
+from gpvision.harness.report.curves import CURVES_TEXT, curves_figure, panels
+from gpvision.harness.report.estimates import DIGITS, LEVEL, PLUS_MINUS, Estimate
+from gpvision.harness.report.measures import bounds, is_cost
 from gpvision.harness.store.reading import Run
 
 # With more methods, each is tested against the leader alone.
@@ -96,14 +96,19 @@ def compare(
     blocks = {name: table[_best_first(table, cost)] for name, table in blocks.items()}
     summary = pd.DataFrame([row for name, table in blocks.items() for row in _summary(name, table, cost)])
     wilcoxon = pd.DataFrame([row for name, table in blocks.items() for row in _wilcoxon(name, table, cost)])
-    friedman = _friedman(blocks)
-    sections = [_summary_section(summary, metric), *_test_sections(friedman, wilcoxon)]
+    summary, friedman = summary.assign(winner=_winners(summary, wilcoxon)), _friedman(blocks)
+    sections = [
+        _summary_section(summary, metric, bounds(metric, scores.value)),
+        *_test_sections(friedman, wilcoxon),
+    ]
     sections += _evolution_sections(field)
-    about = [f"{metric} on the split {split}; {'lower' if cost else 'higher'} is better."]
+    subject = f"{metric} on the split {split}; {'lower' if cost else 'higher'} is better"
+    about = [f"{subject}."]
     if unscored := [*field.unfinished(), *_without_value(field.scores, scores)]:
         about.append(_left_out(unscored))
         log.warning("%s", about[-1])
-    comparison = Comparison(summary, wilcoxon, friedman, Page("Comparison", about, sections))
+    page = Page("Comparison", about, sections, subject, f"comparison {split} {metric}")
+    comparison = Comparison(summary, wilcoxon, friedman, page)
     if out is not None:
         comparison.write(out, OutputGuard(runs, overwrite))
     return comparison
@@ -145,9 +150,18 @@ def _best_first(table: pd.DataFrame, cost: bool) -> pd.Index:
 
 def _summary(name: str, table: pd.DataFrame, cost: bool) -> Iterator[dict[str, Any]]:
     ranks = statistics.mean_ranks(table.dropna(), cost=cost)
+    means = table.mean().round(DIGITS)
+    best = (means == (means.min() if cost else means.max())) & (means.nunique() > 1)
     for method, values in table.items():
-        estimate = Estimate.of(values.dropna())
-        yield {"dataset": name, "method": method, **estimate._asdict(), "mean_rank": ranks[method]}
+        row = {"dataset": name, "method": method, **Estimate.of(values.dropna())._asdict()}
+        yield row | {"mean_rank": ranks[method], "best_mean": best[method]}
+
+
+def _winners(summary: pd.DataFrame, wilcoxon: pd.DataFrame) -> list[bool]:
+    """Whether the tests find each method better than every other on its dataset."""
+    wins = Counter((test.dataset, test.better) for test in wilcoxon.itertuples())
+    rivals = summary.dataset.value_counts() - 1
+    return [0 < wins[row.dataset, row.method] == rivals[row.dataset] for row in summary.itertuples()]
 
 
 def _wilcoxon(name: str, table: pd.DataFrame, cost: bool) -> Iterator[dict[str, Any]]:
@@ -158,17 +172,22 @@ def _wilcoxon(name: str, table: pd.DataFrame, cost: bool) -> Iterator[dict[str, 
     # The same scores chose the leader, so the correction is for every pair.
     corrected = statistics.holm(p_values, untested=len(every_pair) - len(pairs))
     for (first, second), gap, p, adjusted in zip(pairs, gaps, p_values, corrected, strict=True):
+        # In favour of the first. By the ranks, as the test is, and not by the mean, which one outlier can turn.
+        better, effect = "", statistics.rank_biserial(-gap if cost else gap)
         if name != ACROSS and statistics.are_repeats(table[first], table[second]):
             verdict = "the seed changes neither, so it cannot tell"
         elif adjusted < LEVEL:
-            # By the ranks, as the test is, and not by the mean, which one outlier can turn.
-            verdict = f"{first if (statistics.signed_ranks(gap).sum() > 0) != cost else second} is better"
+            better = first if effect > 0 else second
+            verdict = f"{better} is better"
         elif len(every_pair) * 2.0 ** (1 - len(gap)) >= LEVEL:  # Not even a clean sweep would do.
             verdict = f"too few {'datasets' if name == ACROSS else 'shared seeds'} to tell"
         else:
             verdict = "may be noise"
         row = {"dataset": name, "first": first, "second": second, "pairs": len(gap), "difference": gap.mean()}
-        yield row | {"p": p, "holm_p": adjusted, "verdict": verdict}
+        # Scores on different datasets are not draws from one distribution, so A12 means nothing across them.
+        rivals = (table[second], table[first]) if cost else (table[first], table[second])
+        row |= {"a12": math.nan if name == ACROSS else statistics.a12(*rivals), "rank_biserial": effect}
+        yield row | {"p": p, "holm_p": adjusted, "verdict": verdict, "better": better}
 
 
 def _friedman(blocks: dict[str, pd.DataFrame]) -> pd.DataFrame:
@@ -178,21 +197,26 @@ def _friedman(blocks: dict[str, pd.DataFrame]) -> pd.DataFrame:
     return tests.assign(holm_p=statistics.holm(tests.p))
 
 
-def _summary_section(summary: pd.DataFrame, metric: str) -> Section:
+def _summary_section(summary: pd.DataFrame, metric: str, limits: tuple[float, float]) -> Section:
     estimates = [Estimate(*row) for row in summary[list(Estimate._fields)].itertuples(index=False)]
     sizes = summary["mean"].abs().where(lambda size: np.isfinite(size) & (size > 0))
     # Four digits of each dataset's least mean.
     digits = (3 - np.floor(np.log10(sizes.groupby(summary.dataset).transform("min").fillna(1)))).clip(0, 8)
-    table = summary[["dataset", "method"]].assign(
-        score=list(map(Estimate.text, estimates, digits.astype(int))), rank=summary.mean_rank.map(_shown)
+    texts = list(map(Estimate.text, estimates, digits.astype(int))) + summary.winner.map(
+        {True: " *", False: ""}
     )
+    scores = [Bold(text) if best else text for text, best in zip(texts, summary.best_mean, strict=True)]
+    table = summary[["dataset", "method"]].assign(score=scores, rank=summary.mean_rank.map(_shown))
     table.columns = ["dataset", "method", metric, "mean rank"]
-    panels = [
-        Panel(dataset, metric, {method: estimates[row] for row, method in rows.method.items()})
+    plots = [
+        Panel(dataset, metric, {method: estimates[row] for row, method in rows.method.items()}, limits)
         for dataset, rows in summary[summary.dataset != ACROSS].groupby("dataset", sort=False)
     ]
-    text = f"Scores are {PLUS_MINUS}, and in brackets the number of seeds or datasets. Rank 1 is best."
-    return Section("Scores", text, table, interval_plot(panels))
+    text = (
+        f"Scores are {PLUS_MINUS}, and in brackets the number of seeds or datasets. The best mean is bold, and * "
+        "marks a winner: a method that the Wilcoxon tests find better than every other. Rank 1 is best."
+    )
+    return Section("Scores", text, table, interval_plot(plots))
 
 
 def _test_sections(friedman: pd.DataFrame, wilcoxon: pd.DataFrame) -> Iterator[Section]:
@@ -201,9 +225,12 @@ def _test_sections(friedman: pd.DataFrame, wilcoxon: pd.DataFrame) -> Iterator[S
         yield Section("Friedman tests", text, _as_text(friedman))
     if len(wilcoxon):
         text = (
-            "Signed-rank tests at 5%, paired by seed or by dataset, with Holm's correction in each dataset."
+            "Signed-rank tests at 5%, paired by seed or by dataset, with Holm's correction in each dataset. "
+            "The difference is the first's score less the second's. A12 is the chance that a run of the first "
+            "beats one of the second, so 0.5 is no effect. The rank-biserial correlation is 1 if the first wins "
+            "every pair, and −1 if it loses every one."
         )
-        yield Section("Wilcoxon tests", text, _as_text(wilcoxon))
+        yield Section("Wilcoxon tests", text, _as_text(wilcoxon.drop(columns="better")))
 
 
 def _evolution_sections(field: Field) -> Iterator[Section]:
@@ -217,11 +244,13 @@ def _evolution_sections(field: Field) -> Iterator[Section]:
         text = "The trees and nodes in a saved model, as the median over seeds, and the range of the nodes."
         yield Section("Tree sizes", text, _as_text(table))
     if len(histories := field.histories()):
-        yield Section("Convergence", CURVES_TEXT, figure=curves_figure(histories, "evaluations"))
+        yield Section("Convergence", CURVES_TEXT, figure=curves_figure(panels(histories), "evaluations"))
 
 
 def _as_text(table: pd.DataFrame) -> pd.DataFrame:
-    return table.map(_shown).rename(columns={"holm_p": "p after Holm"})
+    return table.map(_shown).rename(
+        columns={"holm_p": "p after Holm", "a12": "A12", "rank_biserial": "rank-biserial"}
+    )
 
 
 def _shown(value: object) -> str:

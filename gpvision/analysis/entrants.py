@@ -12,6 +12,7 @@ from gpvision.analysis.scores import read_scores
 from gpvision.errors import InputError
 from gpvision.harness.models import load_model, teams_of
 from gpvision.harness.paths import with_paths
+from gpvision.harness.report.curves import first_trees
 from gpvision.harness.store.reading import Run
 
 log = logging.getLogger(__name__)
@@ -64,7 +65,7 @@ class Field:
         return [job for jobs in lacking for job in sorted(jobs)]
 
     def histories(self) -> pd.DataFrame:
-        return self._joined({each.name: run.histories() for each, run in self._runs})
+        return self._joined({each.name: first_trees(run) for each, run in self._runs})
 
     def sizes(self) -> pd.DataFrame:
         """The trees and nodes of each saved model that has any."""

@@ -17,10 +17,21 @@ _SIGNS = str.maketrans({"±": r"$\pm$", "†": r"$\dagger$", "×": r"$\times$", 
 
 
 @dataclass(frozen=True)
+class Bold:
+    """A cell that stands out."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Page:
+    """In LaTeX, each caption starts with `subject`, and each label is tab:`label`-SECTION."""
+
     title: str
     paragraphs: Sequence[str]
     sections: Sequence[Section]
+    subject: str
+    label: str
 
     def files(self, stem: Path) -> dict[Path, str | bytes]:
         """STEM-N.png for the figure of the Nth section, STEM.md and STEM.tex."""
@@ -42,13 +53,15 @@ class Page:
             if section.table is not None or shown:
                 blocks += [f"## {plain(section.title)}", plain(section.text)]
             if section.table is not None:
-                blocks.append(markdown_table(section.table.rename(columns=plain).map(plain)))
+                blocks.append(markdown_table(section.table.rename(columns=plain).map(_markdown_cell)))
             if shown:
                 blocks.append(f"![{plain(section.title)}]({stem}-{number}.png)")
         return "\n\n".join(filter(None, blocks)) + "\n"
 
     def latex(self) -> str:
-        tables = (line for section in self.sections for line in _latex_table(section))
+        tables = (
+            line for section in self.sections for line in _latex_table(section, self.subject, self.label)
+        )
         header = ["Needs the package graphicx.", self.title, *self.paragraphs]
         return "\n".join([*(f"% {' '.join(line.split())}" for line in header), *tables]) + "\n"
 
@@ -77,8 +90,14 @@ def markdown_table(cells: pd.DataFrame) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def _latex_table(section: Section) -> Iterator[str]:
+def _markdown_cell(value: object) -> str:
+    return f"**{plain(value.text)}**" if isinstance(value, Bold) else plain(value)
+
+
+def _latex_table(section: Section, subject: str, label: str) -> Iterator[str]:
     def text(value: object) -> str:
+        if isinstance(value, Bold):
+            return rf"\textbf{{{text(value.text)}}}"
         return escaped(" ".join(str(value).split())).translate(_SIGNS)
 
     def row(cells: Sequence[object]) -> str:
@@ -92,5 +111,6 @@ def _latex_table(section: Section) -> Iterator[str]:
         yield from (r"\hline", row(list(section.table)), r"\hline")
         yield from map(row, section.table.to_numpy())
         yield from (r"\hline", r"\end{tabular}}")
-        yield rf"\caption{{{text(f'{section.title}. {section.text}')}}}"
+        yield rf"\caption{{{text(f'{subject}. {section.title}. {section.text}')}}}"
+        yield rf"\label{{tab:{'-'.join(re.findall('[a-z0-9]+', f'{label} {section.title}'.lower()))}}}"
         yield r"\end{table}"

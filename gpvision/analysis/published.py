@@ -48,8 +48,8 @@ class Table(Settings):
     baseline: str | None = None
     measures: tuple[str, ...]
     rows: tuple[Row, ...]
-    best_run: bool = False
-    """Whether to add the first method's best seed by the first measure, for a paper that reports its best."""
+    best_run_on: str | None = None
+    """Where a paper gives its best run, ours is judged: the one that leads the first measure on this split."""
 
     @property
     def columns(self) -> list[str]:
@@ -61,6 +61,8 @@ class Paper(Settings):
     source: str
     their_data: str
     our_data: str
+    differs: str = "on other data"
+    """What each verdict adds, to say how our data differ from the paper's. Empty if they are the same."""
     tables: tuple[Table, ...]
 
 

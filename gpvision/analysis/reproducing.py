@@ -29,8 +29,9 @@ _INDEX_TITLE = "# Published figures beside ours"
 _INDEX = f"""{_INDEX_TITLE}
 
 `gpvision tables` writes this folder. Each page has a CSV and a LaTeX file beside it. The counts are of the
-published figures that our version of the paper's own method reaches, or falls short of, with its mean. Few of
-the papers' data sets are available, so each page says which data both sides used."""
+published figures that our version of the paper's own method reaches, or falls short of. Our mean is judged, or
+our best run where the paper gives its best run. Few of the papers' data sets are available, so each page says
+which data both sides used."""
 
 
 def tables(
@@ -70,9 +71,11 @@ def tables(
         if (failed or name not in configs or configs[name].missing) and _would_lose_results(stem, cells):
             log.warning("%s.md is left as it is, since it has results that this run lacks", stem)
             continue
-        about = [f"From experiments/{name}.yaml.", *remarks[name]]
+        page = paper_page(
+            name, paper, published.measures, cells, [f"From experiments/{name}.yaml.", *remarks[name]]
+        )
         write_whole(stem.with_suffix(".csv"), csv_bytes(cells.round(10)))
-        replace_files(shown_figures(stem), paper_page(paper, published.measures, cells, about).files(stem))
+        replace_files(shown_figures(stem), page.files(stem))
     write_whole(out / "README.md", _index(published, out))
     raise_failures(failures)
     return [out / f"{_stem(name)}.md" for name in paths]
@@ -135,7 +138,7 @@ def _index(published: Published, out: Path) -> str:
     for name, paper in sorted(published.papers.items(), key=lambda item: item[1].title):
         if len(cells := _written_cells(out / _stem(name))):
             link = f"[{plain(paper.title)}]({_stem(name)}.md)"
-            rows.append({"page": link, "published figures": _tally(cells)})
+            rows.append({"page": link, "published figures": _tally(cells, paper.differs)})
     return f"{_INDEX}\n\n{markdown_table(pd.DataFrame(rows))}\n"
 
 
@@ -157,8 +160,9 @@ def _would_lose_results(stem: Path, cells: pd.DataFrame) -> bool:
     return stem.with_suffix(".md").exists() and not new <= old
 
 
-def _tally(cells: pd.DataFrame) -> str:
+def _tally(cells: pd.DataFrame, differs: str) -> str:
     counts = cells.verdict[cells.published.notna()].value_counts().sort_index()
-    tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items()) or "none to compare with"
+    parts = [f"{count} {verdict}" for verdict, count in counts.items()]
+    tally = ", ".join(filter(None, (*parts, differs))) if parts else "none to compare with"
     absent = (cells.verdict == NOT_RUN).sum()
     return tally + f"; {absent} of our {len(cells)} cells are not run" * bool(absent)

@@ -1,6 +1,5 @@
-"""A run's metrics.csv, and what its measures mean."""
+"""A run's metrics.csv."""
 
-import re
 from pathlib import Path
 
 import numpy as np
@@ -10,16 +9,7 @@ from gpvision.data.tables import read_table
 from gpvision.errors import InputError
 from gpvision.harness.store.reading import METRICS_COLUMNS
 
-_COST = re.compile(
-    "(?<![a-z])(brier|cost|eer|epoch|error|false|fnr|fpr|iteration|kept|(log)?loss|mae|mape|r?mse|second|size|time"
-    "|unanswered|wrong)s?(?![a-z])"
-)
 _NOT_FINITE = dict.fromkeys(("", "na", "n/a", "nan"), np.nan) | {"inf": np.inf, "-inf": -np.inf}
-
-
-def is_cost(metric: str) -> bool:
-    """Whether less is better, judged by the words of the name."""
-    return bool(_COST.search(metric.lower()))
 
 
 def read_scores(path: Path) -> pd.DataFrame:

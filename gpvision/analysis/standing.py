@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from gpvision.analysis.published import Measure, Paper, Row, Table
-from gpvision.analysis.scores import is_cost
 from gpvision.analysis.statistics import are_repeats, differences, holm, paired_t
 from gpvision.harness.report.estimates import Estimate
+from gpvision.harness.report.measures import bounds, is_cost
 
-NOT_RUN = "not run"
+REACHED, SHORT, NOT_RUN = "reached", "short", "not run"
 
 
 def standing(paper: Paper, measures: Mapping[str, Measure], scores: pd.DataFrame) -> pd.DataFrame:
@@ -22,7 +23,9 @@ def standing(paper: Paper, measures: Mapping[str, Measure], scores: pd.DataFrame
         tests = ["p_against_baseline", "p_against_first"]
         cells[tests] = holm(cells[tests].to_numpy().ravel()).reshape(-1, 2)
         tables.append(cells)
-    return pd.concat(tables, ignore_index=True).assign(their_data=paper.their_data, our_data=paper.our_data)
+    cells = pd.concat(tables, ignore_index=True)
+    differs = cells.verdict.isin([REACHED, SHORT]).map({True: paper.differs, False: ""})
+    return cells.assign(data_differ=differs, their_data=paper.their_data, our_data=paper.our_data)
 
 
 def _cells(
@@ -30,7 +33,8 @@ def _cells(
 ) -> Iterator[dict[str, Any]]:
     first = table.methods[0]
     methods = {column: column for column in table.columns} | {first: row.ours or first}
-    leading = _by_seed(scores, row, methods[first], table.measures[0])
+    choosing = replace(row, split=table.best_run_on or row.split)
+    leading = _by_seed(scores, choosing, methods[first], table.measures[0])
     best_seed = leading.sort_values(ascending=is_cost(table.measures[0]), kind="stable").index[:1]
     for metric in table.measures:
         found = {column: _by_seed(scores, row, method, metric) for column, method in methods.items()}
@@ -39,6 +43,9 @@ def _cells(
         for column, values in found.items():
             estimate, is_first, is_baseline = Estimate.of(values), column == first, column == table.baseline
             baseline = None if is_baseline or not table.baseline else found[table.baseline]
+            by_best_run = is_first and table.best_run_on is not None
+            judged = values.reindex(best_seed).mean() if by_best_run else estimate.mean
+            low, high = estimate.interval(bounds(metric, values))
             yield {
                 "table": table.title,
                 "row": row.label,
@@ -48,12 +55,13 @@ def _cells(
                 "column": column,
                 "method": methods[column],
                 "mean": estimate.mean,
-                "low": estimate.mean - estimate.margin,
-                "high": estimate.mean + estimate.margin,
+                "low": low,
+                "high": high,
+                "margin": estimate.margin,
                 "seeds": estimate.runs,
-                "best_run": values.reindex(best_seed).mean() if table.best_run and is_first else math.nan,
+                "best_run": judged if by_best_run else math.nan,
                 "published": round(published, 12) if is_first else math.nan,
-                "verdict": _verdict(estimate, bar if is_first else math.nan, metric),
+                "verdict": _verdict(judged, bar if is_first else math.nan, metric),
                 "p_against_baseline": _p(values, baseline),
                 "p_against_first": _p(values, None if is_first or is_baseline else found[first]),
             }
@@ -71,10 +79,10 @@ def _p(values: pd.Series, others: pd.Series | None) -> float:
     return math.nan if untestable else paired_t(differences(values, others))
 
 
-def _verdict(ours: Estimate, published: float, metric: str) -> str:
-    if not ours.runs:
+def _verdict(ours: float, published: float, metric: str) -> str:
+    if math.isnan(ours):
         return NOT_RUN
     if math.isnan(published):
         return ""
-    lead = published - ours.mean if is_cost(metric) else ours.mean - published
-    return "short" if round(lead, 12) < 0 else "reached"
+    lead = published - ours if is_cost(metric) else ours - published
+    return SHORT if round(lead, 12) < 0 else REACHED

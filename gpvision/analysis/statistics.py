@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from gpvision.harness.report.estimates import DIGITS
+from gpvision.metrics import ratio
 
 # Beyond these sizes, the large-sample approximations are good and counting is slow.
 MOST_EXACT_PAIRS = 1000
@@ -53,6 +54,19 @@ def wilcoxon(gaps: pd.Series) -> float:
 def signed_ranks(gaps: pd.Series) -> pd.Series:
     untied = gaps[gaps != 0]
     return untied.abs().rank() * np.sign(untied)
+
+
+def rank_biserial(gaps: pd.Series) -> float:
+    """The signed-rank test's effect size: 1 if every untied gap is positive, and -1 if every one is negative."""
+    ranks = signed_ranks(gaps)
+    return float(ratio(ranks.sum(), ranks.abs().sum())) if len(gaps) else math.nan
+
+
+def a12(first: pd.Series, second: pd.Series) -> float:
+    """Vargha and Delaney's effect size: the chance that one of `first` exceeds one of `second`. Ties are half."""
+    first, second = first.dropna(), second.dropna()
+    ranks = stats.rankdata(np.concatenate((first, second)).round(DIGITS))
+    return float(ranks[: len(first)].mean() - (len(first) + 1) / 2) / len(second)
 
 
 def friedman(blocks: pd.DataFrame) -> float:

@@ -8,7 +8,7 @@ import pytest
 import gpvision
 from gpvision.cli import main
 from gpvision.errors import InputError
-from gpvision.harness.report.page import summary
+from gpvision.harness.report.tables import summary
 from gpvision.harness.store.reading import METRICS_COLUMNS
 
 ODD = r"<b>|50%_&#$x$\input{y}"
@@ -38,6 +38,20 @@ def test_a_real_lead_is_found_and_noise_is_not(scores, metric):
     assert tests.query("dataset == 'all datasets'").pairs.tolist() == [7, 7, 7]
     assert (comparison.friedman.holm_p < 0.05).tolist() == [True] * 8
     assert set(comparison.summary.query("method == 'good'").mean_rank) == {1}
+    assert comparison.summary.query("winner").method.tolist() == ["good"] * 8
+    won = tests[tests["first"] == "good"]
+    assert set(won.rank_biserial) == set(won.a12.dropna()) == {1}
+    assert won.a12.isna().tolist() == (won.dataset == "all datasets").tolist()
+
+
+def test_the_best_mean_is_bold_and_only_a_tested_winner_is_starred(tmp_path):
+    lucky = gpvision.compare(written(tmp_path / "a.csv", low=[1, 2], high=[2, 3]))
+    assert "| low | **1.500 ± 6.353 (2)** |" in lucky.page.markdown()
+    assert lucky.wilcoxon.a12[0] == 3.5 / 4
+    sure = gpvision.compare(written(tmp_path / "a.csv", low=range(6), high=range(1, 7))).page.latex()
+    assert r"\textbf{2.500 $\pm$ 1.963 (6) *}" in sure
+    assert r"\caption{error rate on the split test; lower is better. Scores." in sure
+    assert r"\label{tab:comparison-test-error-rate-scores}" in sure
 
 
 def test_the_direction_can_be_given(scores):

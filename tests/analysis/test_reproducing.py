@@ -8,6 +8,7 @@ from scipy import stats
 
 import gpvision
 from gpvision.analysis import reproducing
+from gpvision.analysis.paper_page import paper_page
 from gpvision.analysis.published import Measure, Paper, Row, Table, experiments_folder, read_published
 from gpvision.analysis.standing import standing
 from gpvision.errors import InputError
@@ -57,7 +58,7 @@ def test_every_number_comes_from_the_metrics_and_a_shortfall_shows(out):
     )
     cells = pd.read_csv(out / "guessing-mean.csv").set_index(["row", "method"])
     ours = cells.loc["hard", "paper"]
-    interval = stats.t.interval(0.95, 3, scores.paper.mean(), scores.paper.sem())
+    interval = np.clip(stats.t.interval(0.95, 3, scores.paper.mean(), scores.paper.sem()), 0, None)
     np.testing.assert_allclose(
         [ours["mean"], ours.low, ours.high], [scores.paper.mean(), *interval], atol=1e-9
     )
@@ -67,13 +68,14 @@ def test_every_number_comes_from_the_metrics_and_a_shortfall_shows(out):
     )
     assert cells.verdict.xs("paper", level="method").tolist() == ["reached", "short", "not run"]
     page = (out / "guessing-mean.md").read_text()
-    assert f"SHORT by {scores.paper.mean() - 0.001:.3f}" in page
+    assert f"SHORT by {scores.paper.mean() - 0.001:.3f}, on other data |" in page
     assert "| away | error | 1 | not run |  | not run | not run |" in page
     assert "the data for away is missing" in page
     assert "SHORT" in (out / "guessing-mean.tex").read_text()
     assert "the plugin absent is not installed" in (out / "absent-plugin.md").read_text()
     assert (
-        "| 1 not run, 1 reached, 1 short; 3 of our 9 cells are not run |" in (out / "README.md").read_text()
+        "| 1 not run, 1 reached, 1 short, on other data; 3 of our 9 cells are not run |"
+        in (out / "README.md").read_text()
     )
 
 
@@ -118,6 +120,27 @@ def test_two_methods_that_the_seed_does_not_change_get_no_test():
     ]
     cells = standing(paper, {"f": Measure(label="F")}, pd.DataFrame(rows, columns=METRICS_COLUMNS))
     assert cells.p_against_baseline.isna().all()
+
+
+@pytest.mark.parametrize(
+    ("differs", "verdict"), [("on another clip", "reached, on another clip"), ("", "reached")]
+)
+def test_a_papers_best_run_is_judged_against_ours(differs, verdict):
+    rows = tuple(Row(name=split, dataset="d", split=split, published={"rate": 0.95}) for split in ("a", "b"))
+    table = Table(title="T", methods=("paper",), measures=("rate",), rows=rows, best_run_on="b")
+    paper = Paper(title="", source="", their_data="", our_data="", differs=differs, tables=(table,))
+    values, measures = {"a": (1, 0.9, 0.5), "b": (0.6, 0.96, 0.7)}, {"rate": Measure(label="rate")}
+    scores = [("d", "paper", seed, split, "rate", values[split][seed]) for split in "ab" for seed in range(3)]
+    cells = standing(paper, measures, pd.DataFrame(scores, columns=METRICS_COLUMNS))
+    # One run stands for both splits, though another did better on the first.
+    assert cells[["best_run", "verdict", "high"]].to_numpy().tolist() == [
+        [0.9, "short", 1],
+        [0.96, "reached", 1],
+    ]
+    page = paper_page("name", paper, measures, cells, [])
+    assert f"| 0.75 ± 0.46 (3) | 0.96 | best run {verdict} |" in page.markdown()
+    assert "best run SHORT by 0.05" in page.markdown()
+    assert all(axis.get_xlim()[1] < 1.05 for axis in page.sections[0].figure.axes)
 
 
 def test_changed_settings_and_failed_jobs_are_stated(out):

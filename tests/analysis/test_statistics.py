@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from gpvision.analysis.statistics import differences, friedman, holm, paired_t, wilcoxon
+from gpvision.analysis.statistics import a12, differences, friedman, holm, paired_t, rank_biserial, wilcoxon
 from gpvision.harness.report.estimates import Estimate
 
 A, B = (pd.Series(each) for each in np.random.default_rng(0).normal([[0], [0.8]], 1, (2, 9)))
@@ -65,3 +65,14 @@ def test_friedman_on_many_blocks_repeats_and_nears_chi_squared():
     blocks = pd.DataFrame(np.random.default_rng(0).normal([0, 0.2, 0.4, 0.6], 1, (30, 4)))
     expected = stats.friedmanchisquare(*blocks.to_numpy().T).pvalue
     assert friedman(blocks) == friedman(blocks) == pytest.approx(expected, abs=0.01)
+
+
+def test_effect_sizes_agree_with_scipys_rank_sums():
+    first, second = (
+        pd.Series(each) for each in np.random.default_rng(0).integers(0, 6, (2, 15)).astype(float)
+    )
+    assert a12(first, second[:9]) == pytest.approx(stats.mannwhitneyu(first, second[:9]).statistic / (15 * 9))
+    untied = (first != second).sum()
+    positive = stats.wilcoxon(first, second, alternative="greater", method="approx").statistic
+    assert rank_biserial(first - second) == pytest.approx(4 * positive / (untied * (untied + 1)) - 1)
+    assert rank_biserial(first - first) == 0

@@ -31,6 +31,16 @@ class Estimate(NamedTuple):
     def formatted(self, form: str) -> str:
         return f"{self.mean:{form}}" + ("" if math.isnan(self.margin) else f" ± {self.margin:{form}}")
 
+    def brief(self) -> str:
+        """With fewer decimals the greater it is."""
+        size = abs(self.mean)
+        return self.formatted(f",.{4 if size <= 1 else 2 if size < 100 else 0}f")
+
+    def interval(self, bounds: tuple[float, float]) -> tuple[float, float]:
+        """Its two ends, within the bounds of the measure."""
+        low, high = np.clip((self.mean - self.margin, self.mean + self.margin), *bounds)
+        return float(low), float(high)
+
     def text(self, digits: int) -> str:
         """With the number of seeds in brackets."""
         return f"{self.formatted(f'.{digits}f')} ({self.runs})"
