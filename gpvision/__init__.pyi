@@ -1,5 +1,6 @@
 from .analysis.comparing import compare as compare
 from .analysis.reproducing import tables as tables
+from .demonstration import demo as demo
 from .errors import InputError as InputError
 from .explore.commands import explorer as explorer
 from .explore.commands import export as export
@@ -21,7 +22,6 @@ from .harness.sources.downloads import data_sets as data_sets
 from .harness.sources.downloads import download as download
 from .harness.store.reading import Run as Run
 from .plugins.motion.best import MotionDetector as MotionDetector
-from .plugins.motion.commands.demo import demo as demo
 from .plugins.motion.commands.frames import frames as frames
 from .plugins.motion.commands.scan import scan as scan
 from .plugins.pictures.best import ImageClassifier as ImageClassifier

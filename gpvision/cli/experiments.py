@@ -32,7 +32,7 @@ def run(
         return
 
     from gpvision.harness.report.estimates import PLUS_MINUS
-    from gpvision.harness.report.page import summary
+    from gpvision.harness.report.tables import summary
     from gpvision.harness.run import runner
 
     with running_jobs():

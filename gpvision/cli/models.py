@@ -24,7 +24,7 @@ def _split(classes: str) -> list[str]:
 
 @app.command()
 def demo(out: Annotated[Path, Option(metavar="DIR")] = Path("demo"), overwrite: Overwrite = False) -> None:
-    """Evolve a detector on a generated street, and write a marked video and a report."""
+    """Evolve a detector on a generated street, and write a marked video, an explorer page and a report."""
     with progress():
         written = gpvision.demo(out, overwrite=overwrite)
     print(*written, sep="\n")

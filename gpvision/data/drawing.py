@@ -19,7 +19,7 @@ HIT: Colour = (233, 180, 86)  # sky blue
 MISS: Colour = MARK
 FALSE_ALARM: Colour = (0, 94, 213)  # vermilion
 PALETTE = (MARK, HIT, FALSE_ALARM, (115, 158, 0), (167, 121, 204), (0, 159, 230), (178, 114, 0))
-ERROR_LEGEND = "blue: hit, yellow: miss, red: false alarm, dark: ignored"
+ERROR_LEGEND = "blue: hit, yellow: miss, orange: false alarm, dark: ignored"
 
 _BLACK: Colour = (0, 0, 0)
 _WHITE: Colour = (255, 255, 255)

@@ -86,7 +86,12 @@ def test_demo_ends_with_a_marked_video_and_a_report(command, tmp_path):
     assert command("demo")[0] == 0
     scores = pd.read_csv("demo/metrics.csv").query("metric == 'f_measure'").set_index("method").value
     assert scores.best > 0.9 > scores.threshold
-    assert "data:image/png" in (tmp_path / "demo/report.html").read_text()
+    report = (tmp_path / "demo/report.html").read_text("utf-8")
+    assert "“best” has the highest test f_measure on street" in report
+    assert "data:image/png" in report
+    for name in ("explorer.html", "marked.mp4", "metrics.csv"):
+        assert f'href="{name}"' in report
+        assert (tmp_path / "demo" / name).stat().st_size
     with av.open("demo/marked.mp4") as video:
         assert video.streams.video[0].frames == 600
     assert "marked.mp4 exists" in command("demo")[2]

@@ -17,7 +17,7 @@ from gpvision.plugins.faces.protocol import Survey
 from gpvision.plugins.faces.scoring import Ranking, match
 from gpvision.vision.windows.scanner import ScoredSquares
 
-LEGEND = "blue: hit, yellow: miss, red: false positive"
+LEGEND = "blue: hit, yellow: miss, orange: false positive"
 MOST_PHOTOS = 12
 MOST_FALSE_POSITIVES = 1000
 

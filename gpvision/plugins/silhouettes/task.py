@@ -79,7 +79,7 @@ class SilhouettesTask(WholePictureTask[Silhouettes]):
         return NOT_HUMAN, HUMAN
 
     def report(self, run: "Run") -> Iterator[Section]:
-        from gpvision.harness.report.page import summary
+        from gpvision.harness.report.tables import summary
 
         left_out = run.metrics[run.metrics.split.str.startswith("without-")].query("metric == 'accuracy'")
         if len(left_out):

@@ -1,11 +1,13 @@
 """Feature programs: their exports, their explorer page, their search, and a user's own primitives."""
 
 import ctypes
+import gc
 import json
 import re
 import runpy
 import subprocess
 import sys
+import weakref
 
 import cv2
 import numpy as np
@@ -21,6 +23,7 @@ from gpvision.vision.filters.trees import Call, nodes_of
 from gpvision.vision.pictures.features import DESCRIPTORS, feature_set, register_descriptor
 from gpvision.vision.pictures.features.descriptors import BUILT_IN
 from gpvision.vision.pictures.features.extractor import as_frame, input_planes
+from gpvision.vision.pictures.features.search import GramEvaluator
 from tests.compiling import compiled, pointer
 
 LABELS = ['*/ "a"\n', "é??/", "{{ c }}"]
@@ -175,3 +178,14 @@ def test_the_benchmark_runs_both_sides(monkeypatch):
         monkeypatch.setattr(bench, name, value)
     losses = re.findall(r"best loss (\S+)", "\n".join(row.detail for row in bench.compare()))
     assert np.isfinite(list(map(float, losses))).tolist() == [True] * 4
+
+
+def test_a_searchs_caches_are_freed_without_a_collection():
+    planes = {"grey": np.random.default_rng(0).random((4, 16, 16), np.float32)}
+    grams, held = GramEvaluator(planes), weakref.ref(planes["grey"])
+    gc.disable()
+    try:
+        del grams, planes
+        assert held() is None
+    finally:
+        gc.enable()

@@ -78,7 +78,7 @@ def test_a_run_keeps_copies_in_one_fold_and_tabulates_iterations(folder, tmp_pat
     assert set(answers.fold) == {1, 2, 3, 4, 5}
     majority = run.metrics[run.metrics.method == "majority"].set_index("metric").value
     assert majority[["accuracy", "sensitivity", "specificity"]].tolist() == pytest.approx([2 / 3, 1, 0])
-    assert "<td>35</td>" in (tmp_path / "report.html").read_text("utf-8")
+    assert ">35</td>" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_a_dataset_may_name_its_own_test_folder(folder, tmp_path):

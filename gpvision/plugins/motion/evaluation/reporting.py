@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from gpvision.harness.config.experiment import unswept
 from gpvision.harness.contracts import Section
 from gpvision.harness.report.figures import literal, new_figure
-from gpvision.harness.report.page import summary
+from gpvision.harness.report.tables import summary
 from gpvision.harness.store.reading import Run
 from gpvision.plugins.motion.evaluation.scoring import LIGHTS
 
