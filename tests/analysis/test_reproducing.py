@@ -68,7 +68,7 @@ def test_every_number_comes_from_the_metrics_and_a_shortfall_shows(out):
     )
     assert cells.verdict.xs("paper", level="method").tolist() == ["reached", "short", "not run"]
     page = (out / "guessing-mean.md").read_text()
-    assert f"SHORT by {scores.paper.mean() - 0.001:.3f}, on other data |" in page
+    assert f"SHORT by {scores.paper.mean() - 0.001:.3f}, within the interval, on other data |" in page
     assert "| away | error | 1 | not run |  | not run | not run |" in page
     assert "the data for away is missing" in page
     assert "SHORT" in (out / "guessing-mean.tex").read_text()
