@@ -80,7 +80,6 @@ def training_rows(table: Table, layout: Layout) -> Rows:
         log.warning(f"{table.path}: column {name!r} {problem}, so it is not learnt from")
     if not inputs:
         raise InputError(f"{table.path}: there is no column to predict {target!r} from; add one")
-    log.info(f"{table.path}: predicting {target!r} from {', '.join(inputs)}")
     return with_targets(table, pd.DataFrame(inputs, table.cells.index), target)
 
 

@@ -69,6 +69,7 @@ class RegressionTask(TableTask[Table, TableRegressor]):
         model = new_method()
         table = model.read(request.inputs[0])
         rows = training_rows(table, model)
+        log.info(f"{table.path}: predicting {rows.targets.name!r} from {', '.join(rows.inputs)}")
         training, test = _split(rows, model.random_state, table.path)
         scores = _scores(new_method().fit(*training), test)
         log.info(formula_of(model.fit(*rows)))
