@@ -7,7 +7,7 @@ from gpvision.redaction import is_url, redact, safe_name
 
 
 class InputError(ValueError):
-    """A user's mistake. The message names the file, the place and the fix."""
+    """Raised for a mistake in the input. The message names the file, the place and the fix."""
 
     def __init__(self, message: str, *, public: bool = False) -> None:
         """`public` says that the URLs in the message are not the user's, and may be shown whole."""

@@ -11,7 +11,14 @@ def ratio(part: Any, whole: Any) -> Any:
 
 
 class Confusion(NamedTuple):
-    """Counts of a two-class decision. They may be weighted, and may be arrays with one entry a program."""
+    """The counts of a two-class decision, and the measures that follow from them.
+
+    These are `accuracy`, `balanced_accuracy`, `precision`, `tp_rate`, `tn_rate` and `f_measure`.
+
+    Parameters
+    ----------
+    tp, fp, fn, tn : true and false positives, and false and true negatives. They may be weighted, or arrays.
+    """
 
     tp: Any = 0
     fp: Any = 0
@@ -20,11 +27,23 @@ class Confusion(NamedTuple):
 
     @classmethod
     def of(cls, truth: ArrayLike, predicted: ArrayLike) -> "Confusion":
+        """Count the answers.
+
+        Parameters
+        ----------
+        truth, predicted : arrays of one shape, in which all but 0 is positive.
+        """
         truth, predicted = np.asarray(truth, bool), np.asarray(predicted, bool)
         tp, positives, flagged = (int(np.count_nonzero(x)) for x in (truth & predicted, truth, predicted))
         return cls(tp, flagged - tp, positives - tp, truth.size - positives - flagged + tp)
 
     def plus(self, other: "Confusion") -> "Confusion":
+        """The sum of two sets of counts.
+
+        Parameters
+        ----------
+        other : another `Confusion`.
+        """
         return Confusion(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
 
     @property

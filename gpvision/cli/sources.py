@@ -1,4 +1,4 @@
-"""The command that lists and downloads data sets."""
+"""The commands that list, download and generate data."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from gpvision.cli.common import progress, tell
+from gpvision.cli.common import Overwrite, progress, tell
 from gpvision.errors import InputError
 
 app = typer.Typer()
@@ -39,6 +39,18 @@ def data(
             tell(f"error: {error}")
             failed = True
     raise typer.Exit(2 if failed else 0)
+
+
+@app.command()
+def generate(
+    name: Annotated[str, Argument(metavar="NAME", help="street, dishes, specimens or pendulum.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="By default NAME.")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write sample files with exact labels, on which to try the other commands."""
+    from gpvision import sample_data
+
+    tell(f"wrote {sample_data.generate(name, out, overwrite=overwrite)}")
 
 
 def _list(folder: Path | None) -> None:

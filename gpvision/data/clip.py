@@ -65,7 +65,11 @@ class ReducedFrame(Frame):
 
 
 class Clip(ABC):
-    """Frames of one size in ascending order. A clip pickles, and can be read any number of times."""
+    """Frames of one size, in order. A clip can be pickled, and read any number of times.
+
+    Iterating over it gives each frame, with its `number`, its `time` in seconds and its BGR `pixels`.
+    The clip itself has a `name`, a `shape` (height and width) and, where they are known, `fps` and `length`.
+    """
 
     name: str
     """Safe to print: it holds no password."""
@@ -115,7 +119,12 @@ class Clip(ABC):
 
     @abstractmethod
     def read(self, numbers: Collection[int] | None = None) -> Iterator[Frame]:
-        """Yield all frames, or those of `numbers` that exist, in ascending order."""
+        """Yield the frames in ascending order.
+
+        Parameters
+        ----------
+        numbers : the frames to read; by default all. Those that do not exist are passed over.
+        """
 
     def __iter__(self) -> Iterator[Frame]:
         return self.read()

@@ -24,7 +24,14 @@ _CAMERA = re.compile(r"[0-9]{1,2}|/dev/(video[0-9]+|v4l/.+)")
 
 
 class ArrayClip(Clip):
-    """Grey or BGR arrays in memory, of any depth, numbered from 1."""
+    """A `Clip` of arrays in memory. Its frames are numbered from 1.
+
+    Parameters
+    ----------
+    frames : grey or BGR arrays, of 8 bits, more bits or floats.
+    fps : frames a second.
+    name : what messages and rows call the clip.
+    """
 
     def __init__(
         self, frames: Iterable[np.ndarray], fps: float | None = DEFAULT_FPS, name: str = "frames"
@@ -103,7 +110,12 @@ class PictureClip(Clip):
 
 
 def open_clip(source: str | Path) -> Clip:
-    """Open a video, a folder of frames, a data set's folder, one picture, a camera or a stream's URL."""
+    """Open video of any kind as a `Clip`, whose frames are read when they are asked for.
+
+    Parameters
+    ----------
+    source : a video, a folder of frames, a data set's folder, one picture, a camera or a stream's URL.
+    """
     # PyAV is imported only where it is needed, since it is slow to load.
     if is_live(source):
         from gpvision.data.video.live import LiveClip

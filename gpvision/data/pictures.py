@@ -32,9 +32,13 @@ _DIGITS = re.compile(r"([0-9]+)")
 
 
 def read_picture(path: str | Path, *, grey: bool = False, deep: bool = False) -> np.ndarray:
-    """An upright uint8 picture: H×W×3 in BGR order, or H×W if `grey`. Alpha is dropped.
+    """Read a picture as an upright uint8 array of height × width × 3, in BGR order. Alpha is dropped.
 
-    A deep picture is scaled by its own levels; with `deep` it keeps its values, and stays H×W if it is grey.
+    Parameters
+    ----------
+    path : the file.
+    grey : whether to give height × width instead.
+    deep : whether a picture of over 8 bits keeps its values, and one channel if it is grey. If not, it is scaled.
     """
     try:
         content = Path(path).read_bytes()
@@ -111,7 +115,13 @@ def page_pixels(image: Image.Image, content: bytes | np.ndarray, grey: bool = Fa
 
 
 def write_picture(path: str | Path, pixels: np.ndarray) -> None:
-    """Write a grey or BGR picture in the format that the suffix names. Booleans become 0 and 255."""
+    """Write a picture, and create its folder if need be.
+
+    Parameters
+    ----------
+    path : the file, whose suffix names the format.
+    pixels : a grey or BGR array. Booleans become 0 and 255.
+    """
     path = Path(path)
     if path.suffix.lower() not in PICTURE_SUFFIXES or not cv2.haveImageWriter(f"picture{path.suffix}"):
         raise InputError(f"{path}: cannot write this kind of picture; end the name in .png or .jpg")
@@ -125,7 +135,13 @@ def write_picture(path: str | Path, pixels: np.ndarray) -> None:
 
 
 def list_pictures(folder: str | Path, *, recursive: bool = False) -> list[Path]:
-    """The pictures in `folder` in natural order (2 before 10), without hidden files and folders."""
+    """The pictures in a folder, in natural order (2 before 10). Hidden files and folders are left out.
+
+    Parameters
+    ----------
+    folder : where to look.
+    recursive : whether to look in the folders within it too.
+    """
     folder = Path(folder)
     try:
         entries = [entry for entry in folder.iterdir() if not entry.name.startswith(".")]

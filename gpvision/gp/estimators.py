@@ -136,12 +136,17 @@ class _GPEstimator(BaseEstimator, TeamSettings):
 
 
 class GPClassifier(ClassifierMixin, _GPEstimator):
-    """Classify with evolved trees. The parameters are the fields of `TeamSettings`.
+    """A scikit-learn classifier of evolved trees. After `fit`, `program_` is the whole formula.
 
     With two classes and `team_size=1`, one tree evolves for accuracy, and an output above 0 means the second
     class. Otherwise trees are boosted, for each class against the rest, and combined by logistic regression.
     A table's columns are scaled for evolution, unless `constants` or `seed_trees` are given, and the scaling is
     then written into the trees.
+
+    Parameters
+    ----------
+    random_state : the same seed gives the same trees.
+    **settings : the fields of `TeamSettings`, such as `population`, `generations`, `max_seconds` and `team_size`.
     """
 
     tuning_steps: Natural | None = None  # type: ignore[assignment]
@@ -153,7 +158,15 @@ class GPClassifier(ClassifierMixin, _GPEstimator):
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, names: Any = None
     ) -> Self:
-        """`names` label the columns or planes; a DataFrame's columns are the default."""
+        """Evolve the trees.
+
+        Parameters
+        ----------
+        X : a table with one row a case, or a stack of cutouts.
+        y : each case's class.
+        sample_weight : how much each case counts.
+        names : the names of the columns or planes; by default a DataFrame's own.
+        """
         self.parse(self.settings())
         array, labels = self._validated(X, y)
         check_classification_targets(labels)
@@ -214,11 +227,22 @@ class GPClassifier(ClassifierMixin, _GPEstimator):
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def predict_proba(self, X: ArrayLike | Cases) -> np.ndarray:
-        """A lone tree's are a squashed output, and are not calibrated."""
+        """One row a case, and one column for each of `classes_`. A single tree's probabilities are not calibrated.
+
+        Parameters
+        ----------
+        X : as for `fit`.
+        """
         scores = self._scores(X)
         return expit(np.hstack((-scores, scores))) if scores.shape[1] == 1 else softmax(scores, axis=1)
 
     def predict(self, X: ArrayLike | Cases) -> np.ndarray:
+        """The predicted class of each case.
+
+        Parameters
+        ----------
+        X : as for `fit`.
+        """
         scores = self.decision_function(X)
         return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
 
@@ -246,12 +270,17 @@ def _lifted(weights: np.ndarray, codes: np.ndarray, least: float) -> np.ndarray:
 
 
 class GPRegressor(RegressorMixin, _GPEstimator):
-    """Regress with evolved trees. The parameters are the fields of `TeamSettings`.
+    """A scikit-learn regressor that evolves a formula. After `fit`, that is `program_`.
 
     A tree only has to find the formula's shape: its constants are tuned, and least squares gives its scale and
     offset. A table's columns are scaled for evolution, unless `constants` or `seed_trees` are given, and the
     formula is then written in their own units. With a fitness such as `mae`, the tree's own output is scored.
     Where the targets' mean dwarfs their range, `intercept_` is the team's bias in float64; otherwise it is None.
+
+    Parameters
+    ----------
+    random_state : the same seed gives the same trees.
+    **settings : the fields of `TeamSettings`, such as `population`, `generations`, `max_seconds` and `team_size`.
     """
 
     primitives: tuple[str, ...] | None = None
@@ -266,7 +295,15 @@ class GPRegressor(RegressorMixin, _GPEstimator):
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, names: Any = None
     ) -> Self:
-        """`names` label the columns or planes; a DataFrame's columns are the default."""
+        """Evolve the trees.
+
+        Parameters
+        ----------
+        X : a table with one row a case, or a stack of cutouts.
+        y : each case's target.
+        sample_weight : how much each case counts.
+        names : the names of the columns or planes; by default a DataFrame's own.
+        """
         self.parse(self.settings())
         array, targets = self._validated(X, y, y_numeric=True)
         cases, targets, options = self._training_set(array, targets.astype(np.float64), sample_weight, names)
@@ -305,6 +342,12 @@ class GPRegressor(RegressorMixin, _GPEstimator):
         return whole_formulas(team.evolutions[0], scaling, cases, targets, options["weights"], settings)
 
     def predict(self, X: ArrayLike | Cases) -> np.ndarray:
+        """The predicted target of each case.
+
+        Parameters
+        ----------
+        X : as for `fit`.
+        """
         cases = self._cases(X)
         if self.intercept_ is None:
             return self.team_(cases, self.threads)[:, 0].astype(np.float64)

@@ -31,7 +31,13 @@ class LossAndSize(base.Fitness):
 
 
 class Program(gp.PrimitiveTree):
-    """A DEAP tree that knows its language, so that it can run itself. `str` gives its text."""
+    """A DEAP tree that can run itself: `program(cases)` gives its output for each case, and `str` its text.
+
+    Parameters
+    ----------
+    nodes : a DEAP tree, or its nodes.
+    language : the `Language` that they come from.
+    """
 
     def __init__(self, nodes: Iterable[Any], language: Language | None = None) -> None:
         super().__init__(nodes)
@@ -57,6 +63,14 @@ class Program(gp.PrimitiveTree):
 
     @classmethod
     def parse(cls, text: str, language: Language, loss: float | None = None) -> Self:
+        """Read a program's text, without `eval`.
+
+        Parameters
+        ----------
+        text : such as "add(Att[0], 0.5)".
+        language : the primitives and inputs that it may use.
+        loss : the program's loss, if it is known.
+        """
         return cls.from_genes(parse_genes(text, language), language, loss)
 
     @property
@@ -78,10 +92,16 @@ class Program(gp.PrimitiveTree):
         return outputs_of([self], self.language, cases, threads)[0]
 
     def compile(self) -> CompiledProgram:
+        """This program, made ready to run on frame after frame."""
         return CompiledProgram(self.genes, self.language)
 
     def edited(self, old: str, new: str) -> Self:
-        """The program whose text has `new` wherever this one's has `old`, as whole names and numbers."""
+        """A copy with a piece of its text replaced wherever it occurs.
+
+        Parameters
+        ----------
+        old, new : whole names, numbers or subtrees.
+        """
         return self.parse(replace_tokens(str(self), old, new), self.language)
 
     def __repr__(self) -> str:
@@ -105,6 +125,13 @@ def outputs_of(
     cases: Cases | ArrayLike,
     threads: int | None = None,
 ) -> np.ndarray:
-    """One row a tree and one column a case. Subtrees that the trees share are computed once."""
+    """Run many trees at once, to give one row a tree and one column a case. Shared subtrees are computed once.
+
+    Parameters
+    ----------
+    trees, language : DEAP trees, and the `Language` that they come from.
+    cases : as for `evolve`.
+    threads : how many to use; by default one a core.
+    """
     population = Population.of([language.encode(tree) for tree in trees])
     return evaluator_for(language, cases_for(language, cases), threads=threads).outputs(population)

@@ -56,7 +56,7 @@ def train(
     seed: int = 0,
     overwrite: bool = False,
 ) -> Trained:
-    """Fit a method on a user's files and save it. Return the model, and the scores on held-out labels.
+    """Train a model on your files and save it. The result has the `model`, and its `held_out` scores.
 
     Parameters
     ----------
@@ -129,7 +129,7 @@ def apply(
     overrides: Overrides = (),
     overwrite: bool = False,
 ) -> Applied:
-    """Run a model on a user's files. Results are written as they come, and the answer's `rows()` reads them.
+    """Run a model on your files. The result lists the paths `written`, and its `rows()` reads the CSV.
 
     Parameters
     ----------
@@ -197,7 +197,7 @@ def evaluate(
     classes: Iterable[str] = (),
     overrides: Overrides = (),
 ) -> Scores:
-    """The task's measures for a model on a user's labelled files.
+    """Score a model on your labelled files, and return the task's measures by name.
 
     Parameters
     ----------

@@ -27,7 +27,7 @@ Model = TypeVar("Model", bound="Method")
 
 
 class Dataset(Settings, ABC):
-    """Turns files into typed samples. Declare each file or folder as a `DataPath` field."""
+    """Turns files into samples. Subclass it, declare each path as a `DataPath` field, and write `load`."""
 
     # Path fields that hold no samples or labels, and so also serve a `test` part.
     shared_paths: ClassVar[tuple[str, ...]] = ()
@@ -47,7 +47,11 @@ class Dataset(Settings, ABC):
 
 
 class Method(Settings, ABC):
-    """Its fields are its parameters. It may add `partial_fit`, `fit_resample` or `stream`."""
+    """Learns and predicts. Subclass it, declare its parameters as fields, and write `fit` and `predict`.
+
+    It may add `partial_fit`, `fit_resample` or `stream`. To be saved, it lists its attributes in `learnt`, or
+    has its own `state` and `restore`.
+    """
 
     # False for an outside method that is there only for comparison.
     saved: ClassVar[bool] = True
@@ -89,20 +93,36 @@ class Method(Settings, ABC):
 
 @dataclass(frozen=True)
 class Job:
-    """One method on one dataset with one seed."""
+    """One method on one dataset with one seed, as `Task.run` receives it.
+
+    Parameters
+    ----------
+    dataset, data : the `Dataset`, and what its `load` gave.
+    new_method : makes an unfitted method with the job's settings and seed.
+    seed : for the task's own random choices, such as a split.
+    illustrate : whether the report will show this job's figures. If not, there is no need to draw them.
+    transfer : the data of the other datasets on which the model is to be scored, by name.
+    """
 
     dataset: Any
     data: Any
     new_method: Callable[[], Any]
     seed: int
-    # Whether the report will show this job's figures; drawing them is otherwise wasted.
     illustrate: bool = False
     transfer: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`scores` maps each split to its metrics. `figures` maps a caption to a figure or a BGR picture."""
+    """What `Task.run` returns.
+
+    Parameters
+    ----------
+    scores : for each split, such as "test", its metrics by name.
+    model : the fitted method to save.
+    figures : matplotlib figures or BGR pictures for the report, by caption.
+    tables : DataFrames to keep in the run's folder, by title.
+    """
 
     scores: dict[str, Scores]
     model: Method | None = None
@@ -121,11 +141,16 @@ class Section:
 
 
 class Toy(NamedTuple):
-    """Tiny data for the test that every method must pass: `fit(*training)`, then `predict(inputs)`."""
+    """Tiny data for the test that every method must pass: `fit(*training)`, then `predict(inputs)`.
+
+    Parameters
+    ----------
+    training, inputs : the arguments of those calls.
+    settings : parameters that make a method quick. Each method gets those that it has.
+    """
 
     training: tuple[Any, ...]
     inputs: Any
-    # Parameters that make a method quick. Each method gets those that it has.
     settings: Mapping[str, Any] = {}
 
 
@@ -187,7 +212,10 @@ def resolved(target: str | type) -> Any:
 
 
 class Task(ABC, Generic[Data, Model]):
-    """Owns the split and the scoring, and tells the commands what they need to know."""
+    """Splits the data and scores the methods.
+
+    Subclass it, name its `datasets` and `methods`, and write `run` and `toy`.
+    """
 
     # Names to classes, or to "module:Class" to import each only when used. The first kind is the default.
     datasets: ClassVar[Mapping[str, str | type[Dataset]]] = {}

@@ -86,7 +86,7 @@ def save_model(model: Method, path: str | Path, *, overwrite: bool = False) -> P
 
 
 def load_model(path: str | Path) -> Any:
-    """The fitted method that was saved.
+    """Read a model file, and return the fitted model. No code from the file is run.
 
     Parameters
     ----------
@@ -165,14 +165,25 @@ def _array(content: bytes) -> np.ndarray:
 
 
 def teams_of(model: Method) -> dict[str, Team]:
-    """A model's evolved programs, by their dotted place in its state."""
+    """A model's teams by name. A name is the team's place in the model's state, such as "teams.coarse".
+
+    Parameters
+    ----------
+    model : a fitted model.
+    """
     teams: dict[str, Team] = {}
     _map_teams(model.state(), teams.setdefault)
     return teams
 
 
 def with_teams(model: Method, teams: Mapping[str, Team]) -> Method:
-    """A copy of the model with the teams at those places replaced."""
+    """A copy of a model with some of its teams replaced.
+
+    Parameters
+    ----------
+    model : a fitted model.
+    teams : the new teams, by the names that `teams_of` gives.
+    """
     return replace(model).restore(_map_teams(model.state(), teams.get))
 
 
@@ -191,7 +202,9 @@ class SizedModel:
 
 
 def front(model: Method | str | Path) -> list[SizedModel]:
-    """Ever larger models that could take this one's place, ending with itself; none if nothing was evolved.
+    """The smaller models that training found, from the smallest up to the model itself.
+
+    Each has its `size` in nodes, its `added_loss` and the `model`. The list is empty if nothing was evolved.
 
     Parameters
     ----------

@@ -20,9 +20,9 @@ FARTHEST = 1e9
 
 
 class Labels(ABC):
-    """A mask and boxes for each labelled frame, made when asked for.
+    """A mask and boxes for each labelled frame, made when they are asked for.
 
-    `numbers` lists those frames in ascending order. `outlined` is False where any object is only a box.
+    `numbers` lists those frames in ascending order. `outlined` is False if any object is only a box.
     """
 
     def __init__(self, numbers: Sequence[int], outlined: bool) -> None:
@@ -35,19 +35,34 @@ class Labels(ABC):
         return _InMemory(masks)
 
     def mask(self, number: int) -> np.ndarray:
-        """A new uint8 array of STATIC, MOVING and IGNORED, at the clip's size."""
+        """A new uint8 mask of the clip's size: 255 on objects, 128 on ignored pixels and 0 elsewhere.
+
+        Parameters
+        ----------
+        number : a labelled frame.
+        """
         return self._mask(self._labelled(number))
 
     def boxes(self, number: int) -> np.ndarray:
-        """One row of x, y, width and height for each object."""
+        """One row of x, y, width and height for each object.
+
+        Parameters
+        ----------
+        number : a labelled frame.
+        """
         return np.array(self._boxes(self._labelled(number)), dtype=float).reshape(-1, 4)
 
     def subset(self, numbers: Iterable[int]) -> "Labels":
-        """The labels of these frames alone, all of which must be labelled."""
+        """The labels of some frames alone.
+
+        Parameters
+        ----------
+        numbers : those frames, all of which must be labelled.
+        """
         return _Subset(self, sorted({self._labelled(number) for number in numbers}))
 
     def as_boxes(self) -> "Labels":
-        """What someone who draws boxes would have given for the same frames."""
+        """The same objects as boxes. Ignored zones stay, but not the thin rims that would give outlines away."""
         return _Boxed(self)
 
     def require_shape(self, shape: tuple[int, int], clip_name: str) -> None:

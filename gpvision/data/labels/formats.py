@@ -53,9 +53,14 @@ _UNKNOWN = {
 def read_labels(
     path: Path | str, clip: Clip, classes: Sequence[str] | None = None, *, strict: bool = True
 ) -> Labels:
-    """Read the labels of `clip` in any format of docs/labels.md. If given, only `classes` count.
+    """Read the `Labels` of a clip. Their format is recognised from the content.
 
-    Unless `strict`, one of `classes` in the labels is enough, and labels that have no classes count whole.
+    Parameters
+    ----------
+    path : a label file, a folder of masks, or the unpacked export of a labelling tool.
+    clip : the clip that was labelled.
+    classes : the classes that count; by default all.
+    strict : whether each of `classes` must occur. If not, one is enough, and labels without classes count whole.
     """
     given, path = Path(path), innermost(Path(path))
     if path.suffix.lower() == ".mat" and path.exists():

@@ -44,9 +44,15 @@ class SceneObject:
 
 
 class Scene(Clip):
-    """One of SCENES. A frame depends only on the name, seed, shape, light and its own number.
+    """A generated `Clip` of 25 frames a second, with exact labels. Frames can be read in any order.
 
-    `light` multiplies the brightness. Shapes of the same proportions show the same events.
+    Parameters
+    ----------
+    name : "ball", "vehicles" or "boats".
+    seed : the same seed gives the same frames.
+    length : the number of frames.
+    shape : their height and width. Shapes of the same proportions show the same events.
+    light : multiplies the brightness, before the noise of the sensor is added.
     """
 
     def __init__(
@@ -82,7 +88,12 @@ class Scene(Clip):
             yield Frame(number, (number - 1) / FPS, self._photograph(number))
 
     def objects(self, number: int) -> list[SceneObject]:
-        """The objects of which any part is visible, from back to front."""
+        """The objects in view, from back to front, each with its `kind`, `identity`, `wanted` and `mask`.
+
+        Parameters
+        ----------
+        number : a frame, from 1.
+        """
         if not 1 <= number <= len(self.numbers()):
             raise InputError(f"scene {self.name}: has frames 1 to {self.length}, not {number}")
         canvas = self._draw(number)

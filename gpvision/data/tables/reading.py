@@ -23,7 +23,16 @@ _SUMMARY = {"total", "totals", "grand total"}
 
 
 class TableFormat(Settings):
-    """What a file cannot always say of itself."""
+    """How to read a table, where the file alone leaves doubt.
+
+    Parameters
+    ----------
+    missing : codes that mean no value.
+    decimal : "point" or "comma".
+    day_first : whether 01/02/2024 is in February.
+    sheet : a workbook's sheet, if not the first.
+    encoding : that of a text file.
+    """
 
     missing: tuple[float | str, ...] = ()
     """Codes that mean no value, as an empty cell does."""
@@ -40,10 +49,16 @@ class TableFormat(Settings):
 def read_table(
     path: str | Path, columns: Collection[str] = (), form: TableFormat | None = None, *, quiet: bool = False
 ) -> Table:
-    """The table in a CSV, TSV, KEEL or xlsx file, which must have `columns`.
+    """Read a table. The result has its `cells` as a DataFrame, and `numbers(column)` and `dates(column)`.
 
     A table that starts with numbers has no header, and its columns are x1, x2, ... and class.
-    The rows above and below the table are counted in `Table.skipped` and, unless `quiet`, logged.
+
+    Parameters
+    ----------
+    path : a CSV, TSV, KEEL or xlsx file.
+    columns : the names of columns that it must have.
+    form : a `TableFormat`, where the file alone leaves doubt.
+    quiet : whether to log nothing of the titles and notes that are skipped. `skipped` counts their rows.
     """
     path, form = Path(path), form or TableFormat()
     cells, separator = read_grid(path, form.sheet, form.encoding)

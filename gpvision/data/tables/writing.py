@@ -29,7 +29,13 @@ def _all_numbers(cells: list[object]) -> bool:
 
 
 def write_table(path: str | Path, table: pd.DataFrame) -> None:
-    """A workbook for .xlsx, tabs for .tsv and otherwise CSV. The file appears whole or not at all."""
+    """Write a table. The file appears whole or not at all, and no text in it runs as a formula.
+
+    Parameters
+    ----------
+    path : a workbook if it ends in .xlsx, tabs for .tsv, and otherwise CSV.
+    table : a DataFrame.
+    """
     path = Path(path)
     workbook = path.suffix.lower() == ".xlsx"
     if workbook and (len(table) >= SHEET_ROWS or table.shape[1] > SHEET_COLUMNS):

@@ -40,6 +40,8 @@ _STAND_IN_CASES = 512
 
 
 class TeamSettings(EvolutionSettings):
+    """`EvolutionSettings`, and how trees are joined into a team. See Teams in the config reference."""
+
     team_size: TeamSize = 1
     """Trees that are evolved to answer together; with more than two classes, trees for each class."""
     team_parsimony: NonNegative = 2e-5

@@ -28,8 +28,9 @@ def clipped(outputs: np.ndarray, limits: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Team:
-    """Score j is `bias[j] + Σ_k weights[k, j] · clip(programs[k], *limits[k])`, summed in that order in float32.
+    """Programs whose weighted outputs are added up. `team(cases)` gives one row a case and one column a score.
 
+    Score j is `bias[j] + Σ_k weights[k, j] · clip(programs[k], *limits[k])`, summed in that order in float32.
     The limits keep one wild output, such as a quotient near a pole, from outvoting the rest.
     `evolutions` has the run that each program came from, or is empty.
     """
@@ -53,7 +54,13 @@ class Team:
     def alone(
         cls, program: Program, evolution: Evolution | None = None, limits: ArrayLike = (-np.inf, np.inf)
     ) -> "Team":
-        """The team whose one score is the program's output within `limits`, with NaN as the lower one."""
+        """The team whose one score is a program's output.
+
+        Parameters
+        ----------
+        program, evolution : the program, and the run that it came from.
+        limits : the output is clipped to these, with NaN as the lower one.
+        """
         return cls(
             [program], np.array([limits]), np.ones((1, 1)), np.zeros(1), [evolution] if evolution else []
         )
@@ -168,7 +175,13 @@ class Team:
         return [*front, (self, 0.0)]
 
     def with_program(self, member: int, program: Program | str) -> "Team":
-        """This team with one program replaced, and the same limits and weights."""
+        """This team with one program replaced, and the same limits and weights.
+
+        Parameters
+        ----------
+        member : the program's index.
+        program : the new one, or its text.
+        """
         programs = list(self.programs)
         programs[member] = self._parsed(program)
         return replace(self, programs=programs)

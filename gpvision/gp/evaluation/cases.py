@@ -18,8 +18,9 @@ def floats(values: ArrayLike, order: Literal["C", "F"] = "C") -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """Input k of case i is `values[origins[i] + offsets[k]]`, so overlapping windows need no copies.
+    """Fitness cases as the kernels read them. Make them with `Cases.of(array)` or `Cases.windows(...)`.
 
+    Input k of case i is `values[origins[i] + offsets[k]]`, so overlapping windows need no copies.
     `shape` is one case's: (columns,), (height, width) or (planes, height, width). A table is stored column by
     column and has no `origins`. Rows of a cutout lie `row_stride` values apart.
     """

@@ -83,9 +83,14 @@ FITNESSES: Registry[Fitness] = Registry("fitness")
 
 
 def register_fitness(name: str, loss: OutputLoss, *, classifies: bool = False) -> None:
-    """Make `loss(outputs, targets, weights)`, a NumPy function of one program's outputs, available by name.
+    """Add a loss for evolution to minimise.
 
-    It may return several values, all to be minimised. Evolution then goes by NSGA-II, and the first is the loss.
+    Parameters
+    ----------
+    name : what the setting `fitness` calls it.
+    loss : `loss(outputs, targets, weights)` takes one program's outputs as an array. If it returns several values,
+        NSGA-II minimises them all, and the first counts as the loss.
+    classifies : whether an output above 0 means the positive class.
     """
 
     def losses(outputs: np.ndarray, targets: Targets) -> np.ndarray:

@@ -13,7 +13,11 @@ from gpvision.gp.program import Program
 
 @dataclass(frozen=True, eq=False)
 class Generation:
-    """Arrays have one entry a tree. `costs` are the losses with the penalties added, and decide the ranking."""
+    """One scored generation, as a callback or a selection scheme sees it.
+
+    It has its `number` and its `best` program. `losses`, `sizes` and `costs` have one entry a tree, where a cost
+    is the loss with the penalties added. `ranking` lists the trees' indices by cost, best first.
+    """
 
     number: int
     population: Population

@@ -30,16 +30,19 @@ _COUNTS = ("generation", "evaluations", "best_size", "distinct")
 
 @dataclass(frozen=True, eq=False)
 class Evolution:
-    """`champions` are the best distinct programs, best first. `front` is the loss–size Pareto front, smallest
-    first. `statistics` has one row a generation, under HISTORY_COLUMNS.
+    """What `evolve` returns: the programs that it found, and how the search went.
 
-    Where a team scales the best program, `stand_ins` has a row of low, high, slope and offset for each program
-    of the front: `offset + slope · clip(output, low, high)` is its best match to the best one's clipped output.
+    `best` is the winner, and `champions` are the best distinct programs, best first. `front` has the best program
+    of each size, smallest first. `history` is a DataFrame with one row a generation, which `plot_history()` draws.
+    `logbook`, `hall_of_fame` and `pareto_front` give the same as DEAP's objects.
     """
 
     champions: list[Program]
     front: list[Program]
+    # One row a generation, under HISTORY_COLUMNS.
     statistics: np.ndarray
+    # Where a team scales the best program, a row of low, high, slope and offset for each program of the front:
+    # `offset + slope · clip(output, low, high)` is its best match to the best one's clipped output.
     stand_ins: np.ndarray | None = None
     # With several objectives: the last programs that no other dominates, and a row of values for each.
     tradeoffs: list[Program] = field(default_factory=list)

@@ -25,7 +25,13 @@ SELECTIONS: Registry[Selection] = Registry("selection")
 
 
 def register_selection(name: str, select: Selection) -> None:
-    """Make `select(generation, count, settings, rng)`, which returns `count` parents' indices, available."""
+    """Add a way of choosing parents.
+
+    Parameters
+    ----------
+    name : what the setting `selection` calls it.
+    select : `select(generation, count, settings, rng)` returns the indices of `count` parents.
+    """
     SELECTIONS.add(name, select)
 
 

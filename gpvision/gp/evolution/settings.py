@@ -29,6 +29,8 @@ TUNED_VARIATION = {
 
 
 class EvolutionSettings(SelectionSettings):
+    """How one tree evolves. The config reference lists every field, under Evolution."""
+
     primitives: tuple[str, ...] | None = None
     """Names or symbols. By default + − × ÷ < > and `if`, and on cutouts AVG, MAX and MIN too."""
     constants: tuple[float, float] | None = None

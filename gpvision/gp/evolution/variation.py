@@ -86,11 +86,15 @@ def operators_of(chain: str) -> list[Variation]:
 
 
 def register_variation(name: str, operator: Callable[..., Any], parents: int = 1) -> None:
-    """Make an operator in DEAP's style available by name.
+    """Add a crossover or a mutation in DEAP's style.
 
-    It gets one or two `Program`s that it may change, and returns a tree or a tuple whose first is the child.
-    It should draw from Python's `random`, which is seeded for it. A child beyond the limits is dropped, and
-    its first parent lives on.
+    Parameters
+    ----------
+    name : what the setting `variation` calls it.
+    operator : gets `Program`s that it may change, and returns the child, or a tuple that begins with it. It should
+        draw from Python's `random`, which is seeded for it. A child past the limits is replaced by its
+        first parent.
+    parents : 1 or 2.
     """
     if parents not in (1, 2):
         raise InputError(f"variation operator {name!r}: parents must be 1 or 2")

@@ -41,10 +41,15 @@ class Operation(NamedTuple):
 
 
 class Language:
-    """`shape` is one case's: (columns,), (height, width) or (planes, height, width).
+    """What trees are made of: primitives, inputs and constants. `pset` is the same as a DEAP primitive set.
 
-    `names` label a table's columns or a stack's planes. An unnamed input is `Att[x]`, counted in C order.
-    With `fixed_corners`, a region's corners are whole constants rather than subtrees.
+    Parameters
+    ----------
+    primitives : their names or symbols.
+    shape : one case's: (columns,), (height, width) or (planes, height, width).
+    names : of a table's columns or a stack's planes. An unnamed input is `Att[x]`, counted in C order.
+    constants : the range of new constants.
+    fixed_corners : whether a region's corners are whole constants rather than subtrees.
     """
 
     # What genes' signatures count as types, and the place among them of what a tree gives.

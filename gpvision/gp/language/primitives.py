@@ -32,11 +32,15 @@ _COSTS = {"divide": 2, "sqrt": 2, "exp": 15, "log": 15, "sin": 15, "cos": 15, "t
 
 
 class Spelling(NamedTuple):
-    """A primitive in each export's language, as templates in which $a, $b, $c and $d are its arguments.
+    """How the exports write a primitive, as templates in which $a, $b, $c and $d are its arguments.
 
-    `python` works on NumPy arrays of float32 and bool, with `np` and `f32`; and `c` on floats and ints, with
-    <math.h>. A `TracedPrimitive` needs neither. `sympy` works on expressions, with `sp`. The formulas `text` and
-    `latex` are a call by default.
+    Parameters
+    ----------
+    python : works on NumPy arrays of float32 and bool, and may use `np` and `f32`.
+    c : works on floats and ints, and may use `<math.h>`.
+    sympy : works on expressions, and may use `sp`.
+    text, latex : for formulas; by default a call.
+    precedence : for an operator, how tightly it holds its arguments: 4 is a sum's and 5 a product's.
     """
 
     python: str | None = None
@@ -44,7 +48,6 @@ class Spelling(NamedTuple):
     sympy: str | None = None
     text: str | None = None
     latex: str | None = None
-    # How tightly a formula holds its arguments, if it is an operator: 4 is a sum's and 5 a product's.
     precedence: int = 9
 
 
@@ -264,13 +267,17 @@ def register_primitive(
     returns: type = float,
     spelling: Spelling | None = None,
 ) -> None:
-    """Make `function` available under `name` in every list of primitives.
+    """Add a function that trees can use.
 
-    `function` is a function of NumPy arrays, or a `numba.njit` function of scalars. It must be pure and treat
-    each case alone. `arguments` has one to four types, and these and `returns` are `float` or `bool`.
+    One that `gpvision.simd.tracing` can record is compiled, differentiated and exported like a built-in one.
 
-    A function that `gpvision.simd.tracing` can record is compiled, differentiated and exported like a built-in
-    one. Exporting any other as Python or C needs a `spelling`.
+    Parameters
+    ----------
+    name : what the setting `primitives` calls it.
+    function : a function of NumPy arrays, or a `numba.njit` function of scalars. It must be pure, and treat each
+        case alone.
+    arguments, returns : one to four types, and one more. Each is `float` or `bool`.
+    spelling : how the exports write it. Python and C need this only if the function cannot be recorded.
     """
     is_free = not keyword.iskeyword(name) and name not in ("Att", "inf", "nan")
     if not (name.isidentifier() and name.isascii() and is_free):

@@ -23,7 +23,7 @@ from gpvision.harness.store.digests import checksum_of, digest, versions, visibl
 
 _PLUGINS = "gpvision.plugins"
 # No job imports these, as the layers forbid it.
-_APART = ("analysis", "cli", "demonstration.py", "experiments", "explore", "plugins")
+_APART = ("analysis", "cli", "demonstration.py", "experiments", "explore", "plugins", "sample_data.py")
 # Another package's folder may hold its results too.
 _SOURCE_SUFFIXES = (".py", ".so", ".pyd", ".yaml", ".yml", ".toml", ".json", ".csv", ".txt", ".npy", ".npz")
 _NAMED_PLUGIN = re.compile(rb"gpvision\.plugins\.(\w+)")

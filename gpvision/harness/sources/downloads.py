@@ -53,7 +53,7 @@ class Source(Settings):
 
 
 def data_sets() -> dict[str, Source]:
-    """Every data set by its name."""
+    """The public data sets that the experiments use, by name, each with its `title`, `citation` and `page`."""
     return {name: Source.parse(values, name) for name, values in read_yaml(CATALOGUE).items()}
 
 

@@ -22,7 +22,12 @@ class NotARunError(InputError):
 
 
 class Run:
-    """A run folder, for reading."""
+    """Reads the folder of an experiment's run.
+
+    Parameters
+    ----------
+    folder : what `run` wrote.
+    """
 
     def __init__(self, folder: str | Path) -> None:
         refuse_urls(folder)

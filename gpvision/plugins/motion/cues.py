@@ -31,6 +31,7 @@ _CLOSE = ("brighter", "differs", "ratio", "bluer", "redder", "motion", "edges", 
 
 
 def cue_graph() -> Graph:
+    """A new copy of the motion detector's `Graph`. Add planes, and pass it to `MotionDetector` as `planes`."""
     graph = Graph()
     _declare_memory(graph)
     _declare_light(graph)

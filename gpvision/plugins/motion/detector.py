@@ -164,7 +164,7 @@ class ForegroundDetector(Method, VideoDetector):
         self.start_afresh()
 
     def start_afresh(self) -> None:
-        """Make `apply` forget the frames so far. Fitting must end with this."""
+        """Make `apply` forget the frames that it has seen, as after `fit`."""
         self._own_stream, self._fitted = None, True
 
     def state(self) -> dict[str, Any]:

@@ -189,6 +189,12 @@ class PixelDetector(ForegroundDetector, PixelLearner):
         return {"pace": self.fps_ / (fps or self.fps_), "patience": seconds * self.fps_, "leniency": leniency}
 
     def stream(self, fps: float | None = None) -> PixelStream:
+        """A separate object with its own `apply` and its own memory of frames, for another clip or camera.
+
+        Parameters
+        ----------
+        fps : its frame rate; by default that of the training video.
+        """
         # A copy, so that fitting again does not change a stream that has yet to see a frame.
         runtime_for = partial(copy(self).runtime, [VERDICT], fps=fps)
         return PixelStream(runtime_for, self.starts_, self.calibration, self.classifier)

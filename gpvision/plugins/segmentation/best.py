@@ -56,7 +56,7 @@ class Segmenter(SegmentationMethod, StageSettings):
     max_seconds : float, optional
         No stage begins that would end later than about this.
     **settings
-        Those of docs/reference.md, such as `filter_population`, `variety` and `scribbles`.
+        Those of the config reference, such as `filter_population`, `variety` and `scribbles`.
     """
 
     adjustable: ClassVar = ("split", "sensitivity")

@@ -24,7 +24,13 @@ MaskedPictures = Sequence[tuple[np.ndarray, np.ndarray]]
 
 
 class PixelClassifier(PixelTeams):
-    """Evolved teams decide each pixel of a still picture, at the picture's own size."""
+    """Evolved teams decide each pixel of a still picture, from planes that you declare.
+
+    Parameters
+    ----------
+    planes : a `Graph` with a decision named "verdict". A subclass may give it as `default_planes()` instead.
+    **settings : the fields of `TeamSettings`, and `plane_price`, which a tree pays for each new plane.
+    """
 
     def begin(self, graph: Graph | None = None, shape: tuple[int, int] = OWN_SIZE) -> None:
         super().begin(graph)
@@ -60,7 +66,12 @@ class PixelClassifier(PixelTeams):
         return self
 
     def predict(self, picture: np.ndarray) -> np.ndarray:
-        """The 0/255 mask of a grey or BGR picture."""
+        """The 0/255 mask of a picture.
+
+        Parameters
+        ----------
+        picture : a grey or BGR array.
+        """
         if not hasattr(self, "teams"):
             raise InputError(f"this {type(self).__name__} has learnt nothing yet; call `fit` first")
         picture = as_bgr(picture)
@@ -71,7 +82,7 @@ class PixelClassifier(PixelTeams):
 
 
 class PixelTask(Task[MaskedPictures, PixelClassifier]):
-    """Gives the explorer and the exports to a task whose datasets load `MaskedPictures`."""
+    """A `Task` with heat maps and whole-path exports. Its datasets load a list of (picture, mask) pairs."""
 
     def specimens(self, model: PixelClassifier, data: MaskedPictures, team: str) -> Specimens:
         cases = exploring.PixelCases(model, team)

@@ -91,7 +91,10 @@ class Plane:
 
 
 class Graph:
-    """Planes by name, in an order in which they can be computed. Each declaring method returns the name."""
+    """Says how each plane is computed from others. `Graph()` is empty, and its methods declare planes by name.
+
+    Each returns the name. A plane must be declared before those that read it.
+    """
 
     def __init__(self, planes: Iterable[Plane] = ()) -> None:
         self.planes = {plane.name: plane for plane in planes}
@@ -114,28 +117,62 @@ class Graph:
         return plane.name
 
     def channel(self, name: str, blue: int, green: int, red: int) -> str:
+        """A weighted sum of the picture's colours.
+
+        Parameters
+        ----------
+        name : the new plane's.
+        blue, green, red : whole weights in 256ths, whose sizes add up to 256 or less.
+        """
         return self._add(Plane(name, "channel", 0, weights=(blue, green, red)))
 
     def setting(self, name: str) -> str:
         return self._add(Plane(name, "setting", SCALAR))
 
     def state(self, name: str, level: int, source: str | None = None) -> str:
-        """The source, by default `next_NAME`, may be declared later."""
+        """For video, what another plane was on the last frame.
+
+        Parameters
+        ----------
+        name : the new plane's.
+        level : how many times its sides are halved.
+        source : the other plane, by default `next_NAME`. It may be declared later.
+        """
         return self._add(Plane(name, "state", level, (source or f"next_{name}",)))
 
     def map(self, name: str, expression: str, *, whole: bool = False) -> str:
-        """`expression` is in Python's notation, over the names of planes."""
+        """Arithmetic on planes of one size, pixel by pixel.
+
+        Parameters
+        ----------
+        name : the new plane's.
+        expression : Python over the names of planes, with `+ - * / < >`, `a if test else b`, `abs`, `min`, `max`,
+            `sqrt` and `clip`.
+        whole : whether the values are whole numbers from 0 to 255, which take less memory.
+        """
         inputs: dict[str, None] = {}
         formula = _prefix(ast.parse(expression.strip(), mode="eval").body, inputs)
         level = max((self[each].level for each in inputs), default=SCALAR)
         return self._add(Plane(name, "map", level, tuple(inputs), formula, whole=whole))
 
     def formula(self, expression: str) -> str:
-        """A map that needs no name of its own. Equal ones are shared."""
+        """A `map` that needs no name of its own. Equal ones are shared.
+
+        Parameters
+        ----------
+        expression : as for `map`.
+        """
         return self.map(_name_for("map", expression), expression)
 
     def fold(self, operation: str, source: str, taps: Iterable[Tap]) -> str:
-        """A `convolve`, `dilate` or `erode`. Equal ones are shared."""
+        """A weighted sum, the highest or the lowest of nearby pixels. Equal ones are shared.
+
+        Parameters
+        ----------
+        operation : "convolve", "dilate" or "erode".
+        source : the plane to read.
+        taps : for each pixel that is read, its rows down, its columns right and its weight.
+        """
         # Rounded, so that the last bits of a maths library change no model.
         rounded = tuple((down, right, round(float(weight), 6)) for down, right, weight in taps)
         kept = tuple(tap for tap in rounded if tap[2]) or ((0, 0, 0.0),)
@@ -148,7 +185,15 @@ class Graph:
         return self._add(plane)
 
     def apply(self, operations: str, source: str, name: str | None = None) -> str:
-        """One-plane operations in turn, such as "halve avg". Planes that exist already are shared."""
+        """Fixed operations on one plane, in turn. Planes that exist already are shared.
+
+        Parameters
+        ----------
+        operations : such as "halve avg". They are `avg`, `max` and `min` of 3×3 pixels; `halve` and `double`; the
+            pixel two `above`, `below`, `left` or `right`; and the whole plane's `mean`.
+        source : the plane to read.
+        name : the result's; by default such as `SOURCE_halve_avg`.
+        """
         *earlier, last = operations.split()
         source = self.apply(" ".join(earlier), source) if earlier else source
         if last not in (known := (*_LEVEL_STEPS, "mean")):
@@ -162,10 +207,24 @@ class Graph:
         return self.apply("halve " * steps + "double " * -steps, source) if steps else source
 
     def decide(self, name: str, where: str, otherwise: str, inputs: Iterable[str]) -> str:
+        """A plane of log-odds, which an evolved team computes.
+
+        Parameters
+        ----------
+        name : the new plane's. The mask is where the one named "verdict" is above 0.
+        where, otherwise : the team runs where the first plane is above 0. Elsewhere, the second gives the value.
+        inputs : the planes that the team may read, of the same size or halved.
+        """
         return self._add(Plane(name, "decide", self[otherwise].level, (where, otherwise, *inputs)))
 
     def offer(self, decision: str, *inputs: str) -> None:
-        """Let a decision read more planes. Those that were declared after it move before it."""
+        """Let a decision read more planes. Those that were declared after it move before it.
+
+        Parameters
+        ----------
+        decision : the name that was given to `decide`.
+        *inputs : the further planes.
+        """
         plane, reads = self[decision], {name: self[name].inputs[2:] for name in self.names_of("decide")}
         needed = {each.name: each for each in self.needed_for(inputs, reads, memory=False)}
         if plane.operation != "decide" or decision in needed:

@@ -83,6 +83,8 @@ def scan(
 ) -> Scanned:
     """Find, follow and count what moves, and write events.csv, tracks.csv and index.html. It needs no model.
 
+    The result has the number of `events`, the `counts` by line, the `page`, and `rows(table)` for each table.
+
     Parameters
     ----------
     inputs : videos, folders of frames, cameras or streams.
