@@ -5,7 +5,7 @@ NEWEST ?= 3.15
 LOWEST ?= 3.11
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
-.PHONY: demo test test-versions test-lowest test-newest reference
+.PHONY: demo test test-versions test-lowest test-newest reference pictures
 
 demo: .venv/installed
 	$(BIN)/gpvision demo --out demo --overwrite
@@ -35,6 +35,11 @@ test-lowest test-newest: .venv/installed-dev
 
 reference: .venv/installed
 	$(BIN)/python -m gpvision.harness.config.reference docs/reference.md
+	$(BIN)/python tests/docs/write_api.py
+
+# Follows the tutorials, and keeps what they show. It needs Chromium.
+pictures: .venv/installed-dev
+	$(BIN)/python -m tests.docs.draw_pictures
 
 # Not python, which a venv that failed for want of ensurepip leaves behind.
 $(BIN)/pip:

@@ -104,7 +104,6 @@ def dishes(folder):
     for seed in range(3):
         for kind, pixels in zip(("images", "masks"), dish(seed, 64), strict=True):
             write_picture(folder / f"dishes/{kind}/{seed}.png", pixels)
-    copy(folder / "dishes", "more-dishes")
     shutil.copytree(folder / "dishes/images", folder / "new")
 
 
@@ -183,6 +182,7 @@ BY_PAGE = {
     "pictures": [pictures],
     "plugins": [sentences],
     "prototypes": [classified_rows],
+    "python": [],
     "rainfall": [weather],
     "ranking": [scored_candidates, rainfall_run],
     "regression": [rods],

@@ -21,6 +21,7 @@ from ruamel.yaml import YAML
 from typer import TyperException
 from typer.main import get_command
 
+from gpvision import sample_data
 from gpvision.cli import app, main
 from gpvision.harness import registry
 from gpvision.plugins.motion.footage import GeneratedScene
@@ -28,10 +29,11 @@ from gpvision.plugins.pictures.datasets import Digits
 from gpvision.settings import Settings
 from tests.docs import stand_ins
 
-PAGES = [stand_ins.ROOT / "README.md", *sorted(stand_ins.ROOT.glob("docs/*.md"))]
+PAGES = [stand_ins.ROOT / "README.md", *sorted(stand_ins.ROOT.glob("docs/**/*.md"))]
 LANGUAGES = ("sh", "python", "yaml")
 # Blocks that hold no example to run.
 OTHER_LANGUAGES = ("text", "toml", "json")
+SMALL_SAMPLES = {"_STREET_FRAMES": 20, "_LABEL_STEP": 10, "_DISH_SIDE": 48, "_SPECIMENS_OF_A_KIND": 5}
 MARK_IT = "if it cannot run in a test, put <!-- not run: WHY --> above the block"
 
 
@@ -130,6 +132,8 @@ def folder(quick_settings, tmp_path, monkeypatch):
     monkeypatch.setattr(Settings, "parse", classmethod(parse_quick))
     for owner, name in ((socket, "getaddrinfo"), (socket.socket, "connect")):
         monkeypatch.setattr(owner, name, lambda *_, **__: pytest.fail(f"it needs a network; {MARK_IT}"))
+    for name, value in SMALL_SAMPLES.items():
+        monkeypatch.setattr(sample_data, name, value)
     monkeypatch.delenv("GPVISION_DATA", raising=False)
     monkeypatch.chdir(tmp_path)
     yield tmp_path
@@ -142,10 +146,10 @@ def test_a_wrong_command_is_caught_without_running(line):
         check_syntax(Block("", "sh", line, runs=False, file=None))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(stand_ins.ROOT).as_posix())
 def test_a_pages_examples_work(page, folder):
     blocks, names = list(blocks_of(page)), {"__name__": "__main__"}
-    if any(block.runs for block in blocks):
+    if page.parent.name != "tutorials" and any(block.runs for block in blocks):
         stand_ins.write_for(page.stem, folder)
     for block in blocks:
         print(block.place)
