@@ -33,7 +33,7 @@ PAGES = [stand_ins.ROOT / "README.md", *sorted(stand_ins.ROOT.glob("docs/**/*.md
 LANGUAGES = ("sh", "python", "yaml")
 # Blocks that hold no example to run.
 OTHER_LANGUAGES = ("text", "toml", "json")
-SMALL_SAMPLES = {"_STREET_FRAMES": 20, "_LABEL_STEP": 10, "_DISH_SIDE": 48, "_SPECIMENS_OF_A_KIND": 5}
+SMALL_SAMPLES = {"_STREET_FRAMES": 40, "_LABEL_STEP": 20, "_DISH_SIDE": 48, "_SPECIMENS_OF_A_KIND": 5}
 MARK_IT = "if it cannot run in a test, put <!-- not run: WHY --> above the block"
 
 
