@@ -109,7 +109,8 @@ def _signature(name: str, value: object) -> Iterator[str]:
         each.replace(annotation=each.empty) for key, each in signature.parameters.items() if key != "self"
     ]
     if len(plain) <= 30:  # A model's many settings are in the config reference.
-        yield f"`{name}{signature.replace(parameters=plain, return_annotation=signature.empty)}`"
+        text = f"`{name}{signature.replace(parameters=plain, return_annotation=signature.empty)}`"
+        yield re.sub(r"<class '(\w+)'>", r"\1", text)
 
 
 def parameters(section: str) -> Iterator[tuple[str, str]]:
