@@ -37,6 +37,7 @@ from .harness.run.runner import run as run
 from .harness.sources.downloads import data_sets as data_sets
 from .harness.sources.downloads import download as download
 from .harness.store.reading import Run as Run
+from .labelling.command import label as label
 from .metrics import Confusion as Confusion
 from .plugins.motion.best import MotionDetector as MotionDetector
 from .plugins.motion.commands.frames import frames as frames

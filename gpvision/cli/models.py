@@ -16,6 +16,7 @@ _FRONT_ROWS = 8
 _SCREEN_LINES = 30
 
 Classes = Annotated[str, Option(metavar="A,B", help="The labelled classes that count; by default all.")]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1)]
 
 
 def _split(classes: str) -> list[str]:
@@ -28,6 +29,48 @@ def demo(out: Annotated[Path, Option(metavar="DIR")] = Path("demo"), overwrite: 
     with progress():
         written = gpvision.demo(out, overwrite=overwrite)
     print(*written, sep="\n")
+
+
+@app.command()
+def label(
+    source: Annotated[str, Argument(metavar="INPUT", help="A video, or a folder of frames or pictures.")],
+    task: Annotated[str | None, Option(metavar="NAME", help="motion, the default, or segmentation.")] = None,
+    labels: Annotated[
+        Path | None, Option(metavar="PATH", help="Where labels are kept; by default beside the input.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="MODEL", help="By default model.gpv among the labels.")
+    ] = None,
+    classes: Annotated[str, Option(metavar="A,B", help="The names of the classes.")] = "",
+    events: Annotated[
+        Path | None, Option(metavar="DIR", help="A scan's folder, to mark false events.")
+    ] = None,
+    overrides: Overrides = None,
+    seed: Seed = 0,
+    port: Annotated[int | None, Option(min=1, max=65535, help="By default any free one.")] = None,
+    browser: Annotated[bool, Option(help="Open the page, besides printing its address.")] = True,
+    overwrite: Overwrite = False,
+) -> None:
+    """Label and correct in the browser, while a model learns."""
+    labelled = gpvision.label(
+        source,
+        task=task,
+        labels=labels,
+        out=out,
+        classes=_split(classes),
+        events=events,
+        overrides=overrides or (),
+        seed=seed,
+        port=port,
+        browser=browser,
+        overwrite=overwrite,
+    )
+    if labelled.out:
+        tell(f"wrote {labelled.out}")
+    else:
+        tell(
+            f"no model has learnt from all the labels in {labelled.labels}; the same command goes on from here"
+        )
 
 
 @app.command()
@@ -54,7 +97,7 @@ def train(
     background: Annotated[list[str] | None, Option(metavar="CLIP", help="Shows nothing of interest.")] = None,
     max_nodes: MaxNodes = None,
     overrides: Overrides = None,
-    seed: Annotated[int, Option(min=0, max=2**32 - 1)] = 0,
+    seed: Seed = 0,
     overwrite: Overwrite = False,
 ) -> None:
     """Train a model on your own files."""

@@ -86,6 +86,19 @@ def read_class_masks(source: Path, labels: Path | None = None, classes: Sequence
     return ClassMasks(names, masks)
 
 
+def pictures_to_label(source: Path) -> list[Path]:
+    """The pictures of a file or folder, without any masks that it holds."""
+    if not source.exists():
+        raise InputError(f"{source}: no such file or folder; check the path")
+    if parts := _training_parts(source):
+        return [path for part in parts for path in pictures_to_label(part)]
+    is_label = _reader(source, None)[1] if _own_labels(source) else lambda _: False
+    found = (path for path in _pictures_in(source) if path.suffix.lower() in PICTURE_SUFFIXES)
+    if not (pictures := [path for path in found if not is_label(path)]):
+        raise InputError(f"{source}: holds no pictures to label; give a folder of pictures")
+    return pictures
+
+
 def joined(parts: Sequence[ClassMasks], classes: Sequence[str] = ()) -> ClassMasks:
     """With the ids of `classes`, or by default of all the parts' classes. Any other counts as background."""
     names = tuple(classes) or tuple(

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from gpvision.gp import Cases
     from gpvision.harness.store.reading import Run
+    from gpvision.vision.pool import Pool
 
 Scores = dict[str, float]
 # What a task's datasets load, and the class that its methods share.
@@ -268,6 +269,10 @@ class Task(ABC, Generic[Data, Model]):
     def evaluate(self, model: Model, source: str, labels: Path | None, classes: tuple[str, ...]) -> Scores:
         """Score a model on a user's labelled files."""
         raise self._lacks("evaluate")
+
+    def pool(self, method: Model, source: str) -> "Pool":
+        """A user's pictures for `gpvision label`, from which copies of the unfitted `method` will learn."""
+        raise self._lacks("label")
 
     def specimens(self, model: Model, data: Data, team: str) -> Specimens:
         """At most a few thousand cases of a loaded dataset, for the team at that place in the model's state."""

@@ -114,6 +114,9 @@ class DrawnLabels(Labels):
         self._drawings = drawings
         self._shape = shape
 
+    def regions(self, number: int) -> list[Region]:
+        return self._drawings[self._labelled(number)]
+
     def _mask(self, number: int) -> np.ndarray:
         return painted(self._drawings[number], self._shape)
 

@@ -127,12 +127,12 @@ class Runs:
         return cls(np.diff(changes, prepend=0, append=patch.size).tolist(), patch.shape, left, top)
 
     def bounds(self) -> Box:
-        x, y, width, height = cv2.boundingRect(np.ascontiguousarray(self._patch(), np.uint8))
+        x, y, width, height = cv2.boundingRect(np.ascontiguousarray(self.patch(), np.uint8))
         return Box(x + self.left, y + self.top, width, height)
 
     def paint(self, mask: np.ndarray, value: int) -> None:
         window = mask[box_pixels((self.left, self.top, *self.shape[::-1]))]
-        patch = self._patch()[max(0, -self.top) :, max(0, -self.left) :]
+        patch = self.patch()[max(0, -self.top) :, max(0, -self.left) :]
         window[patch[: window.shape[0], : window.shape[1]]] = value
 
     def warped(self, warp: Warp) -> "Runs":
@@ -140,7 +140,7 @@ class Runs:
         self.paint(pixels, 1)
         return Runs.of(warp_pixels(pixels, warp.matrix, warp.target) > 0)
 
-    def _patch(self) -> np.ndarray:
+    def patch(self) -> np.ndarray:
         pixels = np.repeat(np.arange(len(self.lengths)) % 2 == 1, self.lengths)
         return pixels.reshape(self.shape, order="F" if self.by_columns else "C")
 

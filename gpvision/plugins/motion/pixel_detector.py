@@ -102,9 +102,8 @@ class PixelDetector(ForegroundDetector, PixelLearner):
 
     def _begin_with(self, footage: Sequence[Footage]) -> list[TrainingClip]:
         """Choose the working size, read the clips at that size, and learn what needs no team."""
-        first, factor = footage[0].clip, self._shrinking(footage)
-        shape = max(1, round(first.shape[0] / factor)), max(1, round(first.shape[1] / factor))
-        self.begin(shape=shape)
+        first = footage[0].clip
+        self.begin(shape=self.training_shape(footage))
         self.fps_, self.leniency = first.fps or DEFAULT_FPS, LENIENCY
         clips = [self._training_clip(each, len(footage)) for each in footage]
         if not any(truth.objects.any() for clip in clips for truth in clip.truths.values()):
@@ -150,14 +149,16 @@ class PixelDetector(ForegroundDetector, PixelLearner):
         self.classifier = BlobClassifier(**state["classifier"]) if "classifier" in state else None
         return super().restore(state)
 
-    def _shrinking(self, footage: Sequence[Footage]) -> int:
+    def training_shape(self, footage: Sequence[Footage]) -> tuple[int, int]:
+        """The working size that it takes on when it learns from that footage."""
         shape = footage[0].clip.shape
         usual, least = (
             math.ceil(math.sqrt(math.prod(shape) / (self.working_pixels or pixels)))
             for pixels in WORKING_PIXELS
         )
         across = (labelled_sides(footage) * shape[::-1]).min(axis=1) if least < usual else ()
-        return int(np.clip(np.median(across) // LEAST_SIDE, least, usual)) if len(across) else usual
+        factor = int(np.clip(np.median(across) // LEAST_SIDE, least, usual)) if len(across) else usual
+        return max(1, round(shape[0] / factor)), max(1, round(shape[1] / factor))
 
     def _training_clip(self, footage: Footage, clips: int) -> TrainingClip:
         labels, count = footage.labels, max(5, MOST_EXAMPLES // clips)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from gpvision.harness.store.reading import Run
     from gpvision.plugins.motion.detector import ForegroundDetector
     from gpvision.vision.footage import Footage
+    from gpvision.vision.pool import Pool
 
 _PACKAGE = "gpvision.plugins.motion"
 _TRAIN_OPTIONS = ("labels", "classes", "background")
@@ -126,6 +127,11 @@ methods:
 
         footage = open_footage(source, labels, classes or model.classes, strict=bool(classes))
         return self.score(model, footage, None)
+
+    def pool(self, method: Any, source: str) -> "Pool":
+        from gpvision.plugins.motion.commands.label import FramePool
+
+        return FramePool(source, method)
 
     def specimens(self, model: Any, data: "Footage", team: str) -> Specimens:
         from gpvision.plugins.motion.commands.explore import frames_and_cases

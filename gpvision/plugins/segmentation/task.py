@@ -25,6 +25,7 @@ from gpvision.plugins.segmentation.datasets import MaskedPictures, read_pictures
 from gpvision.plugins.segmentation.generated import dish
 from gpvision.vision.pixels import exploring
 from gpvision.vision.planes.export import source_code
+from gpvision.vision.pool import Pool
 
 log = logging.getLogger(__name__)
 
@@ -118,6 +119,11 @@ class SegmentationTask(Task[MaskedPictures, Any]):
 
     def evaluate(self, model: Any, source: str, labels: Path | None, classes: tuple[str, ...]) -> Scores:
         return self.score(model, read_pictures([Path(source)], [labels] if labels else [], classes))
+
+    def pool(self, method: Any, source: str) -> Pool:
+        from gpvision.plugins.segmentation.pool import PicturePool
+
+        return PicturePool(Path(source))
 
     def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> MaskedPictures | None:
         if source is None:

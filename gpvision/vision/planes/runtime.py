@@ -1,6 +1,8 @@
 """Compute a graph's planes, one frame after another."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
@@ -15,6 +17,18 @@ from gpvision.vision.planes.steps import encoded, run_steps
 from gpvision.vision.planes.store import Store
 
 States = dict[str, np.ndarray]
+
+_fuses_teams = ContextVar("fuses_teams", default=True)
+
+
+@contextmanager
+def interpreting_teams() -> Iterator[None]:
+    """Runtimes made within give the same planes more slowly, but spare a second's compiling for a new model."""
+    token = _fuses_teams.set(False)
+    try:
+        yield
+    finally:
+        _fuses_teams.reset(token)
 
 
 class Runtime:
@@ -48,7 +62,9 @@ class Runtime:
         handovers = [(each.name, each.inputs[0]) for each in self._states[::-1] if memory]
         self._handover = self.store.swapping(handovers)
         programs = {plane.name: plane.program for plane in needed if plane.operation == "map"}
-        programs |= {name: team.as_program() for name, team in teams.items() if can_fuse(team)}
+        programs |= {
+            name: team.as_program() for name, team in teams.items() if _fuses_teams.get() and can_fuse(team)
+        }
         # Stretches of compiled steps, each followed by a decision that cannot be fused.
         self._stretches: list[tuple[np.ndarray, Callable[[], None]]] = []
         plain: list[Plane] = []

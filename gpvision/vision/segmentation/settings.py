@@ -18,6 +18,8 @@ class StageSettings(FilterSettings, TeamSettings):
     """The most filters that a stage adds, for one class."""
     max_cost: Positive = 300.0
     """The most time that all filters may take, in passes of simple arithmetic over the picture."""
+    crop_pixels: Annotated[int, Field(ge=10_000, le=100_000_000)] = 3_000_000
+    """The pixels in all the crops that one stage learns from."""
     variety: Annotated[float, Field(ge=0, le=3)] = 1.0
     """How far training varies the pictures' light and focus. At 0 it does not, nor does it mirror them."""
 

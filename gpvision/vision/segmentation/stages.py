@@ -15,6 +15,7 @@ import numpy as np
 
 from gpvision.gp import Cases, Language, Program, Team, TeamSettings, evolve_team
 from gpvision.gp.ensemble.validation import validated
+from gpvision.harness.progress import track
 from gpvision.metrics import Confusion
 from gpvision.threads import available_threads
 from gpvision.vision.filters.gain import LIMIT, Errors
@@ -25,8 +26,6 @@ from gpvision.vision.segmentation.network import Network
 from gpvision.vision.segmentation.sample import DEEPEST, Sample, sample_of
 from gpvision.vision.segmentation.settings import StageSettings
 
-# The pixels of all of one stage's crops.
-CROP_PIXELS = 3_000_000
 # The levels at which filters evolve in each stage. One more evolution goes to the level that served best before.
 LEVELS = (0, 0, 1, 2)
 # How far the model may read from a pixel, which is the margin that a tile needs.
@@ -71,7 +70,7 @@ class StageLearner:
         used = network.filters_in_use()
         earlier = [used[k] for k in rng.permutation(len(used))[:_EARLIER_INPUTS]]
         inputs, known = [*network.inputs, *earlier, *network.latest_maps], [*used[::-1], *network.maps[::-1]]
-        crops = self.sampler.draw(CROP_PIXELS, self.settings.variety, rng)
+        crops = self.sampler.draw(self.settings.crop_pixels, self.settings.variety, rng)
         sample = sample_of(network, crops, inputs, [*network.scores, *known], rng)
         for number, score in enumerate(network.scores, 1) if network.teams else ():
             sample.table[score] = sample.levelled(sample.table[score], sample.ids == number)
@@ -111,7 +110,7 @@ class StageLearner:
             for k, best in enumerate(self._best_levels)
             for level in sorted([best, *in_turn][:count])
         ]
-        found = list(pool.map(evolved, jobs, self.rng.spawn(len(jobs))))
+        found = list(track(pool.map(evolved, jobs, self.rng.spawn(len(jobs))), "this stage", len(jobs)))
         for (k, _), winners in zip(jobs, found, strict=True):
             self._winners[k] += winners
         return list(dict.fromkeys(each for winners in found for each in winners))

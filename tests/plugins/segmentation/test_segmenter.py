@@ -10,11 +10,12 @@ from gpvision.harness.models import model_bytes
 from gpvision.metrics import Confusion
 from gpvision.plugins.segmentation.baselines import GreyThreshold
 from gpvision.plugins.segmentation.generated import dish
-from gpvision.vision.segmentation import sample, stages, tiles
+from gpvision.vision.segmentation import sample, tiles
 from gpvision.vision.segmentation.objects import measure_objects, number_objects
 from tests.compiling import c_masks
-from tests.plugins.segmentation.conftest import QUICK
+from tests.plugins.segmentation import conftest
 
+QUICK = conftest.QUICK | {"crop_pixels": 100_000}
 TINY = QUICK | {"stages": 1, "filter_population": 8, "filter_generations": 0, "team_size": 1}
 
 
@@ -32,7 +33,6 @@ def discs(seed, side=96, radius=12):
 @pytest.fixture(autouse=True)
 def small_samples(monkeypatch):
     monkeypatch.setattr(sample, "PIXELS", 12_000)
-    monkeypatch.setattr(stages, "CROP_PIXELS", 100_000)
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -32,21 +32,23 @@ def frames(source: str | Path, out: str | Path, count: int = 25, *, overwrite: b
     """
     folder = OutputGuard([source], overwrite).claim_folder(Path(out), r"[0-9]{6,}\.png")
     clip = open_clip(str(source))
-    paths = {number: make_folder(folder) / frame_file_name(number) for number in choose_frames(clip, count)}
+    chosen = sorted(choose_frames(clip, count))
+    paths = {number: make_folder(folder) / frame_file_name(number) for number in chosen}
     for frame in clip.read(paths):
         write_picture(paths[frame.number], frame.pixels)
     return list(paths.values())
 
 
-def choose_frames(clip: Clip, count: int) -> list[int]:
+def choose_frames(clip: Clip, count: int, candidates: int = CANDIDATES, skipped: int = SKIPPED) -> list[int]:
     """Frames that between them resemble all others in where things are, in light and in time.
 
     Each next one is that which most shortens the distances to the nearest chosen frame (greedy facility
-    location). Busy frames count for more, and the empty ones, being alike, get only a few places.
+    location). Busy frames count for more, and the empty ones, being alike, get only a few places. They
+    come in the order of choosing.
     """
     numbers = clip.numbers()
-    offered = numbers[SKIPPED:] if len(numbers) >= count + SKIPPED else numbers
-    wanted = evenly(offered, max(CANDIDATES, 2 * count))
+    offered = numbers[skipped:] if len(numbers) >= count + skipped else numbers
+    wanted = evenly(offered, max(candidates, 2 * count))
     read = track(clip.read(wanted), "looking", len(wanted))
     small = {frame.number: resized(frame.pixels, THUMBNAIL) for frame in read}
     frames = np.array(list(small.values()), np.float32)
@@ -64,7 +66,7 @@ def choose_frames(clip: Clip, count: int) -> list[int]:
         left[chosen] = np.inf
         chosen.append(int(left.argmin()))
         nearest = np.minimum(nearest, distances[chosen[-1]])
-    return sorted(np.array(list(small))[chosen].tolist())
+    return np.array(list(small))[chosen].tolist()
 
 
 def _activity(frames: np.ndarray) -> np.ndarray:

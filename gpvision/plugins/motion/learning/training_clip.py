@@ -50,18 +50,21 @@ class TrainingClip:
             self.truths[number] = Truth.of(mask, shape, boxes)
         if not self.truths:
             raise InputError(f"{clip.name}: none of its labelled frames can be read")
+        # A frame in which only a stroke or a false alarm is marked teaches the teams, but is no view of the scene.
+        fullest = max(truth.known.mean() for truth in self.truths.values())
+        self._whole = {n: truth for n, truth in self.truths.items() if truth.known.mean() >= fullest / 2}
 
     def longest_stay(self) -> int:
         """The most frames for which a patch of pixels is labelled as moving in every labelled frame."""
         since, longest = np.full(self.shape, np.inf), 0
-        for number, truth in self.truths.items():
+        for number, truth in self._whole.items():
             since = np.where(widened(1 - truth.objects, 5) < 0.5, np.minimum(since, number), np.inf)
             longest = max(longest, number - min(since.min(), number))
         return int(longest)
 
     def background(self, graph: Graph) -> States:
         labelled = [
-            (self.frames[n], self.truths[n].objects) for n in evenly(list(self.truths), BACKGROUND_FRAMES)
+            (self.frames[n], self.truths[n].objects) for n in evenly(list(self._whole), BACKGROUND_FRAMES)
         ]
         return first_background(graph, labelled, self._unlabelled)
 
@@ -71,9 +74,9 @@ class TrainingClip:
         If the objects stand in one place in all of them, they count little, as they show nothing of motion.
         """
         hidden = start.get("hidden", np.zeros(1))
-        areas = [(_unless(hidden, each).objects.sum(), each.objects.sum()) for each in self.truths.values()]
+        areas = [(_unless(hidden, each).objects.sum(), each.objects.sum()) for each in self._whole.values()]
         count = sum(float(shown / whole) if whole else 1 for shown, whole in areas)
-        covered = np.array([each.objects > 0.5 for each in self.truths.values()])
+        covered = np.array([each.objects > 0.5 for each in self._whole.values()])
         if len(covered) < 2 or not covered.any():
             return count
         moved = 1 - covered.all(axis=0).sum() / covered.any(axis=0).sum()
