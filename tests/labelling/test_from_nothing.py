@@ -50,11 +50,6 @@ def test_a_clip_is_labelled_in_thirty_clicks(page, tmp_path, seed):
     assert on_later_frames(gpvision.MotionDetector.pretrained()) < 0.85
     assert on_later_frames(gpvision.load(opened.out)) >= 0.9
     assert opened.project.trainer.held_out[0] > 0.85
-    print(
-        user.actions,
-        on_later_frames(gpvision.MotionDetector.pretrained()),
-        on_later_frames(gpvision.load(opened.out)),
-    )
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -75,4 +70,3 @@ def test_pictures_are_scribbled_in_thirty_strokes(page, tmp_path, seed):
     assert user.actions <= 30
     assert not any(each.finished for each in opened.project.folder.labels.values())
     assert f_measure(truths[5:], list(map(gpvision.load(opened.out).predict, pictures[5:]))) >= 0.9
-    print(user.actions, f_measure(truths[5:], list(map(gpvision.load(opened.out).predict, pictures[5:]))))

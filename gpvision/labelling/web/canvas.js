@@ -36,6 +36,8 @@ export class Canvas {
     this.onPaint = onPaint;
     new ResizeObserver(() => this.#resize()).observe(svg.parentNode, { box: "border-box" });
     svg.oncontextmenu = event => event.preventDefault();
+    // Only the keys give an object the focus.
+    svg.onmousedown = event => event.button === 1 || (svg.focus({ preventScroll: true }), event.preventDefault());
     svg.onpointerdown = event => {
       if (!this.view || event.button === 1) return;
       svg.setPointerCapture(event.pointerId);
@@ -149,7 +151,9 @@ export class Canvas {
   }
 
   #decide(object, accepted) {
-    this.onPaint({ tool: "outline", label: accepted ? this.classFor(object) : null, lines: object.outline });
+    // To reject a proposal is not to take back a label within it.
+    const beneath = !accepted && object.kind === "proposed";
+    this.onPaint({ tool: "outline", label: accepted ? this.classFor(object) : null, lines: object.outline, beneath });
   }
 
   // The class that an object gets when it is accepted: the model's, unless that is none of the user's.
