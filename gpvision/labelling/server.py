@@ -112,7 +112,7 @@ def create_app(project: Project, token: str, names: Mapping[str, str], close: Ca
             close()
 
         return Response(
-            answer_then_close(), headers={"Content-Length": len(content)}, mimetype="application/json"
+            answer_then_close(), headers={"Content-Length": str(len(content))}, mimetype="application/json"
         )
 
     def event_at(index: int) -> Event:

@@ -96,15 +96,8 @@ class PicturePool(Pool):
         height, width = (max(1, round(side * zoom)) for side in filled[around].shape)
         guess = resized(filled[around], (height, width)) * np.uint8(cv2.GC_PR_FGD)
         if guess.any() and not guess.all():
-            mixtures = np.zeros((2, 1, 65))
-            cv2.grabCut(
-                resized(picture[around], guess.shape),
-                guess,
-                (0, 0, 0, 0),
-                *mixtures,
-                3,
-                cv2.GC_INIT_WITH_MASK,
-            )
+            small, (back, fore) = resized(picture[around], guess.shape), np.zeros((2, 1, 65))
+            cv2.grabCut(small, guess, (0, 0, 0, 0), back, fore, 3, cv2.GC_INIT_WITH_MASK)
         inside = (guess == cv2.GC_PR_FGD).astype(np.float32)
         filled[around] &= cv2.resize(inside, filled[around].shape[::-1]) > 0.5
         return filled > 0

@@ -103,7 +103,7 @@ class FramePool(Pool):
         found = cv2.resize(verdict, self._clip.shape[::-1]) > 0
         if not model.classifier:
             return Proposal({(*model.classes, OBJECT)[0]: found}, doubt_of(expit(verdict)))
-        masks, blobs = {}, find_blobs(mask)
+        masks, blobs = dict[str, np.ndarray](), find_blobs(mask)
         for blob, name in zip(blobs, stream.classes_of(blobs) or (), strict=True):
             own = np.zeros(mask.shape, np.uint8)
             own[blob.slices] = blob.pixels_in(mask)
