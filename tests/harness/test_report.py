@@ -1,10 +1,8 @@
 import math
 import re
-import shutil
 
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 import gpvision
 from gpvision.harness.report.curves import first_trees, panels
@@ -36,9 +34,9 @@ def scores(metric="accuracy", **datasets):
             "“b” has",
             "a gap of 0.2000 (one seed only).",
         ),
-        ("accuracy", {"a": [1], "b": [1]}, "“a” and “b” share", ""),
+        ("accuracy", {"a": [1], "b": [1], "c": [0]}, "“a” and “b” share the highest", "(one seed only)."),
         ("error", {"a": [math.inf] * 2, "b": [1, 2]}, "“b” has the lowest", "a gap of inf."),
-        ("accuracy", {"a": [0.5]}, "“a” has a test accuracy of 0.5000", ""),
+        ("accuracy", {"a": [0.5]}, "“a” has this test accuracy on d: 0.5000", ""),
     ],
 )
 def test_the_report_says_who_won_and_how_surely(metric, methods, headline, details):
@@ -55,9 +53,16 @@ def test_a_method_that_ran_on_the_easy_dataset_alone_does_not_lead_the_average()
             harder={"a": [0.3], "b": [0.2]},
         )
     )
-    assert finding.headline == "“a” has the highest test accuracy on 2 of 3 datasets, “picky” on 1."
-    assert finding.details.startswith("Averaged over the datasets, “a” scores 0.5000. Next is “b”")
+    assert finding.headline == "“a” has the highest test accuracy on 2 of 3 datasets; “picky” on 1."
+    assert finding.details.startswith("Over the datasets, “a” has a mean of 0.5000. Next is “b”")
     assert finding.table["first"].tolist() == ["picky", "a", "a"]
+
+
+def test_methods_that_tie_at_the_top_share_their_wins():
+    methods = {"a": [0.9], "b": [0.9], "c": [0.5]}
+    finding = who_won(scores(one=methods, two=methods))
+    assert finding.headline == "“a” and “b” share the highest test accuracy on 2 of 2 datasets."
+    assert finding.table.next.tolist() == ["c", "c"]
 
 
 def test_bounds_follow_the_name_unless_the_values_pass_them():
@@ -82,17 +87,13 @@ def test_only_equal_losses_share_an_axis(tmp_path):
     assert shown == {"grain: gp (mae)": {"a@population=8", "a@population=9"}, "grain: gp (mse)": {"b"}}
 
 
-def test_many_measures_fit_any_window(config, tmp_path):
-    program = shutil.which("chromium") or pytest.skip("needs Chromium on PATH")
+def test_many_measures_fit_any_window(config, tmp_path, browser):
     run = gpvision.run(config, tmp_path / "run")
     run.metrics = pd.concat(run.metrics.assign(metric=f"false_alarms_{number}") for number in range(20))
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=program).new_page()
-        page.set_content(report_html(run))
-        for width in (1280, 800, 390):
-            page.set_viewport_size({"width": width, "height": 800})
-            assert page.locator("td:visible").count() == 2 * 20
-            edges = page.locator("td").evaluate_all(
-                "cells => cells.map(c => c.getBoundingClientRect().right)"
-            )
-            assert max(edges) <= width
+    page = browser.new_page()
+    page.set_content(report_html(run))
+    for width in (1280, 800, 390):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.locator("td:visible").count() == 2 * 20
+        edges = page.locator("td").evaluate_all("cells => cells.map(c => c.getBoundingClientRect().right)")
+        assert max(edges) <= width

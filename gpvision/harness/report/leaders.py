@@ -10,38 +10,42 @@ from gpvision.harness.report.estimates import DIGITS, Estimate
 from gpvision.harness.report.measures import is_cost
 
 MOST_NAMED = 3
+_UNKNOWN = Estimate(math.nan, math.nan, 0)
 
 
 class Lead(NamedTuple):
-    """The method with the best mean, the next one, and the gap between the two over the seeds that they share."""
+    """The methods with the best mean, the best of the rest, and the gap over the seeds that both have."""
 
-    first: str
+    leaders: tuple[str, ...]
     score: Estimate
     second: str = ""
-    second_score: Estimate = Estimate(math.nan, math.nan, 0)
-    gap: Estimate = Estimate(math.nan, math.nan, 0)
+    second_score: Estimate = _UNKNOWN
+    gap: Estimate = _UNKNOWN
 
     @classmethod
     def of(cls, scores: pd.DataFrame, cost: bool) -> "Lead":
         """`scores` has a row a seed and a column a method."""
-        first, *others = scores.mean().round(DIGITS).sort_values(ascending=cost, kind="stable").index
-        score = Estimate.of(scores[first].dropna())
-        if not others:
-            return cls(first, score)
-        second = scores[others[0]]
-        gaps = (scores[first] - second).dropna() * (-1 if cost else 1)
-        return cls(first, score, others[0], Estimate.of(second.dropna()), Estimate.of(gaps.round(DIGITS)))
-
-    @property
-    def is_tie(self) -> bool:
-        return round(self.score.mean, DIGITS) == round(self.second_score.mean, DIGITS)
+        means = scores.mean().round(DIGITS).sort_values(ascending=cost, kind="stable")
+        order, tied = tuple(means.index), max(1, (means == means.iloc[0]).sum())
+        first = scores[order[0]].dropna()
+        if tied == len(order):
+            return cls(order, Estimate.of(first))
+        second = scores[order[tied]].dropna()
+        gaps = (second - first if cost else first - second).dropna().round(DIGITS)
+        return cls(order[:tied], Estimate.of(first), order[tied], Estimate.of(second), Estimate.of(gaps))
 
     @property
     def doubt(self) -> str:
-        """Why the lead may not be real, if there is a reason."""
+        """Why the gap may not be real, if there is a reason."""
         if self.gap.runs < 2:
             return "one seed only" if self.gap.runs else "no seed in common"
         return "within the seeds' noise" if self.gap.mean <= self.gap.margin else ""
+
+    @property
+    def runner_up(self) -> str:
+        gap = f", a gap of {self.gap.brief()}" if self.gap.runs else ""
+        doubt = self.doubt and f" ({self.doubt})"
+        return self.second and f"Next is “{self.second}” with {self.second_score.brief()}{gap}{doubt}."
 
 
 class Finding(NamedTuple):
@@ -61,46 +65,37 @@ def who_won(scores: pd.DataFrame) -> Finding | None:
         dataset: Lead.of(wide.loc[dataset].dropna(axis=1, how="all"), cost)
         for dataset in chosen.dataset.unique()
     }
-    best = f"{'lowest' if cost else 'highest'} {split} {metric}"
+    best = f"the {'lowest' if cost else 'highest'} {split} {metric}"
     if len(leads) == 1:
         ((dataset, lead),) = leads.items()
-        if not lead.second:
-            return Finding(f"“{lead.first}” has a {split} {metric} of {lead.score.brief()} on {dataset}.", "")
-        score = f"the {best} on {dataset}: {lead.score.brief()}."
-        if lead.is_tie:
-            return Finding(f"“{lead.first}” and “{lead.second}” share {score}", "")
-        return Finding(f"“{lead.first}” has {score}", _margin(lead))
+        what = best if lead.second else f"this {split} {metric}"
+        return Finding(f"{_have(lead.leaders)} {what} on {dataset}: {lead.score.brief()}.", lead.runner_up)
 
-    table = pd.DataFrame([_row(dataset, lead, metric) for dataset, lead in leads.items()]).fillna("")
+    table = pd.DataFrame([_row(dataset, lead, metric) for dataset, lead in leads.items()])
     # A mean over datasets needs a method that ran on them all, and a seed that did.
     means = wide.groupby("seed").mean().where(wide.groupby("seed").count() == len(leads))
     means, details = means.dropna(axis=1, how="all"), ""
     if means.size:
-        overall = Lead.of(means, cost)
-        details = f"Averaged over the datasets, “{overall.first}” scores {overall.score.brief()}. "
-        details += _margin(overall)
-    wins = Counter(each.first for each in leads.values() if each.second and not each.is_tie)
-    if not wins:
-        return Finding(f"No method is ahead of another in {split} {metric}.", details, table)
+        mean = Lead.of(means, cost)
+        details = f"Over the datasets, {_have(mean.leaders)} a mean of {mean.score.brief()}. {mean.runner_up}"
+    if not (wins := Counter(lead.leaders for lead in leads.values() if lead.second)):
+        return Finding(f"No dataset has two methods that differ in {split} {metric}.", details, table)
     (most, count), *others = wins.most_common(MOST_NAMED)
-    rest = "".join(f", “{method}” on {each}" for method, each in others)
-    return Finding(f"“{most}” has the {best} on {count} of {len(leads)} datasets{rest}.", details, table)
+    rest = "".join(f"; {_named(leaders)} on {each}" for leaders, each in others)
+    return Finding(f"{_have(most)} {best} on {count} of {len(leads)} datasets{rest}.", details, table)
 
 
-def _margin(lead: Lead) -> str:
-    if not lead.second:
-        return ""
-    if lead.is_tie:
-        return f"“{lead.second}” scores the same."
-    gap = f", a gap of {lead.gap.brief()}" if lead.gap.runs else ""
-    return (
-        f"Next is “{lead.second}” with {lead.second_score.brief()}{gap}{lead.doubt and f' ({lead.doubt})'}."
-    )
+def _named(methods: tuple[str, ...]) -> str:
+    if len(methods) > MOST_NAMED:
+        return f"“{methods[0]}” and {len(methods) - 1} others"
+    return " and ".join(f"“{method}”" for method in methods)
+
+
+def _have(methods: tuple[str, ...]) -> str:
+    return f"{_named(methods)} {'has' if len(methods) == 1 else 'share'}"
 
 
 def _row(dataset: str, lead: Lead, metric: str) -> dict[str, str]:
-    row = {"dataset": dataset, "first": lead.first, metric: lead.score.brief()}
-    if lead.second:
-        gap = "a tie" if lead.is_tie else lead.gap.brief() if lead.gap.runs else ""
-        row |= {"next": lead.second, "gap": gap, "caution": "" if lead.is_tie else lead.doubt}
-    return row
+    row = {"dataset": dataset, "first": ", ".join(lead.leaders), metric: lead.score.brief()}
+    gap = lead.gap.brief() if lead.gap.runs else ""
+    return row | ({"next": lead.second, "gap": gap, "caution": lead.doubt} if lead.second else {})
