@@ -23,7 +23,7 @@ SECTIONS = {
         GPClassifier(fit predict predict_proba) GPRegressor(fit predict) WObjects
         save load front teams_of with_teams""",
     "Commands": """
-        scan train apply evaluate frames explorer export demo generate
+        scan label train apply evaluate frames explorer export demo generate
         run Run(metrics models histories) compare tables bench data_sets download InputError""",
     "Reading and writing": """
         open_clip data.clip:Clip(read) ArrayClip Scene(labels objects) read_labels
