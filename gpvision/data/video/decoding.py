@@ -8,14 +8,12 @@ from av.container import InputContainer
 
 from gpvision.data.clip import DEFAULT_FPS
 
-# PyAV 18 refuses tags that are not UTF-8 unless it is told otherwise; 19 accepts them, and not the option.
-_LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 # For a bare stream FFmpeg gives 25 as the average, and for AVI it counts ticks, which may hold no frame.
 _WITHOUT_AVERAGE = frozenset({"h264", "hevc", "vvc", "m4v", "mpegvideo", "obu", "av1", "avi"})
 
 
 def open_container(address: str, **options: Any) -> InputContainer:
-    return cast(InputContainer, av.open(address, "r", **options, **_LENIENT_TAGS))
+    return cast(InputContainer, av.open(address, "r", **options))
 
 
 def decode(stream: av.VideoStream, packet: av.Packet) -> list[av.VideoFrame]:

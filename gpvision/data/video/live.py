@@ -140,6 +140,7 @@ class _Receiver:
         self._lag = 0.0  # Of the frames that were waiting when the reading began.
         self._drops_reported = -math.inf
         # A daemon, because a read that has stalled cannot be interrupted and must not hold up the exit.
+        # That needs PyAV 19.2: while a read waits, 18 calls into Python, even one that has shut down.
         self._thread = threading.Thread(target=self._run, name="gpvision-receiver", daemon=True)
         self._thread.start()
 
