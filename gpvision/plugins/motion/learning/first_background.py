@@ -17,8 +17,12 @@ _UNLABELLED, _COVERED = 0.15, 1e-5
 _SUSPECT = 0.2
 # In grey levels: two pixels that differ by more show different things.
 _UNLIKE = 15
-# A frame shows what is behind an object if so much of that place is unlike it, and of the surroundings as usual.
-_GONE, _CLEAR = 0.5, 0.7
+# An object has gone from a frame if this share of its place differs from it by more than the surroundings do.
+_GONE = 0.75
+# Of such frames, those count in which the place differs nearly the most. A greater difference than this is no surer.
+_NEARLY, _WHOLLY_UNLIKE = 0.92, 60
+# The pixels of a place by which that is judged.
+_MOST_COMPARED = 2000
 
 
 def first_background(
@@ -34,8 +38,8 @@ def first_background(
     grey, count = stacks["grey"], len(labelled)
     weights = np.full(grey.shape, _UNLABELLED, np.float32)
     weights[:count] = [np.where(widened(objects, 7) > 0, _COVERED, 1) for _, objects in labelled]
-    unseen = weights[:count].max(axis=0) < 1
-    unlike = np.abs(grey[count:] - _weighted_median(grey[:count], weights[:count])) > _UNLIKE
+    static = weights[:count] == 1
+    unseen = ~static.any(axis=0)
     # An object that stays is in many unlabelled frames too.
     on_objects = np.array([objects > 0.5 for _, objects in labelled])
     hidden = np.array(on_objects.all(axis=0))
@@ -46,8 +50,8 @@ def first_background(
         if not (core := place & hidden).any():
             continue
         around = (widened(place.view(np.uint8), 15) > 0) & ~unseen
-        is_clear = (~unlike[:, around]).sum(axis=1) >= _CLEAR * around.sum()
-        if (gone := is_clear & (unlike[:, core].mean(axis=1) > _GONE)).any():
+        inside = _distances(stacks, on_objects, core)
+        if (gone := _has_gone(inside, _distances(stacks, static, around))).any():
             weights[count:, place] = np.where(gone, 1, _COVERED)[:, np.newaxis]
             hidden &= ~place
     states = {COLOURS[colour]: _weighted_median(stack, weights) for colour, stack in stacks.items()}
@@ -57,6 +61,26 @@ def first_background(
         resized(hidden.astype(np.float32), graph[name].shape(hidden.shape)) for name in ("hidden", "proven")
     )
     return states | {"hidden": half.round(), "proven": np.where(widened(quarter, 3) > 0, -1.0, 1.0)}
+
+
+def _distances(stacks: dict[str, np.ndarray], eligible: np.ndarray, place: np.ndarray) -> np.ndarray:
+    """For each unlabelled frame and pixel of the place, how unlike it is to the nearest eligible labelled one."""
+    rows, columns = (each[:: 1 + len(each) // _MOST_COMPARED] for each in np.nonzero(place))
+    count, total = len(eligible), np.where(eligible[:, rows, columns], 0, np.inf)
+    for colour, stack in stacks.items():
+        # Colours are at half size, and span half the range.
+        step = 1 if colour == "grey" else 2
+        values = step * stack[:, rows // step, columns // step]
+        total = total + np.abs(values[count:, np.newaxis] - values[:count])
+    return total.min(axis=1)
+
+
+def _has_gone(inside: np.ndarray, around: np.ndarray) -> np.ndarray:
+    """For each frame. Ripples, shadows and a change of exposure show around the place too, and raise the bar."""
+    usual = np.median(around, axis=1, keepdims=True) if around.size else 0
+    differs = (inside > np.clip(usual, _UNLIKE, _WHOLLY_UNLIKE)).mean(axis=1) > _GONE
+    amount = np.minimum(inside, _WHOLLY_UNLIKE).mean(axis=1) * differs
+    return amount > _NEARLY * amount.max(initial=0)
 
 
 def _in_one_light(graph: Graph, frames: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
