@@ -77,6 +77,10 @@ class MotionDetector(PixelDetector, PixelTeams):
     def evolved_teams(self) -> dict[str, Team]:
         return {name: team for name, team in self.teams.items() if isinstance(team, Team)}
 
+    @property
+    def teams_to_build_on(self) -> dict[str, Team]:
+        return self.evolved_teams
+
     def first_teams(self) -> dict[str, Team]:
         if not self.has_base:
             return {}
@@ -85,7 +89,7 @@ class MotionDetector(PixelDetector, PixelTeams):
             _serves(self.graph.planes.get(name), each) for name, each in base.graph.planes.items()
         )
         has_primitives = set(self.primitives or ()) >= set(base.primitives or ())
-        return base.evolved_teams if has_planes and has_primitives else {}
+        return base.teams_to_build_on if has_planes and has_primitives else {}
 
     def start_of(self, stage: str) -> Team | None:
         return self.first_teams().get(stage)

@@ -38,7 +38,7 @@ ANY_CAMERA_PIXELS = 60_000
 MOST_EXAMPLES, CLIP_BYTES = 100, 350 * 2**20
 # The fewest varied copies of the labelled frames, and how much they count beside those frames.
 LEAST_COPIES, COPIES_WEIGHT = 24, 0.5
-# A stopped object is kept for this many times the longest labelled stay, and for no less than these seconds.
+# A stopped object is kept for this many times the longest stay, and by any model for no less than these seconds.
 PATIENCE_FACTOR, LEAST_PATIENCE = 4, 30.0
 # In seconds. A few labelled frames cannot show how long objects stay, so training assumes at least this.
 LEAST_STAY = 30.0

@@ -16,6 +16,7 @@ from gpvision.errors import InputError
 from gpvision.metrics import Confusion
 from gpvision.plugins.motion.best import SHIPPED, MotionDetector
 from gpvision.plugins.motion.cues import cue_graph
+from gpvision.plugins.motion.learning.first_background import first_background
 from gpvision.vision.footage import Footage
 
 
@@ -96,11 +97,26 @@ def test_a_person_who_stands_in_one_place_in_all_the_labels_and_then_walks_off(b
     assert not found[-1].any()
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_the_background_behind_a_standing_person_is_found_among_ripples(seed):
+    frames, masks = walking([None] * 8 + [20] * 7, seed)
+    rng = np.random.default_rng(seed)
+    rippled = [cv2.add(each, 18 * rng.standard_normal((96, 160, 1)).repeat(3, 2), dtype=0) for each in frames]
+    labelled = [(frame, np.float32(masks[-1] > 0)) for frame in rippled[-3:]]
+    start = first_background(cue_graph(), labelled, rippled[:-3])
+    assert "hidden" not in start
+    assert start["back_grey"][masks[-1] > 0].mean() > 100
+    assert first_background(cue_graph(), labelled, rippled[8:-3])["hidden"].sum() == 250
+
+
 def test_training_starts_from_the_pretrained_trees_unless_told_not_to():
     frames, masks = walking(range(0, 120, 4))
     footage = [Footage(ArrayClip(frames), Labels.from_masks({n: masks[n - 1] for n in (10, 20, 30)}))]
-    shipped = set(map(str, MotionDetector.pretrained().teams["coarse"].programs))
-    assert shipped <= set(map(str, quick().fit(footage).teams["coarse"].programs))
+    shipped = set(map(str, gpvision.load(SHIPPED).teams_to_build_on["coarse"].programs))
+    assert shipped < set(map(str, MotionDetector.pretrained().teams["coarse"].programs))
+    trained = quick().fit(footage)
+    assert shipped <= set(map(str, trained.teams["coarse"].programs))
+    assert trained.scalars()["patience"] == MotionDetector.pretrained().scalars()["patience"]
     assert len(quick(from_scratch=True).fit(footage).teams["coarse"].programs) <= 3
 
 

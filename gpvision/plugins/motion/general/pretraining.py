@@ -1,6 +1,6 @@
 """Evolving a detector on many scenes, each of which it meets as a new camera: with no stored background."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Self
 
@@ -9,6 +9,7 @@ import numpy as np
 from gpvision.data.frames import DEFAULT_FPS
 from gpvision.data.labels import IGNORED, MOVING
 from gpvision.data.pictures import resized
+from gpvision.gp import Team
 from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.harness.progress import track
 from gpvision.jit import stopwatch
@@ -32,11 +33,15 @@ _GHOST_FRAMES = 20
 _SMALL_AREA = 0.015
 # Only a frame that is all but black, flat or drowned in noise is unusable, as nothing is known of the camera.
 _PICTURE_CHECK = PictureCheck(least_brightness=8.0, least_contrast=1.0, most_noise=0.6)
+_DRAFT = {name: Effort(2 * effort.trees, 0) for name, effort in DRAFT.items()}
+# The last team only mends outlines, and gains nothing from a second evolution.
+_AVERAGED = {name: FINAL[name] for name in ("scout", "coarse")}
 
 
 class Pretrained(MotionDetector):
     """The teams of `best`, evolved on many scenes for a camera that they have never seen."""
 
+    learnt = (*MotionDetector.learnt, "first_weights")
     stage_pixels = 200_000
     stray_weight = 1.5
 
@@ -48,39 +53,56 @@ class Pretrained(MotionDetector):
     round_cases: Count | None = 8192
     plane_price: NonNegative = 4e-3
 
+    @property
+    def teams_to_build_on(self) -> dict[str, Team]:
+        """The first evolution's, whose trees come first. With both, training is slower and no more accurate."""
+        return {
+            name: Team(team.programs[: len(weights)], team.limits[: len(weights)], weights, bias[0])
+            for name, team in self.evolved_teams.items()
+            for bias, weights in [np.split(self.first_weights_[name], [1])]
+        }
+
     def fit_footage(self, footage: Sequence[Footage]) -> Self:
         return self.fit_excerpts([excerpts_of(each) for each in footage])
 
     def fit_excerpts(self, scenes: Sequence[Sequence[Excerpt]]) -> Self:
-        """What the backgrounds hold depends on the teams, so each round learns from what the last one left."""
+        """Two evolutions fit the scenes alike but err in different places on a new one, so they are averaged."""
         self.parse(self.settings())
         rng = np.random.default_rng(self.random_state)
-        self.begin(shape=SHAPE)
         self.fps_, self.stay_ = DEFAULT_FPS, LEAST_STAY
         self.leniency = 0.0
         self.starts_ = [{name: np.full(1, value) for name, value in COLD_START.items()}]
-        excerpts = [excerpt for scene in scenes for excerpt in scene]
-        guests = [each for each in excerpts if not each.rough] or excerpts
-
-        def copies(originals: Sequence[Excerpt]) -> Iterator[Excerpt]:
-            return (varied(each, guests[rng.integers(len(guests))], rng) for each in originals)
-
         with stopwatch() as elapsed:
-            firsts = [scene[0] for scene in scenes]
-            draft = {name: Effort(2 * effort.trees, 0) for name, effort in DRAFT.items()}
-            self.learn_stages(self._examples(firsts, rng), draft, elapsed, rng, later=FINAL.values())
-            examples = self._examples(excerpts, rng)
-            self.learn_stages(examples, draft, elapsed, rng, later=FINAL.values())
-            examples += [augment(each, each, rng) for each in examples[::3]]
-            examples += self._examples(copies([*excerpts, *firsts]), rng)
-            self.learn_stages(examples, FINAL, elapsed, rng)
+            teams = self._evolved(scenes, FINAL, [*_DRAFT.values(), *_AVERAGED.values()], elapsed, rng)
+            self.first_weights_ = {name: np.vstack((team.bias, team.weights)) for name, team in teams.items()}
+            for name, other in self._evolved(scenes, _AVERAGED, [], elapsed, rng).items():
+                teams[name] = teams[name].blended(other, 0.5)
         # Without the records of their evolutions, the teams load in a few milliseconds.
-        self.teams = {
-            name: replace(team, evolutions=[], smaller=[]) for name, team in self.evolved_teams.items()
-        }
+        self.teams = {name: replace(team, evolutions=[], smaller=[]) for name, team in teams.items()}
         self.shape, self.calibration = OWN_SIZE, Calibration(picture_check=_PICTURE_CHECK)
         self.start_afresh()
         return self
+
+    def _evolved(
+        self,
+        scenes: Sequence[Sequence[Excerpt]],
+        final: Mapping[str, Effort],
+        later: Sequence[Effort],
+        elapsed: Callable[[], float],
+        rng: np.random.Generator,
+    ) -> dict[str, Team]:
+        """What the backgrounds hold depends on the teams, so each round learns from what the last one left."""
+        self.begin(shape=SHAPE)
+        firsts, excerpts = [scene[0] for scene in scenes], [each for scene in scenes for each in scene]
+        guests = [each for each in excerpts if not each.rough] or excerpts
+        for met in (firsts, excerpts):
+            examples = self._examples(met, rng)
+            self.learn_stages(examples, _DRAFT, elapsed, rng, later=[*final.values(), *later])
+        examples += [augment(each, each, rng) for each in examples[::3]]
+        copies = (varied(each, guests[rng.integers(len(guests))], rng) for each in [*excerpts, *firsts])
+        examples += self._examples(copies, rng)
+        self.learn_stages(examples, final, elapsed, rng, later=later)
+        return self.evolved_teams
 
     def _examples(self, excerpts: Iterable[Excerpt], rng: np.random.Generator) -> list[LabelledFrame]:
         return [example for each in track(excerpts, "replaying", None) for example in self._met_in(each, rng)]

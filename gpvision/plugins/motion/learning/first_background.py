@@ -19,7 +19,7 @@ _SUSPECT = 0.2
 _UNLIKE = 15
 # An object has gone from a frame if this share of its place differs from it by more than the surroundings do.
 _GONE = 0.75
-# Of such frames, those count in which the place differs nearly the most. A greater difference than this is no surer.
+# Of such frames, those count where the place differs nearly the most. More than these grey levels is no surer.
 _NEARLY, _WHOLLY_UNLIKE = 0.92, 60
 # The pixels of a place by which that is judged.
 _MOST_COMPARED = 2000
