@@ -113,6 +113,10 @@ class Clip(ABC):
         """The time of each of `numbers`, as nearly as can be told without reading the frames."""
         return (np.asarray(self.numbers()) - 1) / (self.fps or DEFAULT_FPS)
 
+    def key_frames(self) -> Sequence[int]:
+        """The numbers of the frames that can be read without decoding others."""
+        return self.numbers()
+
     def names(self) -> Mapping[str, int]:
         """The number of each frame by its file's name. Empty unless the frames are files."""
         return {}

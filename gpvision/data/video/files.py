@@ -69,6 +69,9 @@ class VideoClip(DecodedClip):
     def times(self) -> np.ndarray:
         return super().times() if self.index.times is None else self.index.times
 
+    def key_frames(self) -> Sequence[int]:
+        return (1 + np.flatnonzero(self.index.places == self.index.key_places)).tolist()
+
     @contextmanager
     def skimming(self, shape: tuple[int, int]) -> Iterator[Skim]:
         """Yields a function like `read`, whose frames are shrunk to `shape` if their format allows it."""

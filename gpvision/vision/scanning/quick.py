@@ -122,7 +122,7 @@ def busy_frames(clip: VideoClip, skim: Skim, numbers: Sequence[int], lookout: Lo
 
 def _key_frames(clip: VideoClip, first: int, last: int) -> list[int]:
     keys, due = [], -np.inf
-    for number in (1 + np.flatnonzero(clip.index.places == clip.index.key_places)).tolist():
+    for number in clip.key_frames():
         if first <= number <= last and (time := clip.times()[number - 1]) >= due:
             keys.append(number)
             due = time + 0.9 * SPACING

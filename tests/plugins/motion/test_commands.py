@@ -11,9 +11,11 @@ from gpvision.data.pictures import read_picture, write_picture
 from gpvision.errors import InputError
 from gpvision.harness.contracts import Method
 from gpvision.harness.requests import ApplyRequest, TrainRequest
+from gpvision.plugins.motion.commands.frames import choose_frames
 from gpvision.plugins.motion.paper import Threshold
 from gpvision.plugins.motion.task import MotionTask
 from gpvision.vision.watching import apply_to_clips
+from tests.data.test_video import make_video
 
 
 def test_frames_are_mostly_busy_ones_and_keep_their_numbers(files, street, tmp_path):
@@ -27,6 +29,13 @@ def test_frames_are_mostly_busy_ones_and_keep_their_numbers(files, street, tmp_p
     )
     with pytest.raises(InputError, match="may have been labelled"):
         gpvision.frames(files / "street.mp4", tmp_path, 10)
+
+
+def test_of_a_long_video_only_key_frames_are_looked_at(tmp_path):
+    clip = open_clip(make_video(tmp_path / "groups-of-ten.mp4"))
+    assert clip.key_frames() == list(range(1, clip.length, 10))
+    assert set(choose_frames(clip, 2, candidates=8)) < set(clip.key_frames())
+    assert set(choose_frames(clip, 6, candidates=30)) - set(clip.key_frames())
 
 
 def test_train_scores_held_out_frames_and_draws_a_sheet(trained, files):

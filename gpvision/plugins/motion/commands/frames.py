@@ -48,7 +48,9 @@ def choose_frames(clip: Clip, count: int, candidates: int = CANDIDATES, skipped:
     """
     numbers = clip.numbers()
     offered = numbers[skipped:] if len(numbers) >= count + skipped else numbers
-    wanted = evenly(offered, max(candidates, 2 * count))
+    candidates, keys = max(candidates, 2 * count), [key for key in clip.key_frames() if key >= offered[0]]
+    # In a long video, reaching other frames would mean decoding most of it.
+    wanted = evenly(keys if len(keys) >= max(candidates / 2, 2 * count) else offered, candidates)
     read = track(clip.read(wanted), "looking", len(wanted))
     small = {frame.number: resized(frame.pixels, THUMBNAIL) for frame in read}
     frames = np.array(list(small.values()), np.float32)

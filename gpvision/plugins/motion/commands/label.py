@@ -75,7 +75,7 @@ class FramePool(Pool):
     def candidates(self) -> list[int]:
         # Not so early that a detector has had no time to settle.
         self._candidates = choose_frames(self._clip, CANDIDATES, LOOKED_AT, skipped=LEAD)
-        self._stretches(self._candidates)
+        self._stretches(self._candidates, 0)
         return self._candidates
 
     def first_model(self) -> MotionDetector:
