@@ -64,6 +64,24 @@ def test_one_that_comes_in_where_another_goes_out_is_another():
     assert sorted(event.direction // 10 for event in events) in ([8, 26], [8, 27], [9, 26], [9, 27])
 
 
+def test_one_that_comes_in_behind_a_large_one_on_its_way_out_is_counted():
+    frames = [[((300 - 3 * n, 28, 40, 24), BLUE), ((20 + 4 * n, 42, 110, 44), RED)] for n in range(70)]
+    events, _ = followed(frames, [Line(190, 0, 190, 100)])
+    assert sorted(event.crossings for event in events) == [((1, "left"),), ((1, "right"),)]
+
+
+@pytest.mark.parametrize("growth", [1.02, 1.05, 1.1])
+def test_one_that_comes_closer_than_the_frame_can_hold_stays_one(growth):
+    sides = [round(min(8 * growth**n, 90)) for n in range(90)]
+    events, _ = followed([[((120 - side // 2, 25, side, 3 * side), RED)] for side in sides])
+    assert len(events) == 1
+
+
+def test_one_that_has_stood_from_the_start_keeps_its_identity_behind_another():
+    events, _ = followed([[((100, 40, 12, 30), RED), ((200 - 3 * n, 30, 70, 50), BLUE)] for n in range(80)])
+    assert len(events) == 2
+
+
 def test_two_who_walk_hand_in_hand_are_two():
     parts = [((0, 30, 12, 40), RED), ((12, 48, 5, 4), RED), ((17, 30, 12, 40), BLUE)]
     events, _ = followed(

@@ -18,6 +18,8 @@ _ALIKE = 0.7
 _DOUBT = 1.0
 # An edge is hidden if it lies this many times as far inside its expected place as the other is off.
 _ONE_SIDED = 4.0
+# One that appeared within the frame has travelled once it is this many times its size from there.
+_JOURNEY = 2.5
 
 
 def corners(blob: Blob) -> Corners:
@@ -63,6 +65,9 @@ class Track:
         self.part_share = 0.0
         # Whether it has ever been apart from all others.
         self.was_apart = False
+        # Whether it has come over the frame's edge or gone far, and so is no part of something hidden.
+        self.has_travelled = False
+        self._first_box, self._was_within = self.box, False
         self.template = blank_template()
         if evidence:
             learn(self.template, sample(self.box, 0, *evidence), 1.0)
@@ -122,7 +127,11 @@ class Track:
         for axis in (0, 1):
             change = box[axis + 2] - box[axis] - self.size[axis]
             memory = _GROWTH_MEMORY if change > 0 and not self.is_cut(box) else _SHRINKING_MEMORY
-            self.size[axis] += change * (1 if self.is_entering else self._rate(period, memory))
+            # What seems to grow on its way out has met another that is coming in.
+            if change < 0 or self.is_entering or not (self._was_within and self.is_cut(box)):
+                self.size[axis] += change * (1 if self.is_entering else self._rate(period, memory))
+        self._was_within |= self.alone > _LEAVING_AFTER and not self.is_cut(box)
+        self.has_travelled = self.has_travelled or self.is_cut(box) or self._sizes_moved() > _JOURNEY
         if evidence:
             learn(self.template, sample(self.box, 0, *evidence), self._rate(period, _LOOK_MEMORY))
 
@@ -137,6 +146,11 @@ class Track:
     def is_cut(self, box: Corners) -> bool:
         """Whether a box reaches the frame's edge."""
         return min(box[:2]) <= 0 or box[2] >= self._frame[2] or box[3] >= self._frame[3]
+
+    def _sizes_moved(self) -> float:
+        """Since it appeared, by the edges that moved least, as coming into view moves only one."""
+        moves = [abs(now - first) for now, first in zip(self.box, self._first_box, strict=True)]
+        return min(moves[::2]) / self.size[0] + min(moves[1::2]) / self.size[1]
 
     def _completed(self, box: Corners) -> Corners:
         """The box with the part that has gone beyond the frame's edge."""

@@ -34,7 +34,7 @@ _PARTING, _LEAST_PART, _STEADY_PART = 0.3, 0.25, 0.12
 # A missing object's looks, against its distance in sizes; and how much larger it may be when it is found again.
 _LOOKS_WEIGHT, _MOST_GROWTH = 2.0, 3.0
 # A blob this many times as large as its object may hold another. What is left of it must have this share of the
-# object's box, or half of that at the frame's edge, where objects come in.
+# object's box within it, or half of that at the frame's edge, where objects come in.
 _TOO_LARGE, _LEAST_REMAINDER = 1.4, 0.2
 # A piece may lower the overlap with its object's expected box to this share.
 _PIECE_FIT = 0.75
@@ -148,13 +148,14 @@ class Tracker:
         crowd: list[Track] = []
         for index, tracks in expected.items():
             known = [each for each in tracks if each.alone >= max(_ESTABLISHED, each.together / _UNITED)]
-            # The size of one that is still coming in is not known, so it takes what the others leave.
-            sought = [each for each in known if not each.is_entering] or known
+            # One that may be a part of another, or whose size is not yet known, takes what the others leave.
+            sought = [each for each in known if each.has_travelled] or known
+            sought = [each for each in sought if not each.is_entering] or sought
             if sought and self._evidence and (len(sought) > 1 or self._is_too_large(index, sought[0])):
                 crowd += sought
-                continue
-            best = max(sought or tracks, key=lambda each: overlap(self._expected[each], self._boxes[index]))
-            residents[index].append(best)
+            else:
+                fits = {each: overlap(self._expected[each], self._boxes[index]) for each in sought or tracks}
+                residents[index].append(max(fits, key=fits.__getitem__))
             for track in known:
                 self._keep_hidden(track)
         self._located = list(self._found_by_looks(crowd))
@@ -171,7 +172,8 @@ class Tracker:
         """Add as blobs the large parts of a blob that these objects do not cover, and return their indices."""
         assert self._evidence
         boxes, first = [self._expected[track] for track in tracks], len(self._blobs)
-        least = _LEAST_REMAINDER * min(map(area, boxes)) / (1 + tracks[0].is_cut(self._boxes[index]))
+        smallest = min(shared_area(box, self._boxes[index]) for box in boxes)
+        least = _LEAST_REMAINDER * smallest / (1 + tracks[0].is_cut(self._boxes[index]))
         self._blobs += remainders(self._blobs[index], boxes, least, self._evidence)
         self._boxes += map(corners, self._blobs[first:])
         return range(first, len(self._blobs))
@@ -188,7 +190,6 @@ class Tracker:
             if any(shared_area(box, other) for other in taken):
                 _, in_view, box = locate(track.template, self._expected[track], *evidence)
             if in_view < _LEAST_IN_VIEW:
-                self._keep_hidden(track)
                 continue
             take(track.template, box, *evidence[1:])
             taken.append(box)
