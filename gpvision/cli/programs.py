@@ -46,6 +46,9 @@ def export(
     on: Annotated[str | None, Option(metavar="INPUT", help="The validation data to prune by.")] = None,
     labels: Labels = None,
     overwrite: Overwrite = False,
+    no_clobber: Annotated[
+        bool, Option("--no-clobber", help="Replace no file, not even an earlier export.")
+    ] = False,
 ) -> None:
     """Write a model, simplified, as code, a formula or a graph, or as a model of its own."""
     with progress():
@@ -59,5 +62,6 @@ def export(
             on=on,
             labels=labels,
             overwrite=overwrite,
+            no_clobber=no_clobber,
         )
     tell(f"wrote {out}")

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gpvision.errors import InputError
-from gpvision.explore.subjects import Subject
+from gpvision.explore.models import ExploredModel
 from gpvision.gp import Team
 
 
@@ -18,14 +18,14 @@ class Choice(NamedTuple):
     # On the member's front; None for the member itself.
     rank: int | None = None
 
-    def id_in(self, subject: Subject) -> str:
-        team = subject.teams[self.place]
+    def id_in(self, explored: ExploredModel) -> str:
+        team = explored.teams[self.place]
         size = "" if self.rank is None else f"size{len(team.evolutions[self.member].front[self.rank])}"
-        parts = subject.job, self.place * (len(subject.teams) > 1), f"tree{self.member + 1}", size
+        parts = explored.job, self.place * (len(explored.teams) > 1), f"tree{self.member + 1}", size
         return "/".join(filter(None, parts))
 
-    def team_in(self, subject: Subject) -> Team:
-        team = subject.teams[self.place]
+    def team_in(self, explored: ExploredModel) -> Team:
+        team = explored.teams[self.place]
         return team if self.rank is None else team.with_front(self.member, self.rank)
 
 
@@ -36,13 +36,13 @@ def choices_of(team: Team, place: str, member: int) -> Iterator[Choice]:
         yield Choice(place, member, rank)
 
 
-def find_choice(subject: Subject, program_id: str) -> Choice | None:
+def find_choice(explored: ExploredModel, program_id: str) -> Choice | None:
     """None stands for the whole model. A run's job may be left out of the ID, as it is for its first model."""
-    known: dict[str, Choice | None] = {subject.job: None} if subject.job else {}
-    for place, team in subject.teams.items():
+    known: dict[str, Choice | None] = {explored.job: None} if explored.job else {}
+    for place, team in explored.teams.items():
         for member in range(len(team.programs)):
-            known |= {choice.id_in(subject): choice for choice in choices_of(team, place, member)}
-    for name in (program_id, f"{subject.job}/{program_id}"):
+            known |= {choice.id_in(explored): choice for choice in choices_of(team, place, member)}
+    for name in (program_id, f"{explored.job}/{program_id}"):
         if name in known:
             return known[name]
     if program_id:

@@ -2,7 +2,6 @@
 
 import logging
 import re
-import shlex
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from gpvision.errors import InputError, unknown
 from gpvision.explore.choices import find_choice
-from gpvision.explore.subjects import Subject, measure_for, subjects_in
+from gpvision.explore.models import ExploredModel, measure_for, models_in
 from gpvision.files import write_whole
 from gpvision.gp import Team
 from gpvision.gp.export import c, dot, latex, python, symbolic
@@ -61,8 +60,8 @@ def explorer(
     from gpvision.explore.page import page_html  # Only the page needs OpenCV and Jinja.
 
     out = out and _guard(source, on, labels, overwrite).claim(out, _PAGE)
-    name = str(source) if isinstance(source, Location) else "MODEL"
-    page = page_html(subjects_in(source, on, labels), name, shlex.join(["gpvision", "export", name]))
+    path = Path(source) if isinstance(source, Location) else None
+    page = page_html(models_in(source, on, labels), path)
     if out:
         write_whole(Path(out), page)
     return page
@@ -79,6 +78,7 @@ def export(
     on: Location | ArrayLike | None = None,
     labels: Location | ArrayLike | None = None,
     overwrite: bool = False,
+    no_clobber: bool = False,
 ) -> str | bytes:
     """A model, simplified, as the text of code, a formula or a graph, or as the bytes of a model file.
 
@@ -92,6 +92,7 @@ def export(
     prune : drop whatever adds at most this much loss on the cases of `on`.
     on, labels : the validation input to prune by, and its labels; for an estimator, X and y.
     overwrite : whether a file that is not such an export may be replaced.
+    no_clobber : whether to refuse any `out` that exists, even an earlier export.
     """
     if to not in TARGETS:
         raise unknown("target", to, TARGETS)
@@ -101,37 +102,41 @@ def export(
             "--prune TOLERANCE and --on INPUT, the cases to prune by, go together; give both or neither"
         )
     out = out and _guard(source, on, labels, overwrite).claim(out, _KINDS[to])
-    subject = next(subjects_in(source, on, labels, first=program))
-    choice = find_choice(subject, program)
-    if subject.job and not program.startswith(subject.job):
-        log.info("exporting %s; choose another model with --program DATASET/METHOD/SEED", subject.job)
+    if out and no_clobber and Path(out).exists():
+        raise InputError(f"{out} exists, and --no-clobber keeps it; choose another path")
+    explored = next(models_in(source, on, labels, first=program))
+    choice = find_choice(explored, program)
+    if explored.job and not program.startswith(explored.job):
+        log.info("exporting %s; choose another model with --program DATASET/METHOD/SEED", explored.job)
     if choice and max_nodes is not None:
         raise InputError("--max-nodes picks a whole model, and --program a tree; give one of them")
-    if not subject.teams:
-        _require_whole_export(subject, to, max_nodes, prune)
-    teams = _within(subject.model, max_nodes) if subject.teams and max_nodes is not None else subject.teams
-    teams = teams | ({choice.place: choice.team_in(subject)} if choice else {})
-    teams = {place: _smaller(team, subject, place, prune) for place, team in teams.items()}
+    if not explored.teams:
+        _require_whole_export(explored, to, max_nodes, prune)
+    teams = _within(explored.model, max_nodes) if explored.teams and max_nodes is not None else explored.teams
+    teams = teams | ({choice.place: choice.team_in(explored)} if choice else {})
+    teams = {place: _smaller(team, explored, place, prune) for place, team in teams.items()}
     if to in FORMULAS:
         shown = {"": Team.alone(teams[choice.place].programs[choice.member])} if choice else teams
-        content: str | bytes = FORMULAS[to](_by_function_name(shown)) + _note(subject, to)
+        content: str | bytes = FORMULAS[to](_by_function_name(shown)) + _note(explored, to)
     elif to in CODE:
-        whole_path = subject.task.source_code(with_teams(subject.model, teams), to)
+        whole_path = explored.task.source_code(with_teams(explored.model, teams), to)
         if not (whole_path or teams):
             raise InputError(f"--to {to}: this task cannot write its filter programs as code; use gpv")
-        content = whole_path or _teams_alone(teams, to) + _note(subject, to)
+        content = whole_path or _teams_alone(teams, to) + _note(explored, to)
     else:
-        content = model_bytes(with_teams(subject.model, teams))
+        content = model_bytes(with_teams(explored.model, teams))
     if out:
         write_whole(Path(out), content)
     return content
 
 
-def _require_whole_export(subject: Subject, target: str, max_nodes: int | None, prune: float | None) -> None:
+def _require_whole_export(
+    explored: ExploredModel, target: str, max_nodes: int | None, prune: float | None
+) -> None:
     """Filter programs have no formula, and what reads them would have to learn anew if they changed."""
     if target in FORMULAS:
         raise InputError(f"--to {target}: programs on whole planes have no formula; use python, c or gpv")
-    size = sum(1 for _, root in subject.filters(None) for _ in root.walk())
+    size = sum(1 for _, root in explored.filters() for _ in root.walk())
     if prune is not None or (max_nodes is not None and size > max_nodes):
         raise InputError(f"this model of {size} nodes cannot be cut down; train again with --max-nodes")
 
@@ -148,13 +153,13 @@ def _within(model: Method, max_nodes: int) -> dict[str, Team]:
     return chosen.teams
 
 
-def _note(subject: Subject, target: str) -> str:
+def _note(explored: ExploredModel, target: str) -> str:
     mark = {"c": "//", "dot": "//", "latex": "%"}.get(target, "#")
-    return "".join(f"{mark} {line}\n" for line in subject.task.export_note(subject.model).splitlines())
+    return "".join(f"{mark} {line}\n" for line in explored.task.export_note(explored.model).splitlines())
 
 
-def _smaller(team: Team, subject: Subject, place: str, tolerance: float | None) -> Team:
-    if tolerance is None or not (specimens := subject.specimens(subject.own_data, place)):
+def _smaller(team: Team, explored: ExploredModel, place: str, tolerance: float | None) -> Team:
+    if tolerance is None or not (specimens := explored.specimens(place)):
         return simplify_team(team)
     if len(team.programs) > 1 and len(team.bias) == 1:
         # A task may cut this score anywhere or hand it to a later stage, so the score itself must stay close.

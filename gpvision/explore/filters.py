@@ -6,36 +6,42 @@ from typing import Any
 import numpy as np
 
 from gpvision.data.pictures import resized
-from gpvision.explore.album import Album, grey_levels, usual_range
-from gpvision.explore.probes import brief
+from gpvision.explore.assets import PlaneStore
+from gpvision.explore.scales import brief, grey_levels, usual_range
 from gpvision.harness.contracts import FilterNode
 
 # A longer vector is drawn as the means of this many stretches.
-MOST_BARS = 256
+MOST_BARS = 192
+MOST_SIDE = 320
 
 
-def filter_trees(filters: Sequence[tuple[str, FilterNode]], album: Album, pixels: int) -> list[Any]:
-    """As JSON values. `pixels` is the allowance for all the heat maps together."""
-    nodes = [node for _, root in filters for node in root.walk()]
-    # Nodes with the same text show the same plane, which the album stores once.
-    planes = {str(node) for node in nodes if np.ndim(node.values) == 2}  # type: ignore[arg-type]
-    area = pixels / max(1, len(planes))
+def filter_trees(by_picture: Sequence[Sequence[tuple[str, FilterNode]]], planes: PlaneStore) -> list[Any]:
+    """As JSON values, from the same filters on each picture."""
 
-    def tree(node: FilterNode) -> dict[str, Any]:
-        view = {} if node.values is None else _view(node.values, album, area)
-        return {"label": node.label, "children": [tree(child) for child in node.children]} | view
+    def tree(nodes: Sequence[FilterNode]) -> dict[str, Any]:
+        node, values = nodes[0], [each.values for each in nodes if each.values is not None]
+        children = [tree(below) for below in zip(*(each.children for each in nodes), strict=True)]
+        return {"label": node.label, "meaning": node.meaning, "children": children} | _view(values, planes)
 
     return [
-        {"title": title, "text": str(root), "size": len(list(root.walk())), "root": tree(root)}
-        for title, root in filters
+        {"title": title, "text": str(root), "size": len(list(root.walk()))}
+        | {"root": tree([filters[index][1] for filters in by_picture])}
+        for index, (title, root) in enumerate(by_picture[0])
     ]
 
 
-def _view(values: np.ndarray, album: Album, area: float) -> dict[str, Any]:
-    low, high = usual_range(values)
-    levels = grey_levels(values, low, high)
-    facts = {"shape": values.shape, "range": [brief(low), brief(high)]}
-    if values.ndim == 1:
-        return facts | {"bars": resized(levels[None], (1, min(len(levels), MOST_BARS)))[0].tolist()}
-    height, width = (max(1, round(side * min(1, area / levels.size) ** 0.5)) for side in levels.shape)
-    return facts | {"picture": album.add(resized(levels, (height, width)))}
+def _view(values: list[np.ndarray], planes: PlaneStore) -> dict[str, Any]:
+    if not values:
+        return {}
+    limits = usual_range(np.concatenate(values, axis=None))
+    facts = {"shape": values[0].shape, "range": list(map(brief, limits))}
+    if values[0].ndim == 2:
+        return facts | {"plane": planes.add([_within(plane, MOST_SIDE) for plane in values])}
+    levels = grey_levels(np.array(values))
+    return facts | {"bars": resized(levels, (len(levels), min(levels.shape[1], MOST_BARS))).tolist()}
+
+
+def _within(plane: np.ndarray, side: int) -> np.ndarray:
+    zoom = min(1, side / max(plane.shape))
+    height, width = (max(1, round(own * zoom)) for own in plane.shape)
+    return resized(plane.astype(np.float32), (height, width))

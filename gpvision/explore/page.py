@@ -2,54 +2,115 @@
 
 import json
 import logging
-from collections.abc import Iterable
-from typing import Any
+import shlex
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from jinja2 import Environment, PackageLoader
 
-from gpvision.explore.album import Album
-from gpvision.explore.dossier import Dossier
+from gpvision.data.levels import spread
+from gpvision.explore.assets import Assets, PlaneStore
 from gpvision.explore.filters import filter_trees
-from gpvision.explore.subjects import Subject
+from gpvision.explore.models import ExploredModel
+from gpvision.explore.results import Data, on_frames
+from gpvision.explore.scales import brief
+from gpvision.explore.teams import TeamData
 from gpvision.harness import registry
+from gpvision.harness.contracts import Exhibit, Inspection
+from gpvision.harness.models import front
+from gpvision.harness.progress import track
 
-# For the heat maps of a lone model, and of each model of a run. A pixel takes about a fifth of a byte.
-MODEL_PIXELS, RUN_PIXELS = 7_000_000, 2_500_000
+# Heat maps take what a lone model leaves of these bytes, within the next two bounds.
+MODEL_BYTES, MOST_HEAT_BYTES, LEAST_HEAT_BYTES = 4_700_000, 2_600_000, 500_000
+# The same for a run's first model. Each other one gets the least.
+RUN_BYTES = 3_000_000
 # A run's page takes no further model once it is this large.
 MOST_BYTES = 40_000_000
+_COMPACT = {"separators": (",", ":"), "allow_nan": False}
 
 log = logging.getLogger(__name__)
 
 
-def page_html(subjects: Iterable[Subject], title: str, command: str) -> str:
-    """`command` is the start of the command line that exports one of the programs."""
-    models: list[dict[str, Any]] = []
-    album, used, notice = Album(), 0, ""
-    for subject in subjects:
-        if used + sum(map(len, album.urls)) > MOST_BYTES:
+def page_html(explored_models: Iterable[ExploredModel], path: Path | None) -> str:
+    """`path` is of the model file or the run, if they came from one."""
+    models: list[Data] = []
+    assets, used, notice = Assets(), 0, ""
+    for explored in explored_models:
+        if used + assets.size > MOST_BYTES:
             notice = f"The page is full after {len(models)} models; explore the others' files one by one."
             log.warning(notice)
             break
-        models.append(_model(subject, album))
-        used += len(json.dumps(models[-1]))
+        planes = PlaneStore()
+        models.append(model := _model(explored, assets, planes))
+        used += len(json.dumps(model, **_COMPACT))  # type: ignore[arg-type]
+        left = (RUN_BYTES if explored.job else MODEL_BYTES) - used - assets.size
+        model["planes"] = planes.data(assets, min(max(left, LEAST_HEAT_BYTES), MOST_HEAT_BYTES))
     environment = Environment(loader=PackageLoader("gpvision.explore", "web"), autoescape=True)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    data = {"models": models, "pictures": album.urls, "command": command}
-    return environment.get_template("page.html").render(title=title, notice=notice, data=data)
+    environment.policies["json.dumps_kwargs"] = _COMPACT
+    source = path and {"argument": shlex.quote(str(path.absolute())), "stem": _stem(path.resolve())}
+    data = {"models": models, "assets": assets.texts, "source": source}
+    return environment.get_template("page.html").render(
+        title=path or "Fitted model", notice=notice, data=data
+    )
 
 
-def _model(subject: Subject, album: Album) -> dict[str, Any]:
-    if subject.job:
-        log.info("exploring %s", subject.job)
-    data, origin = subject.own_data, subject.origin
-    if data is None:
-        data, origin = subject.task.data_to_explore(subject.model, None, None), "a generated example"
-    filters, pixels = subject.filters(data), RUN_PIXELS if subject.job else MODEL_PIXELS
-    for_filters = pixels * 2 // 3 if filters else 0
-    for_team = (pixels - for_filters) // max(1, len(subject.teams))
-    teams = [
-        {"place": place} | Dossier(subject, place, data, album, for_team).data() for place in subject.teams
+def _stem(path: Path) -> str:
+    """What the names of exports begin with. In a run, a model's own name is only its seed."""
+    return "-".join(path.with_suffix("").parts[-3:]) if path.parts[-4:-3] == ("models",) else path.stem
+
+
+def _model(explored: ExploredModel, assets: Assets, planes: PlaneStore) -> Data:
+    if explored.job:
+        log.info("exploring %s", explored.job)
+    inspection, stages, teams = explored.inspection, [], []
+    for stage in track(explored.stages, "exploring stages", len(explored.stages)):
+        stages.append({"title": stage.title, "text": stage.text, "reads": stage.reads})
+        if stage.team is not None:
+            teams.append(TeamData(explored, stage, assets))
+            stages[-1]["team"] = teams[-1].data(planes)
+    exhibits = next((team.exhibits for team in teams[::-1] if team.exhibits), [])
+    exhibits = list(inspection.exhibits("")) if inspection and not teams else exhibits
+    by_picture = [explored.filters(exhibit.picture) for exhibit in exhibits] or [explored.filters()]
+    filters = filter_trees(by_picture, planes)
+    task, method = registry.registration_of(explored.model)
+    return {
+        "job": explored.job,
+        "task": task,
+        "method": method,
+        "origin": explored.origin,
+        "size": sum(team.team.size for team in teams) + sum(each["size"] for each in filters),
+        "stages": stages,
+        "filters": filters,
+        "frames": [_frame(exhibit, assets) for exhibit in exhibits],
+    } | _front(explored, teams, assets)
+
+
+def _frame(exhibit: Exhibit, assets: Assets) -> Data:
+    picture = {"picture": assets.picture(exhibit.picture), "size": exhibit.picture.shape[1::-1]}
+    marked = (
+        {} if exhibit.marked is None else {"marked": assets.picture(exhibit.marked), "legend": exhibit.legend}
+    )
+    return {"caption": exhibit.caption} | picture | marked
+
+
+def _front(explored: ExploredModel, teams: Sequence[TeamData], assets: Assets) -> Data:
+    """The model and then ever smaller ones, with their evaluation if the task or a lone team gives one."""
+    inspection = explored.inspection
+    models = spread(front(explored.model)[::-1], (inspection or Inspection).most_models)
+    candidates = [explored.teams, *(each.teams for each in models[1:])]
+    if inspection and (assessments := inspection.assess_models(candidates)):
+        evaluation = on_frames(assessments, assets)
+    elif len(teams) == 1 and teams[0].specimens:
+        evaluation = teams[0].on_cases([each[teams[0].place] for each in candidates])
+    else:
+        evaluation = None
+    places = [team.place for team in teams]
+    points = [
+        {
+            "size": each.size,
+            "addedLoss": brief(each.added_loss),
+            "sizes": [each.teams[place].size for place in places],
+        }
+        for each in models
     ]
-    task, method = registry.registration_of(subject.model)
-    names = {"job": subject.job, "task": task, "method": method, "origin": origin}
-    return names | {"teams": teams, "filters": filter_trees(filters, album, for_filters)}
+    return {"front": points, "evaluation": evaluation}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -112,10 +113,15 @@ class Trial:
         """
         genes, language = self.team.programs[member].genes, self.team.language
         sizes, vote, trees = subtree_sizes(genes, language), _finite(self._votes[member]), [genes]
-        for node, values in enumerate(self.constants(member)):
-            choices = [with_constant(genes, node, sizes[node], value, language) for value in values]
-            votes = _finite(clipped(self.outputs(choices), self.team.limits[[member]]))
-            trees.append(choices[((votes - vote) ** 2).sum(axis=1).argmin()])
+        constants, batch = self.constants(member), max(1, BATCH_SCORES // (16 * len(vote)))
+        for start in range(0, len(genes), batch):
+            choices = [
+                [with_constant(genes, node, sizes[node], value, language) for value in values]
+                for node, values in enumerate(constants[start : start + batch], start)
+            ]
+            votes = _finite(clipped(self.outputs([*chain(*choices)]), self.team.limits[[member]]))
+            nearest = ((votes - vote) ** 2).sum(axis=1).reshape(len(choices), -1).argmin(axis=1)
+            trees += [own[k] for own, k in zip(choices, nearest, strict=True)]
         losses = self.losses(member, trees)
         return losses[1:] - losses[0]
 

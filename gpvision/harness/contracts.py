@@ -1,7 +1,7 @@
 """What a plugin provides: datasets, methods and a task."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-    from gpvision.gp import Cases
+    from gpvision.gp import Cases, Team
     from gpvision.harness.store.reading import Run
     from gpvision.vision.pool import Pool
 
@@ -155,6 +155,32 @@ class Toy(NamedTuple):
     settings: Mapping[str, Any] = {}
 
 
+class Meaning(NamedTuple):
+    """What an input is: a few words that stand for it in trees and formulas, and a sentence that says more."""
+
+    label: str
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class StageDescription:
+    """One step from a model's input to its answer, for the explorer."""
+
+    title: str
+    text: str = ""
+    # The titles of the stages whose results it uses.
+    reads: tuple[str, ...] = ()
+    # The place of its team in the model's state, if it has one. The fields below are about that team.
+    team: str | None = None
+    # What it gives a score to.
+    case: str = "case"
+    # By the names that its trees use.
+    inputs: Mapping[str, Meaning] = field(default_factory=dict)
+    # The rising scores at which the model acts differently, and what it does below, between and above them.
+    thresholds: tuple[float, ...] = ()
+    outcomes: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class Specimens:
     """Cases as one of a model's teams sees them, for the explorer.
@@ -167,23 +193,89 @@ class Specimens:
     classes: tuple[str, ...] = ()
     # A grey or BGR picture of the case at an index, where that shows more than the case's first plane.
     picture_of: Callable[[int], np.ndarray] | None = None
+    # Where the user finds each case, such as "row 12", and its values as the user wrote them.
+    names: Sequence[str] = ()
+    columns: Mapping[str, Any] = field(default_factory=dict)
+    # The model's answers from a team's scores on all the cases, where a threshold alone does not give them.
+    answers_of: Callable[[np.ndarray], np.ndarray] | None = None
 
 
 @dataclass(frozen=True)
 class Exhibit:
-    """A frame for the explorer. `marked` shows the model's answer on it, in the colours that `legend` explains.
+    """A frame for the explorer. `marked` may show the model's answer on it, in the colours that `legend` explains.
 
-    Heat maps come from the first exhibit with `cases`: one for each cell of a `grid` of (rows, columns), row by
-    row, which covers the `box` of x, y, width and height, or else the whole picture.
+    For heat maps it needs `cases`: one for each cell of a `grid` of (rows, columns), row by row, which covers
+    the `box` of x, y, width and height, or else the whole picture.
     """
 
     caption: str
     picture: np.ndarray
-    marked: np.ndarray
+    marked: np.ndarray | None = None
     legend: str = ""
     cases: "Cases | None" = None
     grid: tuple[int, int] = (0, 0)
     box: tuple[float, float, float, float] | None = None
+
+
+class MaskAnswer(NamedTuple):
+    """`truth` is a mask of labels, of any size. `found` is the model's mask of that size, after `np.packbits`."""
+
+    found: np.ndarray
+    truth: np.ndarray
+
+
+class BoxAnswer(NamedTuple):
+    """Rows of x, y, width and height."""
+
+    hits: np.ndarray
+    misses: np.ndarray
+    false_alarms: np.ndarray
+
+
+class ClassAnswer(NamedTuple):
+    answer: str
+    truth: str | None
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """How well a model does: its `scores`, the main one first, and its answer on each exhibit."""
+
+    scores: Scores
+    # What the scores are of, such as "every pixel of 12 frames".
+    basis: str
+    answers: Sequence[MaskAnswer | BoxAnswer | ClassAnswer]
+    # If not, the saved model's answers stand in for the truth.
+    labelled: bool = True
+    # Whether one team's answers are judged, and the later stages are left out.
+    team_alone: bool = False
+    # What a reader should know before taking another model or program for these scores.
+    caveat: str = ""
+
+
+class Inspection:
+    """A model at work on a loaded dataset. A task subclasses it to share work, or to judge whole frames."""
+
+    # How many of the front's models are worth the time that assessing one takes.
+    most_models: ClassVar[int] = 16
+
+    def __init__(self, task: "Task", model: Any, data: Any) -> None:
+        self.task, self.model, self.data = task, model, data
+
+    def specimens(self, team: str) -> Specimens:
+        return self.task.specimens(self.model, self.data, team)
+
+    def exhibits(self, team: str) -> Iterable[Exhibit]:
+        """The same pictures for every team. A model without teams is asked with an empty name."""
+        return self.task.exhibits(self.model, self.data, team)
+
+    def assess_models(self, candidates: Sequence[Mapping[str, "Team"]]) -> list[Assessment] | None:
+        """One for each set of teams, of which the first is the model's own. None leaves it to the specimens."""
+        return None
+
+    def assess_teams(self, team: str, candidates: Sequence["Team"]) -> list[Assessment] | None:
+        """The same, with each candidate in the place of that one team."""
+        return None
 
 
 @dataclass(frozen=True)
@@ -191,11 +283,13 @@ class FilterNode:
     """A node of a program that works on whole planes, for the explorer.
 
     `values` is what the node gives on one picture: a plane, a vector of features, or None, as for a size.
+    `meaning` says the same in words.
     """
 
     label: str
     values: np.ndarray | None = None
     children: tuple["FilterNode", ...] = ()
+    meaning: str = ""
 
     def walk(self) -> Iterator["FilterNode"]:
         """This node and all below it, each before its children."""
@@ -274,20 +368,28 @@ class Task(ABC, Generic[Data, Model]):
         """A user's pictures for `gpvision label`, from which copies of the unfitted `method` will learn."""
         raise self._lacks("label")
 
+    def describe(self, model: Model) -> Iterable[StageDescription]:
+        """The model's stages in order, in plain words. A team that none names gets a general description."""
+        return ()
+
+    def inspect(self, model: Model, data: Data) -> Inspection:
+        """By default it asks `specimens` and `exhibits`."""
+        return Inspection(self, model, data)
+
     def specimens(self, model: Model, data: Data, team: str) -> Specimens:
         """At most a few thousand cases of a loaded dataset, for the team at that place in the model's state."""
         raise self._lacks("explore")
 
     def exhibits(self, model: Model, data: Data, team: str) -> Iterable[Exhibit]:
-        """Up to two dozen frames of a loaded dataset, for the explorer's heat maps and its slider."""
+        """About a dozen frames of a loaded dataset, for the explorer's heat maps and its slider."""
         return ()
 
-    def filters(self, model: Model, data: Data | None) -> Iterable[tuple[str, FilterNode]]:
-        """A title and the root of each evolved filter program, at work on one picture of `data`, if any."""
+    def filters(self, model: Model, picture: np.ndarray | None) -> Iterable[tuple[str, FilterNode]]:
+        """A title and the root of each evolved filter program, at work on an exhibit's picture, if any."""
         return ()
 
     def data_to_explore(self, model: Model, source: str | None, labels: Path | None) -> Data | None:
-        """What `specimens` and `exhibits` take, from `--on` and `--labels`; without them, an example or None."""
+        """What `inspect` takes, from `--on` and `--labels`; without them, an example or None."""
         if source is None:
             return None
         if labels is not None:

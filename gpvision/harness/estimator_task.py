@@ -16,6 +16,8 @@ MOST_SPECIMENS = 2000
 class Samples(NamedTuple):
     inputs: np.ndarray
     targets: np.ndarray | None
+    # As the user knows them: a data frame's index, a spreadsheet's numbers, or an array's from 0.
+    rows: Any
 
 
 class EstimatorTask(Task):
@@ -43,10 +45,12 @@ class EstimatorTask(Task):
 
             if (names := model.team_.language.names) is None or isinstance(labels, Path):
                 raise InputError("give this model's cases in Python, as `on=X, labels=y`")
-            source = read_table(source, names).matrix(names)
-        elif hasattr(source, "columns") and hasattr(model, "feature_names_in_"):
+            table = read_table(source, names)
+            return Samples(table.matrix(names), None, table.cells.index)
+        rows = source.index if hasattr(source, "columns") else range(len(source))
+        if hasattr(source, "columns") and hasattr(model, "feature_names_in_"):
             source = source[model.feature_names_in_]
-        return Samples(np.asarray(source), None if labels is None else np.asarray(labels))
+        return Samples(np.asarray(source), None if labels is None else np.asarray(labels), rows)
 
     def specimens(self, model: Any, data: Samples, team: str) -> Specimens:
         rows = slice(None, None, 1 + len(data.inputs) // MOST_SPECIMENS)
@@ -56,7 +60,8 @@ class EstimatorTask(Task):
             if not np.isin(targets, classes).all():
                 raise InputError(f"the labels must be among the model's classes, {model.classes_.tolist()}")
             targets = np.searchsorted(classes, targets)
-        return Specimens(Cases.of(data.inputs[rows]), targets, tuple(map(str, classes)))
+        names = [f"row {k}" for k in data.rows[rows]]
+        return Specimens(Cases.of(data.inputs[rows]), targets, tuple(map(str, classes)), names=names)
 
     def source_code(self, model: Any, target: str) -> str:
         code = {"python": python, "c": c}[target].module({"scores": model.team_})

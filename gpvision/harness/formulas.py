@@ -14,12 +14,21 @@ from gpvision.data.tables import Table, TableFormat, read_table
 from gpvision.errors import InputError
 from gpvision.files import write_whole
 from gpvision.gp import Cases, Team, TeamSettings, evolve_team
-from gpvision.harness.contracts import Job, Method, Outcome, Scores, Section, Specimens
+from gpvision.harness.contracts import (
+    Job,
+    Meaning,
+    Method,
+    Outcome,
+    Scores,
+    Section,
+    Specimens,
+    StageDescription,
+)
 from gpvision.harness.documents import read_settings
 from gpvision.harness.report.figures import png_bytes
 from gpvision.harness.requests import ApplyRequest, TrainRequest
 from gpvision.harness.store.reading import Run
-from gpvision.harness.table_task import MOST_SPECIMENS, TableTask
+from gpvision.harness.table_task import MOST_SPECIMENS, TableTask, row_names
 from gpvision.settings import Count, Settings
 
 if TYPE_CHECKING:
@@ -40,6 +49,8 @@ class Examples(NamedTuple):
     inputs: np.ndarray
     targets: np.ndarray
     from_rules: bool
+    # The table that they were read from, if any.
+    table: Table | None = None
 
 
 class RowScorer(Method, TableFormat):
@@ -73,6 +84,10 @@ class EvolvedScorer(RowScorer, TeamSettings):
     def features(self, inputs: np.ndarray) -> dict[str, np.ndarray]:
         """The formula's variables by name, each of a size near 1."""
 
+    def meanings(self) -> dict[str, Meaning]:
+        """What each of `features` is, for the explorer."""
+        return {}
+
     def cases(self, inputs: np.ndarray) -> Cases:
         return Cases.of(np.column_stack(list(self.features(inputs).values())))
 
@@ -85,7 +100,10 @@ class EvolvedScorer(RowScorer, TeamSettings):
         return self
 
     def predict(self, inputs: np.ndarray, /) -> np.ndarray:
-        return self.team_(self.cases(inputs), self.threads)[:, 0].astype(np.float64)
+        return self.answers(self.team_(self.cases(inputs), self.threads))
+
+    def answers(self, scores: np.ndarray) -> np.ndarray:
+        return scores[:, 0].astype(np.float64)
 
     def verify(self) -> None:
         require_array(self.team_.bias, 1)
@@ -150,12 +168,23 @@ class FormulaTask(TableTask[Examples, RowScorer]):
         table = read_table(source, [*inputs, target] if labelled else inputs, model)
         return self.examples(model.rules_, table)
 
+    def describe(self, model: Any) -> list[StageDescription]:
+        text = f"Gives each row its {self.target_of(model)}."
+        return [StageDescription("Formula", text, (), "team", "row", model.meanings())]
+
     def specimens(self, model: Any, data: Examples, team: str) -> Specimens:
-        return Specimens(model.cases(data.inputs[:MOST_SPECIMENS]), data.targets[:MOST_SPECIMENS])
+        some, names = slice(MOST_SPECIMENS), self.columns(model.rules_)[0]
+        if data.table is None:
+            rows, columns = [], dict(zip(names, data.inputs[some].T, strict=True))
+        else:
+            rows = row_names(data.table.cells[some])
+            columns = {name: data.table.column(name)[some].tolist() for name in names}
+        cases = model.cases(data.inputs[some])
+        return Specimens(cases, data.targets[some], names=rows, columns=columns, answers_of=model.answers)
 
     def _cross_validated(self, new_method: Callable[[], Any], examples: Examples) -> tuple[RowScorer, Scores]:
         """A fit on all the examples, and the scores of fits that each lacked one fold's."""
-        rules, inputs, targets, from_rules = examples
+        rules, inputs, targets, from_rules, _ = examples
         if len(targets) < FOLDS:
             raise InputError(f"there are {len(targets)} examples; give at least {FOLDS}")
         model = new_method().fit(rules, inputs, targets)

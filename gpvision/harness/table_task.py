@@ -46,6 +46,11 @@ def columns_named(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     return frame[[own[folded(name)] for name in names]].set_axis(list(names), axis=1)
 
 
+def row_names(rows: pd.DataFrame) -> list[str]:
+    """Of rows that come from a `Table`, as a spreadsheet numbers them."""
+    return [f"row {number}" for number in rows.index]
+
+
 def stacked(results: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """One table for all the inputs. If there are several, a last column says which each row is from."""
     (first, first_rows), *others = results.items()

@@ -1,10 +1,4 @@
-// Line charts, histograms and pictures, as SVG.
-
-function legend(names) {
-  const entry = (name, index) =>
-    html("span", { class: "entry" }, html("span", { class: "swatch", style: `background:${colourOf(index)}` }), name);
-  return html("p", { class: "quiet legend" }, names.map(entry));
-}
+// Line charts, histograms and maps of what is read, as SVG.
 
 /** Round ticks that cover the values, and a function from a value to its place between `from` and `to`. */
 function axis(values, from, to) {
@@ -12,30 +6,32 @@ function axis(values, from, to) {
   const low = finite.length ? Math.min(...finite) : 0, high = finite.length ? Math.max(...finite) : 1;
   const rough = (high - low || Math.abs(high) || 1) / 4, unit = 10 ** Math.floor(Math.log10(rough));
   const step = unit * [1, 2, 5, 10].find((multiple) => multiple * unit >= rough * 0.999);
-  const first = Math.floor(low / step), last = Math.max(first + 1, Math.ceil(high / step));
+  const last = Math.ceil(high / step - 0.02), first = Math.min(last - 1, Math.floor(low / step + 0.02));
   const ticks = Array.from({ length: last - first + 1 }, (_, k) => (first + k) * step);
   return { ticks, at: (value) => from + ((value / step - first) / (last - first)) * (to - from) };
 }
 
-/** Losses often fall by orders of magnitude, and then get a log scale. */
-function lossAxis(values, from, to) {
+/** Values that span orders of magnitude get a log scale. */
+function wideAxis(values, from, to) {
   const finite = values.filter((value) => value !== null), low = Math.min(...finite), high = Math.max(...finite);
   if (!(low > 0 && high > 20 * low)) return axis(values, from, to);
-  const { ticks, at } = axis([Math.floor(Math.log10(low)), Math.log10(high)], from, to);
-  return { ticks: ticks.filter(Number.isInteger).map((power) => 10 ** power), at: (value) => at(Math.log10(value)) };
+  const first = Math.log10(low), last = Math.log10(high), multiples = last - first > 3 ? [1] : [1, 3];
+  const powers = Array.from({ length: Math.ceil(last - first) + 1 }, (_, k) => 10 ** (Math.floor(first) + k));
+  const ticks = powers.flatMap((power) => multiples.map((each) => each * power)).filter((tick) => tick >= low && tick <= high);
+  const sparse = ticks.filter((_, k) => k % Math.ceil(ticks.length / 7) === 0);
+  return { ticks: sparse, at: (value) => from + ((Math.log10(value) - first) / (last - first)) * (to - from) };
 }
 
 /** `marks(x, y)` draws the data, given the two functions that place values. */
-function chart(width, height, xLabel, xs, ys, yAxis, marks) {
-  const x = axis(xs, 38, width - 10), y = yAxis(ys, height - 30, 8);
+function chart([width, height], xLabel, [xs, xAxis], [ys, yAxis], marks) {
+  const x = xAxis(xs, 54, width - 14), y = yAxis(ys, height - 36, 12);
   return svg("svg", { class: "chart", viewBox: `0 0 ${width} ${height}` },
     y.ticks.map((tick) => [
-      svg("path", { class: "grid", d: `M38 ${y.at(tick)}H${width - 10}` }),
-      svg("text", { x: 33, y: y.at(tick) + 3, "text-anchor": "end" }, number(tick)),
+      svg("path", { class: "grid", d: `M46 ${y.at(tick)}H${width - 8}` }),
+      svg("text", { x: 42, y: y.at(tick) + 3, "text-anchor": "end" }, number(tick, 4)),
     ]),
-    x.ticks.filter(Number.isInteger).map((tick) =>
-      svg("text", { x: x.at(tick), y: height - 16, "text-anchor": "middle" }, tick)),
-    svg("text", { x: (width + 28) / 2, y: height - 2, "text-anchor": "middle" }, xLabel),
+    x.ticks.filter(Number.isInteger).map((tick) => svg("text", { x: x.at(tick), y: height - 17, "text-anchor": "middle" }, tick)),
+    svg("text", { x: (width + 40) / 2, y: height - 2, "text-anchor": "middle" }, xLabel),
     marks(x.at, y.at));
 }
 
@@ -43,33 +39,43 @@ function historyChart(title, history, columns, yAxis = axis) {
   const series = Object.values(columns).map((column) => history[column]);
   const line = (x, y) => (values, index) => {
     const points = values.flatMap((value, k) => (value === null ? [] : `${x(history.generation[k])},${y(value)}`));
-    const drawn = points.length === 1 ? [...points, ...points] : points;
-    return svg("polyline", { class: "line", stroke: colourOf(index), "stroke-linecap": "round", points: drawn.join(" ") });
+    return svg("polyline", { class: "line", stroke: colourOf(index), points: points.join(" ") });
   };
-  return html("figure", {}, html("h3", {}, title),
-    chart(270, 170, "generation", history.generation, series.flat(), yAxis, (x, y) => series.map(line(x, y))),
-    legend(Object.keys(columns)));
+  return html("figure", {}, subheading(title),
+    chart([320, 160], "generation", [history.generation, axis], [series.flat(), yAxis], (x, y) => series.map(line(x, y))),
+    legend(Object.keys(columns).map((name, index) => [name, colourOf(index)])));
 }
 
-function frontChart(front, opened, open) {
-  const points = front.filter((program) => program.loss !== null), size = (program) => program.sizes[0];
-  return chart(400, 210, "nodes", points.map(size), points.map((program) => program.loss), lossAxis, (x, y) => [
-    svg("path", {
-      class: "line",
-      stroke: "#a9cbe0",
-      d: points.map((each, k) => (k ? `H${x(size(each))}V` : `M${x(size(each))} `) + y(each.loss)).join(""),
-    }),
-    ...points.map((program) => {
-      const classes = `point ${program.text === opened.text ? "selected" : ""}`;
-      return svg("circle", { class: classes, cx: x(size(program)), cy: y(program.loss), r: 4.5, ...pressable(() => open(program)) },
-        svg("title", {}, `${counted(size(program), "node")}, loss ${number(program.loss)}`));
-    }),
-  ]);
+/** Each point has a `size`, a `value` and `open`, and may be `saved` or `selected`. The smallest comes first. */
+function frontChart(points, measure, xAxis, yAxis) {
+  const drawn = points.filter(({ value }) => value !== null);
+  const point = (x, y) => ({ size, value, saved, selected, open }) => {
+    const name = `${counted(size, "node")}, ${measure} ${number(value, 4)}${saved ? ", as saved" : ""}`;
+    const attributes = { class: "point", "aria-label": name, "aria-pressed": selected, cx: x(size), cy: y(value), r: 4.5 };
+    return [
+      svg("circle", { ...attributes, ...pressable(saved ? "saved point" : `point ${size}`, open) }, svg("title", {}, name)),
+      saved && svg("text", { x: x(size), y: y(value) - 10, "text-anchor": "middle" }, "saved"),
+    ];
+  };
+  // A finger seldom hits a point, so a click beside one counts too.
+  const onclick = ({ target, currentTarget, clientX, clientY }) => {
+    const distance = (circle) => {
+      const { x, y, width } = circle.getBoundingClientRect();
+      return Math.hypot(x + width / 2 - clientX, y + width / 2 - clientY);
+    };
+    const circles = [...currentTarget.querySelectorAll(".point")], nearest = circles.toSorted((a, b) => distance(a) - distance(b))[0];
+    if (nearest && !target.matches(".point") && distance(nearest) < 30) drawn[circles.indexOf(nearest)].open();
+  };
+  const sizes = drawn.map(({ size }) => size), values = drawn.map(({ value }) => value);
+  return html("figure", { onclick }, subheading(capitalised(measure)), chart([400, 190], "nodes", [sizes, xAxis], [values, yAxis], (x, y) => [
+    svg("polyline", { class: "line", stroke: "#a9cbe0", points: drawn.map(({ size, value }) => `${x(size)},${y(value)}`).join(" ") }),
+    drawn.map(point(x, y)),
+  ]));
 }
 
-/** One strip a class, each scaled to its own tallest bin, above the heat map's colours. */
-function histograms(probe, names) {
-  const width = 288, strip = Math.max(26, Math.min(42, 170 / probe.bins.length)), floor = strip * probe.bins.length;
+/** One strip a group, each scaled to its own tallest bin. The outer bins hold all that lies beyond the range. */
+function histograms({ range: [low, high], bins }, names, { thresholds = [], coloured = false }) {
+  const strips = bins.match(/.{24}/g), width = 288, strip = Math.max(26, Math.min(42, 170 / strips.length)), floor = strip * strips.length;
   const bars = (letters, group) => [...letters].map((letter, bin) => {
     const height = ((letter.charCodeAt(0) - 65) / 25) * (strip - 13), step = width / letters.length;
     return svg("rect", { x: bin * step, y: (group + 1) * strip - height, width: step - 1, height, fill: colourOf(group) });
@@ -78,31 +84,27 @@ function histograms(probe, names) {
     svg("path", { class: "grid", d: `M0 ${(group + 1) * strip}h${width}` }),
     svg("text", { y: group * strip + 11, fill: colourOf(group) }, names[group]),
   ];
-  const colours = { y: floor + 3, width, height: 7, fill: "url(#ramp)", filter: "url(#colours)" };
-  return svg("svg", { class: "chart histograms", viewBox: `0 0 ${width} ${floor + 24}` },
-    probe.bins.map(name), probe.bins.map(bars),
-    "heat" in probe && svg("rect", colours),
-    svg("text", { y: floor + 22 }, number(probe.range[0])),
-    svg("text", { x: width, y: floor + 22, "text-anchor": "end" }, number(probe.range[1])));
+  const threshold = (value) => {
+    const x = ((value - low) / (high - low)) * width;
+    return x > 0 && x < width && svg("path", { class: "threshold", d: `M${x} 0V${floor}` }, svg("title", {}, `threshold ${number(value)}`));
+  };
+  return [
+    svg("svg", { class: "chart histograms", viewBox: `0 0 ${width} ${floor + 1}` }, strips.map(name), strips.map(bars), thresholds.map(threshold)),
+    scaleBar(coloured ? HEAT_RAMP : "transparent", [`${number(low)} or less`, `${number(high)} or more`]),
+  ];
 }
 
-const stretched = (picture, [x, y, width, height], attributes = {}) =>
-  svg("image", { href: DATA.pictures[picture], x, y, width, height, preserveAspectRatio: "none", ...attributes });
+const scaleBar = (background, labels) =>
+  html("div", { class: "scale quiet" }, html("div", { style: `background:${background}` }), labels.map((label) => html("span", {}, label)));
 
-function heatMap({ picture, size, box }, heat) {
-  return svg("svg", { class: "heat", viewBox: `0 0 ${size.join(" ")}` },
-    stretched(picture, [0, 0, ...size], { class: "backdrop" }),
-    stretched(heat, box, { filter: "url(#colours)", opacity: 0.72 }));
-}
-
-/** The rectangles that are read, over the plane's mean cutout. One that fewer cases read is fainter. */
-function cutoutMap([height, width], picture, reads) {
-  const rectangle = ([, share, left, top, right, bottom]) => svg("rect", {
-    x: left, y: top, width: right - left + 1, height: bottom - top + 1,
-    "fill-opacity": share * (left === right && top === bottom ? 0.85 : 0.3 / Math.sqrt(reads.length)),
-    "stroke-opacity": 0.15 + 0.85 * share,
+/** Rectangles over a plane's mean cutout. One that fewer cases read is fainter. */
+function cutoutMap([height, width], picture, own, below) {
+  const rectangle = (kind, count) => ([, share, left, top, right, bottom]) => right !== undefined && svg("rect", {
+    class: kind, x: left, y: top, width: right - left + 1, height: bottom - top + 1,
+    "fill-opacity": share * (left === right && top === bottom ? 0.85 : 0.3 / Math.sqrt(count)),
+    "stroke-opacity": 0.25 + 0.75 * share,
   });
   return svg("svg", { class: "cutout", viewBox: `0 0 ${width} ${height}` },
-    picture !== undefined && stretched(picture, [0, 0, width, height], { opacity: 0.65 }),
-    reads.filter((read) => read.length > 2).map(rectangle));
+    picture !== undefined && svg("image", { href: DATA.assets[picture], width, height, preserveAspectRatio: "none", opacity: 0.65 }),
+    below.map(rectangle("below", below.length)), own.map(rectangle("own", own.length)));
 }

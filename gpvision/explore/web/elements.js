@@ -7,46 +7,63 @@ const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9
 const byId = (id) => document.getElementById(id);
 const colourOf = (index) => COLOURS[index % COLOURS.length];
 const greatest = (values, least = 0) => values.reduce((most, value) => Math.max(most, value ?? least), least);
+const total = (values) => values.reduce((sum, value) => sum + value, 0);
 
 function fill(element, ...children) {
-  element.replaceChildren(...children.flat(2).filter((child) => child || child === 0));
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
   return element;
 }
 
-function build(element, attributes, children) {
+/** `follow` is called with the view whenever that changes, for what should change without being built again. */
+function build(element, { follow, ...attributes }, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else element.setAttribute(name, value);
   }
+  if (follow) Object.assign(element, { follow }).classList.add("follows");
   return fill(element, ...children);
 }
 
 const html = (tag, attributes = {}, ...children) => build(document.createElement(tag), attributes, children);
 const svg = (tag, attributes = {}, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+const heading = (...children) => html("h2", {}, ...children);
+const subheading = (...children) => html("h3", {}, ...children);
+const paragraph = (...children) => html("p", {}, ...children);
 const quiet = (...children) => html("p", { class: "quiet" }, ...children);
+const row = (tag, cells) => html("tr", {}, cells.map((cell) => html(tag, {}, cell)));
+const table = (headings, rows) => html("table", {}, row("th", headings), rows.map((cells) => row("td", cells)));
+
+/** The focus returns to the element with the same `key` when its panel is built again. */
+const button = (key, onclick, attributes, ...children) => html("button", { "data-key": key, onclick, ...attributes }, ...children);
 
 /** The attributes that make a shape work like a button, from the keyboard too. */
-function pressable(action) {
+function pressable(key, action) {
   const onkeydown = (event) => {
     if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();
     action();
   };
-  return { role: "button", tabindex: 0, onclick: action, onkeydown };
+  return { role: "button", tabindex: 0, "data-key": key, onclick: action, onkeydown };
 }
 
-function number(value) {
+function number(value, digits = 3) {
   if (value === null) return "not finite";
-  const rounded = Number(value.toPrecision(3)), size = Math.abs(rounded);
-  return (size && (size < 1e-4 || size >= 1e6) ? rounded.toExponential() : String(rounded)).replaceAll("-", "−");
+  const rounded = Number(value.toPrecision(digits)), size = Math.abs(rounded);
+  return (size && (size < 1e-6 || size >= 1e6) ? rounded.toExponential() : String(rounded)).replaceAll("-", "−");
 }
 
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const percent = (share) => `${number(100 * share)}%`;
+const listed = (words) => new Intl.ListFormat("en-GB").format(words);
+const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** From 0 to 1, over four orders of magnitude below the greatest impact, as most impacts are small. */
-const strength = (impact, most) => (impact > 0 ? Math.max(0, 1 + Math.log10(impact / most) / 4) ** 2 : 0);
+function memoised(compute) {
+  const results = new Map();
+  return (key) => (results.has(key) ? results : results.set(key, compute(key))).get(key);
+}
 
-function shade(impact, most) {
-  return `rgb(${[245, 145, 62].map((full) => Math.round(255 + strength(impact, most) * (full - 255)))})`;
+function legend(entries) {
+  const entry = ([name, colour]) => html("span", { class: "entry" }, html("span", { class: "swatch", style: `background:${colour}` }), name);
+  return html("p", { class: "quiet legend" }, entries.map(entry));
 }

@@ -1,136 +1,115 @@
-// The tree grows to the right with one leaf a row, so that its labels stay level at any size.
+// A tree as nested boxes. It grows to the right on a wide screen, and is an indented list on a narrow one.
 
-const ROW = 26, BOX = 20, GAP = 46, LETTER = 7.3, MARGIN = 14;
+const OPEN_LEAVES = 16, IMPACT_DECADES = 3, IMPACT_COLOUR = [245, 145, 62];
+const trees = new WeakMap();
 
-function unpack([label, kind, role, size, impact, probe, children]) {
-  return { label, kind, role, size, impact, probe, children: children.map(unpack), folded: false };
+/** Its nodes have a `row` of the team's table, and their `position` in the program. */
+function treeOf(team, form) {
+  const branch = (index, position, role) => {
+    const row = team.nodes[index], starts = [position + 1];
+    for (const child of row.children ?? []) starts.push(starts.at(-1) + team.nodes[child].size);
+    const children = (row.children ?? []).map((child, k) => branch(child, starts[k], row.roles?.[k]));
+    return { row, position, role, children, impact: form.impacts[position] ?? null, label: row.label ?? team.terms[row.term][0] };
+  };
+  if (!trees.has(form)) trees.set(form, branch(form.root, 0));
+  return trees.get(form);
 }
 
 const descendants = (node) => [node, ...node.children.flatMap(descendants)];
+const sizeOf = (team, program) => team.nodes[program.forms[0].root].size;
+/** The team's trees, with the open program in its tree's place. */
+const programsOf = ({ team, member, program }) => team.members.map((each) => (each === member ? program : each.own));
 
-class TreeView {
-  constructor(element, onSelect) {
-    Object.assign(this, { element, onSelect, layer: svg("g"), x: 0, y: 0, scale: 1 });
-    fill(element, this.layer);
-    element.addEventListener("wheel", (event) => {
-      event.preventDefault();
-      const frame = element.getBoundingClientRect();
-      this.zoom(event.deltaY < 0 ? 1.12 : 1 / 1.12, event.clientX - frame.left, event.clientY - frame.top);
-    }, { passive: false });
-    element.addEventListener("pointerdown", (start) => this.drag(start));
-  }
+/** The top of the one scale on which all the team's trees, and their fronts, are shaded. */
+const mostImpactOf = memoised((team) => greatest(team.members.flatMap(({ own }) => own.forms[0].impacts)));
 
-  show(root) {
-    this.root = root;
-    this.nodes = descendants(root);
-    this.mostImpact = greatest(this.nodes.map((node) => node.impact));
-    this.selected = root;
-    this.foldToFit();
-  }
+function shade(team, impact) {
+  const most = mostImpactOf(team), strength = impact > 0 && most > 0 ? Math.min(1, Math.max(0, 1 + Math.log10(impact / most) / IMPACT_DECADES)) : 0;
+  return `background:rgb(${IMPACT_COLOUR.map((full) => Math.round(255 + strength * (full - 255)))})`;
+}
 
-  /** Open the nodes that matter most, for as long as the tree stays readable. */
-  foldToFit() {
-    const weight = (node) => greatest(node.children.map((child) => child.impact)) + node.size * 1e-9;
-    for (const node of this.nodes) node.folded = node.children.length > 0;
-    let spareRows = Math.floor(this.element.clientHeight / ROW / 0.85) - 2;
-    for (const waiting = [this.root]; waiting.length; ) {
-      const node = waiting.sort((a, b) => weight(a) - weight(b)).pop();
-      if (!node.folded || node.children.length - 1 > spareRows) continue;
-      node.folded = false;
-      spareRows -= node.children.length - 1;
-      waiting.push(...node.children);
-    }
-    this.draw();
-    this.fit();
-  }
+/** What lies below the scale counts as none. */
+const impactText = (team, impact) =>
+  impact === null ? "" : Math.abs(impact) < mostImpactOf(team) / 10 ** IMPACT_DECADES ? "0" : number(impact, 2);
 
-  /** A tree too large to read whole opens at a readable size, around its root. */
-  unfoldAll() {
-    for (const node of this.nodes) node.folded = false;
-    this.draw();
-    this.fit(0.7);
-  }
+function impactLegend(team) {
+  const ticks = Array.from({ length: IMPACT_DECADES + 1 }, (_, k) => number(mostImpactOf(team) / 10 ** (IMPACT_DECADES - k), 2));
+  return html("div", { class: "bar", id: "shading" },
+    mostImpactOf(team) > 0 && scaleBar(`linear-gradient(to right, #fff, rgb(${IMPACT_COLOUR}))`, ticks),
+    quiet(`Shading and small figures show impact: how much the team's ${lossName(team)} rises if that node is replaced by a constant. Below 0, these cases do better without it.`));
+}
 
-  /** The node that was clicked stays where it is on the screen. */
-  toggle(node) {
-    const before = node.y;
-    node.folded = !node.folded;
-    this.draw();
-    this.move(this.x, this.y + (before - node.y) * this.scale, this.scale);
-    node.handle.focus({ preventScroll: true });
-  }
+const lossName = ({ measure }) => (measure === "log loss" ? "log loss, a smooth measure of its error," : measure);
 
-  select(node) {
-    this.selected?.shape?.classList.remove("selected");
-    this.selected = node;
-    node?.shape.classList.add("selected");
-    this.onSelect(node);
+/** The nodes that start unfolded: those that matter most, and those above the selected one. */
+function unfoldedNodes(root, selected) {
+  const open = new Set(), weight = (node) => greatest(node.children.map((child) => child.impact)) + node.row.size * 1e-9;
+  for (let waiting = [root], leaves = 1; waiting.length; ) {
+    const node = waiting.sort((a, b) => weight(a) - weight(b)).pop();
+    const isAbove = selected && node.position < selected.position && selected.position < node.position + node.row.size;
+    if (!node.children.length || (leaves + node.children.length - 1 > OPEN_LEAVES && !isAbove)) continue;
+    open.add(node);
+    leaves += node.children.length - 1;
+    waiting.push(...node.children);
   }
+  return open;
+}
 
-  draw() {
-    const shapes = [];
-    let rows = 0;
-    this.width = 0;
-    const place = (node, left) => {
-      const right = left + Math.max(BOX + 4, LETTER * node.label.length + 12);
-      const shown = node.folded ? [] : node.children;
-      for (const child of shown) place(child, right + GAP);
-      node.y = shown.length ? (shown[0].y + shown.at(-1).y) / 2 : ROW * rows++ + ROW / 2;
-      shapes.push(...shown.flatMap((child) => this.edge(node, child, right)), this.box(node, left, right));
-      if (node.children.length) shapes.push(this.foldHandle(node, right));
-      this.width = Math.max(this.width, right + (node.folded ? GAP : 0));
-    };
-    place(this.root, 0);
-    this.height = rows * ROW;
-    fill(this.layer, shapes);
-  }
+function branchView(team, node, unfolded) {
+  const select = () => {
+    go({ node: node.position }, { replace: true });
+    if (innerWidth < 800) byId("inspector").scrollIntoView({ block: "nearest" });
+  };
+  const follow = (view, element) => (element.ariaPressed = view.node === node);
+  const box = button(`node ${node.position}`, select, { class: `node ${node.row.kind}`, style: shade(team, node.impact), follow },
+    html("span", {}, node.label), node.row.kind !== "constant" && html("small", {}, impactText(team, node.impact)));
+  const role = node.role && html("span", { class: "role" }, node.role);
+  if (!node.children.length) return html("div", { class: "branch" }, html("div", { class: "head" }, role, box));
+  const below = html("div", { class: "branches" }, node.children.map((child) => branchView(team, child, unfolded)));
+  const fold = button(`fold ${node.position}`, () => fold.unfold(below.hidden), { class: "fold", "aria-label": `The nodes below ${node.label}` });
+  fold.unfold = (open) => {
+    below.hidden = !open;
+    fill(fold, open ? "‹" : `${node.row.size - 1} ›`).ariaExpanded = open;
+  };
+  fold.reset = () => fold.unfold(unfolded.has(node));
+  fold.reset();
+  return html("div", { class: "branch" }, html("div", { class: "head" }, role, box, fold), below);
+}
 
-  edge(parent, child, from) {
-    const width = 1 + 1.5 * strength(child.impact, this.mostImpact);
-    return [
-      svg("path", { d: `M${from} ${parent.y}h18V${child.y}h${GAP - 18}`, "stroke-width": width }),
-      child.role && svg("text", { class: "role", x: from + 32, y: child.y - 7 }, child.role),
-    ];
-  }
+/** A finger scrolls by itself. */
+function dragToScroll(start) {
+  if (start.pointerType !== "mouse") return;
+  const area = start.currentTarget, release = new AbortController(), until = { signal: release.signal };
+  addEventListener("pointermove", ({ movementX, movementY }) => area.scrollBy(-movementX, -movementY), until);
+  addEventListener("pointerup", () => release.abort(), until);
+}
 
-  box(node, left, right) {
-    const classes = `node ${node.kind} ${node === this.selected ? "selected" : ""}`;
-    const colour = shade(node.impact, this.mostImpact);
-    return (node.shape = svg("g", { class: classes, ...pressable(() => this.select(node)) },
-      svg("rect", { x: left, y: node.y - BOX / 2, width: right - left, height: BOX, rx: 5, fill: colour }),
-      svg("text", { x: (left + right) / 2, y: node.y }, node.label)));
-  }
-
-  foldHandle(node, from) {
-    const label = node.folded ? `${node.size - 1}›` : "‹", width = 6 + 6.2 * label.length;
-    const attributes = { class: "fold", "aria-expanded": !node.folded, ...pressable(() => this.toggle(node)) };
-    return (node.handle = svg("g", attributes,
-      svg("rect", { x: from + 2, y: node.y - 6.5, width, height: 13, rx: 6.5 }),
-      svg("text", { x: from + 2 + width / 2, y: node.y }, label)));
-  }
-
-  fit(leastScale = 0) {
-    const { clientWidth: width, clientHeight: height } = this.element;
-    const whole = Math.min(1.3, (width - 2 * MARGIN) / this.width, (height - MARGIN) / this.height);
-    const scale = Math.max(whole, leastScale), spare = height - this.height * scale;
-    const y = spare >= 0 ? spare / 2 : Math.min(0, Math.max(spare, height / 2 - this.root.y * scale));
-    this.move(Math.max(MARGIN, (width - this.width * scale) / 2), y, scale);
-  }
-
-  zoom(factor, x = this.element.clientWidth / 2, y = this.element.clientHeight / 2) {
-    const change = Math.min(4, Math.max(0.03, this.scale * factor)) / this.scale;
-    this.move(x + (this.x - x) * change, y + (this.y - y) * change, this.scale * change);
-  }
-
-  drag(start) {
-    const { x, y } = this, release = new AbortController(), until = { signal: release.signal };
-    const follow = (now) => this.move(x + now.clientX - start.clientX, y + now.clientY - start.clientY, this.scale);
-    addEventListener("pointermove", follow, until);
-    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => release.abort(), until);
-  }
-
-  move(x, y, scale) {
-    Object.assign(this, { x, y, scale });
-    this.layer.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
-  }
+function treePanel({ team, member, program, form, tree, node }) {
+  const drawing = branchView(team, tree, unfoldedNodes(tree, node)), folds = [...drawing.querySelectorAll(".fold")];
+  const area = html("div", { class: "drawing", onpointerdown: dragToScroll }, drawing);
+  const zoomTo = (zoom) => (drawing.style.zoom = Math.min(2, Math.max(0.2, zoom))), zoom = () => Number(drawing.style.zoom || 1);
+  const fit = (least) => {
+    zoomTo(1);
+    zoomTo(Math.max(least, Math.min(1, area.clientWidth / (drawing.offsetWidth + 12))));
+  };
+  queueMicrotask(() => fit(0.8));
+  const isSimplified = form !== program.forms[0];
+  const name = team.members.length > 1 ? `Tree ${team.members.indexOf(member) + 1}` : "The tree";
+  return [
+    html("div", { class: "bar" },
+      heading(program === member.own ? name : `${name}, another program`, html("span", { class: "quiet" }, ` ${counted(tree.row.size, "node")}`)),
+      program.forms.length > 1 && button("simplified", () => go({ simplified: isSimplified ? null : 1 }), { "aria-pressed": isSimplified }, "Simplified"),
+      html("span", { class: "spacer" }),
+      folds.some((fold) => fold.ariaExpanded === "false") && [
+        button("unfold", () => folds.forEach((fold) => fold.unfold(true)), {}, "Unfold all"),
+        button("refold", () => folds.forEach((fold) => fold.reset()), {}, "Fold"),
+      ],
+      html("span", { class: "zooming" },
+        button("fit", () => fit(0), {}, "Fit"),
+        button("zoom out", () => zoomTo(zoom() / 1.25), { "aria-label": "Zoom out" }, "−"),
+        button("zoom in", () => zoomTo(zoom() * 1.25), { "aria-label": "Zoom in" }, "+"))),
+    quiet("Each node works on the nodes that branch from it. Click one to see what it gives."),
+    area,
+    team.measure && impactLegend(team),
+  ];
 }

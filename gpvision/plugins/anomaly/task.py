@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from gpvision.errors import InputError
-from gpvision.harness.contracts import Job, Outcome, Scores, Section, Specimens, Task, Toy
+from gpvision.harness.contracts import Job, Outcome, Scores, Section, Specimens, StageDescription, Task, Toy
 from gpvision.harness.requests import ApplyRequest, TrainRequest
 
 if TYPE_CHECKING:
@@ -116,6 +116,9 @@ class AnomalyTask(Task["Recordings", "AnomalyDetector"]):
             raise InputError("the explorer makes its own anomalies from normal video; leave out --labels")
         return None if source is None else Recordings(open_clips([source]), [])
 
+    def describe(self, model: Any) -> Iterable[StageDescription]:
+        return model.describe()
+
     def specimens(self, model: Any, data: "Recordings", team: str) -> Specimens:
         """Cells of the normal video and of anomalies made from it, in equal numbers as far as they go."""
         from gpvision.gp import Cases
@@ -124,4 +127,9 @@ class AnomalyTask(Task["Recordings", "AnomalyDetector"]):
         features, abnormal, _ = model.examples(model.parts(data.normal), _SPECIMEN_EXCERPTS, rng)
         of_each = [rng.permutation(np.flatnonzero(abnormal == k))[:_MOST_SPECIMENS] for k in (0, 1)]
         rows = np.concatenate(of_each)
-        return Specimens(Cases.of(features[rows]), abnormal[rows].astype(int), ("normal", "made abnormal"))
+        return Specimens(
+            Cases.of(features[rows]),
+            abnormal[rows].astype(int),
+            ("normal", "abnormal"),
+            answers_of=lambda scores: model.cell_scores(scores[:, 0], features[rows].T) > model.threshold,
+        )

@@ -12,10 +12,9 @@ from gpvision.harness.contracts import Section
 from gpvision.harness.report.figures import literal, new_figure
 from gpvision.harness.store.reading import Run
 from gpvision.plugins.faces.data.labels import Photo
-from gpvision.plugins.faces.geometry import squares_of
+from gpvision.plugins.faces.explore import sorted_boxes
 from gpvision.plugins.faces.protocol import Survey
-from gpvision.plugins.faces.scoring import Ranking, match
-from gpvision.vision.windows.scanner import ScoredSquares
+from gpvision.plugins.faces.scoring import Ranking
 
 LEGEND = "blue: hit, yellow: miss, orange: false positive"
 MOST_PHOTOS = 12
@@ -24,11 +23,11 @@ MOST_FALSE_POSITIVES = 1000
 
 def marked_errors(photo: Photo, boxes: np.ndarray) -> np.ndarray:
     """In the colours of LEGEND."""
-    matches = match(boxes, photo.faces)
-    missed = squares_of(np.delete(photo.faces, matches[matches >= 0], axis=0))[0]
-    picture = draw_boxes(photo.pixels(), boxes[matches >= 0], colour=HIT)
-    picture = draw_boxes(picture, boxes[matches < 0], colour=FALSE_ALARM)
-    return draw_boxes(picture, ScoredSquares(missed, np.zeros(len(missed))).boxes, colour=MISS)
+    picture = photo.pixels()
+    hits, misses, false_alarms = sorted_boxes(photo, boxes)
+    for own, colour in ((hits, HIT), (false_alarms, FALSE_ALARM), (misses, MISS)):
+        picture = draw_boxes(picture, own, colour=colour)
+    return picture
 
 
 def sheet_of_errors(photos: Sequence[Photo], survey: Survey, threshold: float) -> dict[str, np.ndarray]:

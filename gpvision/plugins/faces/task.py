@@ -1,6 +1,6 @@
 """The faces task: its protocol, and its hooks for the commands."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -9,8 +9,19 @@ import numpy as np
 
 from gpvision.errors import InputError
 from gpvision.gp import Cases
-from gpvision.harness.contracts import Exhibit, Job, Outcome, Scores, Section, Specimens, Task, Toy
+from gpvision.harness.contracts import (
+    Inspection,
+    Job,
+    Outcome,
+    Scores,
+    Section,
+    Specimens,
+    StageDescription,
+    Task,
+    Toy,
+)
 from gpvision.harness.requests import ApplyRequest, TrainRequest
+from gpvision.plugins.faces import explore
 from gpvision.plugins.faces.data import toy
 from gpvision.plugins.faces.data.folders import FaceData, read_sources
 from gpvision.plugins.faces.data.labels import read_photos
@@ -21,7 +32,7 @@ if TYPE_CHECKING:
     from gpvision.harness.store.reading import Run
 
 _HERE = "gpvision.plugins.faces"
-SPECIMENS, EXHIBITS = 2000, 12
+SPECIMENS = 2000
 
 STARTER = """\
 task: faces
@@ -110,14 +121,12 @@ class FacesTask(Task[FaceData, WindowDetector]):
         photos = read_photos(Path(source), labels)
         return FaceData(read_sources([(Path(source), labels)], []).examples(), [], photos)
 
+    def describe(self, model: Any) -> Iterable[StageDescription]:
+        return explore.stages_of(model)
+
+    def inspect(self, model: Any, data: FaceData) -> Inspection:
+        return explore.CascadeInspection(self, model, data)
+
     def specimens(self, model: Any, data: FaceData, team: str) -> Specimens:
         windows, truth = model.specimens(data.examples, int(team.rpartition(".")[2]), SPECIMENS)
         return Specimens(Cases.of(windows), truth, ("non-face", "face"))
-
-    def exhibits(self, model: Any, data: FaceData, team: str) -> Iterator[Exhibit]:
-        from gpvision.plugins.faces import plots
-
-        for photo in (data.validation or data.test)[:EXHIBITS]:
-            pixels = photo.pixels()
-            marked = plots.marked_errors(photo, model.detect(pixels).boxes_within(pixels.shape))
-            yield Exhibit(photo.path.name, pixels, marked, plots.LEGEND)

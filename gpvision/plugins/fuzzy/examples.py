@@ -45,7 +45,7 @@ def examples_of(rules: Mamdani, table: Table | None) -> Examples:
         raise InputError(
             f"{table.path}, row {table.cells.index[row]}: {problem}; correct it or remove the row"
         )
-    return Examples(rules, inputs, targets, from_rules=not measured)
+    return Examples(rules, inputs, targets, not measured, table)
 
 
 def drawn_rows(rules: Mamdani, count: int) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 
 from gpvision.arrays import require_array
 from gpvision.gp.ensemble.boosting import TeamSize
+from gpvision.harness.contracts import Meaning
 from gpvision.harness.formulas import EvolvedScorer, RowScorer
 from gpvision.learn.fuzzy import Mamdani
 from gpvision.settings import Natural, NonNegative
@@ -36,9 +37,17 @@ class Formula(EvolvedScorer):
         scaled = 2 * (inputs - low) / (high - low) - 1
         return {f"{name}_scaled": column for name, column in zip(self.rules_.inputs, scaled.T, strict=True)}
 
+    def meanings(self) -> dict[str, Meaning]:
+        return {
+            f"{name}_scaled": Meaning(f"{name}, scaled", f"−1 at {low:g}, and 1 at {high:g}.")
+            for name, low, high in zip(self.rules_.inputs, *self.rules_.ranges, strict=True)
+        }
+
+    def answers(self, scores: np.ndarray) -> np.ndarray:
+        return super().answers(scores).clip(*self.rules_.output[self.rules_.output_name].range)
+
     def predict(self, inputs: np.ndarray, /) -> np.ndarray:
-        answers = super().predict(inputs).clip(*self.rules_.output[self.rules_.output_name].range)
-        return np.where(self.rules_.in_range(inputs).all(axis=1), answers, np.nan)
+        return np.where(self.rules_.in_range(inputs).all(axis=1), super().predict(inputs), np.nan)
 
 
 class Mean(RowScorer):

@@ -29,6 +29,54 @@ _ODD = ("odd", "odd_grey", "odd_hue", "odd_motion", "odd_texture")
 _BROAD = (*_ODD, "hue", "sudden", "beyond", "new_edges", "unshaded")
 _CLOSE = ("brighter", "differs", "ratio", "bluer", "redder", "motion", "edges", "lit", "blueness", "redness")
 
+# What the explorer calls each plane that a team may read, and what it says of it.
+MEANINGS = {
+    "brighter": (
+        "brighter than the background",
+        "Below 0 where it is darker. Changes of light are taken out.",
+    ),
+    "differs": ("difference in brightness", "From the background, whether brighter or darker."),
+    "ratio": (
+        "relative brightening",
+        "As a share of the background's brightness. A shadow is a little below 0.",
+    ),
+    "bluer": ("bluer than the background", "Below 0 where it is yellower."),
+    "redder": ("redder than the background", "Below 0 where it is greener."),
+    "hue": ("difference in colour", "From the background, leaving out what a shadow would explain."),
+    "lit": ("brightness", "In the light of the background."),
+    "blueness": ("blueness", "Below 0 for yellow."),
+    "redness": ("redness", "Below 0 for green."),
+    "motion": ("motion", "The change from frame to frame, of which the latest counts most."),
+    "sudden": ("sudden change", "In brightness, from the mean of the last few frames."),
+    "edges": ("edge strength", "The range of brightness among a pixel's neighbours."),
+    "new_edges": ("new edges", "The edge strength that the background lacks. Below 0 where edges are gone."),
+    "beyond": ("brightness new to the area", "Beyond any in the background nearby, so not from a shake."),
+    "unshaded": ("change unlike a shadow", "How uneven the relative brightening is. A shadow's is even."),
+    "odd": ("unusual look", "The greater of unusual brightness and unusual colour."),
+    "odd_grey": ("unusual brightness", "Its difference from the background: 1 at three times the usual one."),
+    "odd_hue": ("unusual colour", "Its difference from the background: 1 at three times the usual one."),
+    "odd_motion": ("unusual motion", "1 at three times the motion that is usual at this place."),
+    "odd_texture": ("unusual texture", "Its difference from the background: 1 at three times the usual one."),
+    "odd_patch": ("unusual patch brightness", "As unusual brightness, of a patch in which ripples cancel."),
+    "odd_stir": ("unusual patch motion", "Above 1 where a patch moves more than it usually does."),
+    "outside": ("outside the usual range", "How far a patch's brightness is outside the range seen there."),
+    "usual_grey": ("usual flicker", "How much this place usually differs from its background."),
+    "restless": ("usual motion", "How much this place usually moves, as leaves and water do."),
+    "ghostly": ("sign of a ghost", "High where an object has left, and the background still shows it."),
+    "all_moving": ("share of the frame that moves", "High when the camera shakes."),
+    "all_differing": ("share of the frame that differs", "From the background. High when a cloud passes."),
+    "full_brighter": ("brighter than the background, at full size", "Below 0 where it is darker."),
+    "full_differs": ("difference in brightness, at full size", "From the background, either way."),
+    "full_odd": ("unusual look, at full size", "The greater of unusual brightness and unusual colour."),
+    "scouted": ("scout's score", "A quarter of it, kept between −1 and 1."),
+    "hint": ("scout's score, enlarged", "A quarter of it, kept between −1 and 1."),
+    "found": (
+        "coarse score",
+        "A quarter of it, kept between −1 and 1. It is 1 on an object that has stopped.",
+    ),
+    "guess": ("coarse score, enlarged", "Kept between −4 and 4. It is 4 on an object that has stopped."),
+}
+
 
 def cue_graph() -> Graph:
     """A new copy of the motion detector's `Graph`. Add planes, and pass it to `MotionDetector` as `planes`."""

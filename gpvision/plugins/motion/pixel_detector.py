@@ -1,7 +1,7 @@
 """Training a detector that decides each pixel, whatever its stages are made of."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -27,7 +27,7 @@ from gpvision.vision.pixels.labelled import LabelledFrame, Truth
 from gpvision.vision.pixels.learner import OWN_SIZE, Effort, PixelLearner
 from gpvision.vision.planes.deciding import Decider
 from gpvision.vision.planes.graph import VERDICT, Graph
-from gpvision.vision.planes.runtime import Runtime, States
+from gpvision.vision.planes.runtime import States
 
 MOST_WORKING_PIXELS = 4_000_000
 # The usual working size, and the most to which it grows so that objects are `LEAST_SIDE` pixels across.
@@ -175,16 +175,6 @@ class PixelDetector(ForegroundDetector, PixelLearner):
         excess = shape[0] * shape[1] / (self.working_pixels or ANY_CAMERA_PIXELS)
         factor = max(1, int(math.sqrt(excess) + 0.5))
         return max(1, shape[0] // factor), max(1, shape[1] // factor)
-
-    def runtime(
-        self,
-        outputs: Iterable[str],
-        shape: tuple[int, int] = OWN_SIZE,
-        fps: float | None = None,
-        *,
-        memory: bool = True,
-    ) -> Runtime:
-        return super().runtime(outputs, self.working_shape(shape), fps, memory=memory)
 
     def scalars(self, fps: float | None = None) -> dict[str, float]:
         seconds = self.absorb_after or max(LEAST_PATIENCE, PATIENCE_FACTOR * self.stay_)

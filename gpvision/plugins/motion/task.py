@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from gpvision.data.stills import are_stills
 from gpvision.errors import InputError
-from gpvision.harness.contracts import Exhibit, Job, Outcome, Scores, Section, Specimens, Task, Toy
+from gpvision.harness.contracts import Inspection, Job, Outcome, Scores, Section, StageDescription, Task, Toy
 from gpvision.harness.requests import OUTPUTS, ApplyRequest, TrainRequest
 from gpvision.vision.planes.export import source_code
 
@@ -133,17 +133,15 @@ methods:
 
         return FramePool(source, method)
 
-    def specimens(self, model: Any, data: "Footage", team: str) -> Specimens:
-        from gpvision.plugins.motion.commands.explore import frames_and_cases
-        from gpvision.vision.pixels.exploring import specimens
+    def describe(self, model: Any) -> Iterable[StageDescription]:
+        from gpvision.plugins.motion.commands.explore import stages_of
 
-        return specimens(*frames_and_cases(model, data, team), ("static", "moving"))
+        return stages_of(model)
 
-    def exhibits(self, model: Any, data: "Footage", team: str) -> Iterable[Exhibit]:
-        from gpvision.plugins.motion.commands.explore import frames_and_cases
-        from gpvision.vision.pixels.exploring import exhibits
+    def inspect(self, model: Any, data: "Footage") -> Inspection:
+        from gpvision.plugins.motion.commands.explore import inspection_of
 
-        return exhibits(*frames_and_cases(model, data, team))
+        return inspection_of(self, model, data)
 
     def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> Any:
         from gpvision.plugins.motion.commands.explore import footage_for

@@ -9,12 +9,17 @@ from pydantic import Field
 from gpvision.data.pictures import resized
 from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.gp.evolution.settings import PopulationSize
+from gpvision.harness.contracts import Meaning, StageDescription
 from gpvision.vision.pictures.canvas import Canvas, Pictures
 from gpvision.vision.pictures.classifier import CanvasMethod
 from gpvision.vision.pictures.evolved import RegionTeam
 
 PLANES = ("grey", "blur", "edges_x", "edges_y", "spread")
 TINTS = ("red", "blue")
+_LABELS = (
+    *("brightness", "blurred brightness", "vertical edges", "horizontal edges", "roughness"),
+    *("redness", "blueness"),
+)
 _FILTERED_PIXELS = 2**15
 
 
@@ -31,6 +36,15 @@ class RegionPrograms(RegionTeam, CanvasMethod):
     def cutouts(self, pictures: Pictures, /) -> np.ndarray:
         """By picture, plane, row and column."""
         return self._scaled(self._planes(self._eight_bit(pictures)))
+
+    def describe(self) -> list[StageDescription]:
+        scale = "In standard deviations from the training pictures' mean."
+        inputs = {name: Meaning(label, scale) for name, label in zip(PLANES + TINTS, _LABELS, strict=True)}
+        planes = f"Fixed filters turn the picture into planes of at most {self.side}×{self.side} pixels."
+        team = StageDescription(
+            "Regions", "Compares regions of the planes.", ("Planes",), "team", "picture", inputs
+        )
+        return [StageDescription("Planes", planes), team]
 
     def _learn(self, pictures: Pictures, codes: np.ndarray) -> None:
         self.canvas_ = Canvas.for_pictures(pictures, _FILTERED_PIXELS, least_side=4)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from gpvision.data.drawing import draw_boxes
+from gpvision.data.levels import spread
 from gpvision.data.picture_sets import input_files
 from gpvision.data.pictures import as_bgr, read_picture
 from gpvision.errors import InputError, unknown
@@ -17,7 +18,12 @@ from gpvision.metrics import Confusion
 from gpvision.plugins.pictures.datasets import read_classes
 from gpvision.vision.labelling import Labelled, label_files, legible
 from gpvision.vision.pictures.canvas import compact
-from gpvision.vision.pictures.protocol import LabelledPictures, WholePictureTask, sheet_of_mistakes
+from gpvision.vision.pictures.protocol import (
+    SHOWN_PICTURES,
+    LabelledPictures,
+    WholePictureTask,
+    sheet_of_mistakes,
+)
 
 if TYPE_CHECKING:
     from gpvision.harness.store.reading import Run
@@ -99,11 +105,14 @@ class PicturesTask(WholePictureTask[LabelledPictures]):
         return tuple(map(str, model.classes_))
 
     def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> LabelledPictures | None:
-        """Feature programs are shown on one picture, which needs no class."""
+        """Feature programs can also be shown on pictures that have no class."""
         if source is None or labels is not None or not hasattr(model, "filter_trees"):
             return super().data_to_explore(model, source, labels)
-        path = next(iter(input_files([source])))
-        return LabelledPictures([compact(path)], np.array([""]), np.array([path.name]), np.zeros(1, int))
+        if any(Path(source, name).is_dir() for name in self.class_names(model)):
+            return self._labelled(model, source, None)
+        paths = spread(input_files([source]), SHOWN_PICTURES)
+        names, groups = np.array([path.name for path in paths]), np.arange(len(paths))
+        return LabelledPictures(list(map(compact, paths)), np.full(len(paths), ""), names, groups)
 
     def source_code(self, model: Any, target: str) -> str | None:
         return model.source_code(target) if hasattr(model, "source_code") else None

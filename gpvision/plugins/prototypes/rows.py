@@ -63,7 +63,7 @@ def labelled_rows(table: Table, label: str | None = None, columns: Sequence[str]
 
 
 def values_of(table: Table, columns: Sequence[str]) -> pd.DataFrame:
-    return pd.DataFrame(table.matrix(columns), columns=list(columns))
+    return pd.DataFrame(table.matrix(columns), table.cells.index, list(columns))
 
 
 def _labels(table: Table, name: str) -> np.ndarray:

@@ -7,6 +7,7 @@ from gpvision.gp import Cases, Team, TeamSettings, evolve_team
 from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.gp.ensemble.linear import expit, fit_logistic
 from gpvision.gp.evolution.settings import Size
+from gpvision.harness.contracts import Meaning, StageDescription
 from gpvision.plugins.rainfall.days import MOST_DAYS_AHEAD, Days
 from gpvision.plugins.rainfall.forecaster import Forecaster
 from gpvision.settings import Natural, NonNegative
@@ -71,6 +72,33 @@ class Evolved(Logistic, TeamSettings):
 
     def cases(self, days: Days) -> Cases:
         return Cases.of(np.column_stack(list(self.summaries(days).values())))
+
+    def describe(self) -> list[StageDescription]:
+        share = "From −1 if all were dry to 1 if all were wet."
+        inputs = {
+            "wet_today": Meaning("wet the day before", "1 if it was wet, and −1 if dry."),
+            "wet_week": Meaning("wet days in the last week", share),
+            "wet_month": Meaning("wet days in the last month", share),
+        }
+        for name, cycle in (("year", "yearly"), ("half_year", "half-yearly")):
+            for wave, word in (("sin", "sine"), ("cos", "cosine")):
+                inputs[f"{name}_{wave}"] = Meaning(
+                    f"season ({cycle} {word})", "From the date, between −1 and 1."
+                )
+        for name, normal, spread in list(zip(self.columns_, self.normals_, self.spreads_, strict=True))[1:]:
+            scale = f"In steps of {spread:.3g} from {normal:.4g}."
+            inputs[f"{name}_today"] = Meaning(f"{name} the day before", scale)
+            inputs[f"{name}_change"] = Meaning(f"{name}, last daily change", f"In steps of {spread:.3g}.")
+            inputs[f"{name}_week"] = Meaning(f"{name}, mean of the last week", scale)
+        past, chance = "Past days", self.threshold
+        text = (
+            f"Gives the log-odds of rain on a day, which is called wet if the chance is above {chance:.0%}."
+        )
+        odds = (float(np.log(chance / (1 - chance))),)
+        return [
+            StageDescription(past, "The readings of the last 30 days are summed up in a few numbers."),
+            StageDescription("Forecast", text, (past,), "team", "day", inputs, odds, ("dry", "wet")),
+        ]
 
     def predictors(self, days: Days) -> np.ndarray:
         summaries = self.summaries(days)

@@ -36,8 +36,10 @@ class Candidates(Dataset, TableFormat):
 def examples_of(criteria: Criteria, table: Table) -> Examples:
     values = criteria.values(table)
     if criteria.score in table:
-        return Examples(criteria, values, table.numbers(criteria.score), from_rules=False)
-    return Examples(criteria, values, WeightedSum().fit(criteria).predict(values), from_rules=True)
+        return Examples(criteria, values, table.numbers(criteria.score), from_rules=False, table=table)
+    return Examples(
+        criteria, values, WeightedSum().fit(criteria).predict(values), from_rules=True, table=table
+    )
 
 
 def methods_of(run: Run, criteria: Criteria) -> Iterator[Table]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from gpvision.arrays import require_array
 from gpvision.gp.ensemble.boosting import TeamSize
+from gpvision.harness.contracts import Meaning
 from gpvision.harness.formulas import EvolvedScorer, RowScorer
 from gpvision.plugins.ranking.criteria import Criteria
 from gpvision.plugins.ranking.weighting import best_values, ratios
@@ -54,6 +55,15 @@ class Formula(EvolvedScorer):
     def features(self, inputs: np.ndarray) -> dict[str, np.ndarray]:
         columns = ratios(inputs, self.best_, self.rules_.costs).T
         return {f"{name}_ratio": column for name, column in zip(self.rules_.names, columns, strict=True)}
+
+    def meanings(self) -> dict[str, Meaning]:
+        return {
+            f"{name}_ratio": Meaning(
+                f"{name}, relative to the best",
+                f"{best:.4g} ÷ its rating, as less is better." if is_cost else f"Its rating ÷ {best:.4g}.",
+            )
+            for name, best, is_cost in zip(self.rules_.names, self.best_, self.rules_.costs, strict=True)
+        }
 
     def verify(self) -> None:
         super().verify()

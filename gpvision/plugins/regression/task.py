@@ -13,9 +13,9 @@ import pandas as pd
 from gpvision.data.tables import Table, read_table, write_table
 from gpvision.errors import InputError
 from gpvision.gp.export.formula import team_equations
-from gpvision.harness.contracts import Job, Outcome, Scores, Specimens, Toy
+from gpvision.harness.contracts import Job, Meaning, Outcome, Scores, Specimens, StageDescription, Toy
 from gpvision.harness.requests import ApplyRequest, TrainRequest
-from gpvision.harness.table_task import MOST_SPECIMENS, TableTask, stacked
+from gpvision.harness.table_task import MOST_SPECIMENS, TableTask, row_names, stacked
 from gpvision.plugins.regression.encoding import Column
 from gpvision.plugins.regression.export import c_source, python_source
 from gpvision.plugins.regression.methods import TableRegressor
@@ -85,13 +85,23 @@ class RegressionTask(TableTask[Table, TableRegressor]):
     def read(self, model: TableRegressor, source: str, *, labelled: bool) -> Table:
         return _table_for(model, source)
 
+    def describe(self, model: TableRegressor) -> list[StageDescription]:
+        inputs = {
+            name: Meaning(name, "1 if so, and else 0." if column.words else "")
+            for column in model.columns_
+            for name in column.variables
+        }
+        text = f"Predicts {model.target_} from a row's values, in the table's own units."
+        return [StageDescription("Formula", text, (), "team", "row", inputs)]
+
     def specimens(self, model: TableRegressor, data: Table, team: str) -> Specimens:
         # The other formulas of the front may read any column.
-        inputs, some = _inputs(data, model.columns_), slice(None, None, 1 + len(data) // MOST_SPECIMENS)
-        if model.target_ not in data:
-            return Specimens(model.cases(inputs.iloc[some]))
-        rows = with_targets(data, inputs, model.target_).take(some)
-        return Specimens(model.cases(rows.inputs), rows.targets.to_numpy())
+        inputs, targets = _inputs(data, model.columns_), None
+        if model.target_ in data:
+            inputs, targets = with_targets(data, inputs, model.target_)
+        some = slice(None, None, 1 + len(data) // MOST_SPECIMENS)
+        rows, known = inputs.iloc[some], None if targets is None else targets.to_numpy()[some]
+        return Specimens(model.cases(rows), known, names=row_names(rows), columns=rows.to_dict("list"))
 
     def source_code(self, model: TableRegressor, target: str) -> str:
         return {"python": python_source, "c": c_source}[target](model)

@@ -20,7 +20,7 @@ from gpvision.jit import stopwatch
 from gpvision.metrics import Confusion
 from gpvision.plugins.segmentation.base import Image, SegmentationMethod, pixels_of
 from gpvision.vision.filters.evaluator import FilterEvaluator
-from gpvision.vision.filters.trees import Call, Tree, inputs_of, text_of
+from gpvision.vision.filters.trees import Call, Tree, in_words, inputs_of, text_of
 from gpvision.vision.planes.export.pipeline import Pipeline
 from gpvision.vision.planes.graph import VERDICT, Graph
 from gpvision.vision.planes.runtime import Runtime
@@ -157,14 +157,18 @@ class Segmenter(SegmentationMethod, StageSettings):
             runtime.feed(picture)
             planes = {key: runtime[name][np.newaxis] for key, name in names.items()}
 
+        words = self.network_.plane_names()
+
         def root(tree: Tree, level: int) -> FilterNode:
             evaluator = FilterEvaluator(lambda name: planes[name, level])
 
             def node(part: Tree) -> FilterNode:
                 values = evaluator(part)[0] if planes and isinstance(part, Call | str) else None
                 if isinstance(part, Call):
-                    return FilterNode(part.name, values, tuple(map(node, part.arguments)))
-                return FilterNode(text_of(part), values)
+                    return FilterNode(
+                        part.name, values, tuple(map(node, part.arguments)), in_words(part, words)
+                    )
+                return FilterNode(text_of(part), values, (), in_words(part, words))
 
             return node(tree)
 

@@ -10,20 +10,28 @@ import numpy as np
 
 from gpvision.data.class_masks import OBJECT, UNLABELLED, has_labels
 from gpvision.data.drawing import ERROR_LEGEND, contact_sheet, mark_errors
-from gpvision.data.labels import IGNORED, MOVING
 from gpvision.data.labels.drawn import plain_name
 from gpvision.data.levels import spread
 from gpvision.data.picture_sets import input_files
 from gpvision.data.pictures import as_bgr, resized, write_picture
 from gpvision.errors import InputError
-from gpvision.harness.contracts import Exhibit, FilterNode, Job, Outcome, Scores, Specimens, Task, Toy
+from gpvision.harness.contracts import (
+    FilterNode,
+    Inspection,
+    Job,
+    Outcome,
+    Scores,
+    StageDescription,
+    Task,
+    Toy,
+)
 from gpvision.harness.requests import ApplyRequest, TrainRequest
 from gpvision.metrics import Confusion, ratio
+from gpvision.plugins.segmentation import explore
 from gpvision.plugins.segmentation.applying import apply_to_files
 from gpvision.plugins.segmentation.base import SegmentationMethod, pixels_of
 from gpvision.plugins.segmentation.datasets import MaskedPictures, read_pictures
 from gpvision.plugins.segmentation.generated import dish
-from gpvision.vision.pixels import exploring
 from gpvision.vision.planes.export import source_code
 from gpvision.vision.pool import Pool
 
@@ -32,8 +40,7 @@ log = logging.getLogger(__name__)
 HELD_OUT_FOLDS, SHEET_PICTURES, SHEET_SIDE = 5, 12, 480
 # The model that `train` scores stops after this many stages, to save time.
 TRIAL_STAGES = 3
-# The explorer shows the middle of a few pictures.
-EXPLORED_PICTURES, EXPLORED_SIDE = 6, 640
+
 
 _STARTER = """\
 task: segmentation
@@ -130,27 +137,17 @@ class SegmentationTask(Task[MaskedPictures, Any]):
             return None
         if labels or has_labels(Path(source)):
             return read_pictures([Path(source)], [labels] if labels else [])
-        paths = spread(input_files([source]), EXPLORED_PICTURES)
+        paths = spread(input_files([source]), explore.PICTURES)
         return MaskedPictures([path.name for path in paths], list(map(pixels_of, paths)), [])
 
-    def specimens(self, model: Any, data: MaskedPictures, team: str) -> Specimens:
-        k = model.network_.class_of(team.rpartition(".")[2])
-        classes = "background" if len(model.ids_) == 1 else "other", model.classes_[k]
-        return exploring.specimens(
-            list(_answered(model, data, k)), exploring.PixelCases(model, team), classes
-        )
+    def describe(self, model: Any) -> Iterable[StageDescription]:
+        return explore.stages_of(model)
 
-    def exhibits(self, model: Any, data: MaskedPictures, team: str) -> Iterable[Exhibit]:
-        k = model.network_.class_of(team.rpartition(".")[2])
-        return exploring.exhibits(list(_answered(model, data, k)), exploring.PixelCases(model, team))
+    def inspect(self, model: Any, data: MaskedPictures) -> Inspection:
+        return explore.SegmenterInspection(self, model, data, list(_in_models_terms(model, data)))
 
-    def filters(self, model: Any, data: MaskedPictures | None) -> Iterable[tuple[str, FilterNode]]:
-        if not hasattr(model, "filter_trees"):
-            return ()
-        if data is None:
-            return model.filter_trees().items()
-        fullest = max(_answered(model, data, 0), key=lambda frame: np.count_nonzero(frame.objects))
-        return model.filter_trees(fullest.pixels).items()
+    def filters(self, model: Any, picture: np.ndarray | None) -> Iterable[tuple[str, FilterNode]]:
+        return model.filter_trees(picture).items() if hasattr(model, "filter_trees") else ()
 
     def source_code(self, model: Any, target: str) -> str:
         return source_code(model.pipeline(), target)
@@ -217,22 +214,3 @@ def _sheet(model: SegmentationMethod, data: MaskedPictures) -> np.ndarray:
             resized(marked, (max(1, round(len(truth) * zoom)), max(1, round(truth.shape[1] * zoom))))
         )
     return contact_sheet(tiles, few.names, columns=4)
-
-
-def _answered(model: Any, data: MaskedPictures, k: int) -> Iterator[exploring.AnsweredFrame]:
-    """For class k, the middles of a few pictures."""
-    labels, value, side = (
-        list(_in_models_terms(model, data)),
-        model.ids_[k],
-        EXPLORED_SIDE << model.graph["grey"].level,
-    )
-    for index in spread(range(len(data.names)), EXPLORED_PICTURES):
-        middle = tuple(
-            slice(max(0, each - side) // 2, (each + side) // 2) for each in data.pictures[index].shape[:2]
-        )
-        picture, truth = data.pictures[index][middle], None
-        if labels:
-            values, known = (each[middle] for each in labels[index])
-            truth = np.where(known, np.uint8(MOVING) * (values == value), np.uint8(IGNORED))
-        mask = np.uint8(255) * (model.predict(picture) == value)
-        yield exploring.AnsweredFrame(data.names[index], as_bgr(picture, model.levels_), {}, mask, truth)

@@ -6,7 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from gpvision.gp.ensemble.boosting import TeamSize
-from gpvision.plugins.silhouettes.base import ShapeMethod, Shapes
+from gpvision.harness.contracts import Meaning, StageDescription
+from gpvision.plugins.silhouettes.base import HUMAN, NOT_HUMAN, ShapeMethod, Shapes
 from gpvision.plugins.silhouettes.shapes import centred
 from gpvision.vision.pictures.evolved import RegionTeam
 
@@ -20,6 +21,13 @@ class ShapePrograms(RegionTeam, ShapeMethod):
 
     def cutouts(self, shapes: Shapes, /) -> np.ndarray:
         return np.array([centred(shape, self.side) for shape in shapes])
+
+    def describe(self) -> list[StageDescription]:
+        square = f"The silhouette is centred in a square of {self.side}×{self.side} pixels."
+        cover = {"": Meaning("cover", "How much of a pixel the silhouette covers.")}
+        text, classes = "Compares how much of each region is covered.", (NOT_HUMAN, HUMAN)
+        team = StageDescription("Regions", text, ("Square",), "team", "silhouette", cover, (0,), classes)
+        return [StageDescription("Square", square), team]
 
     def _learn(self, shapes: Shapes, human: np.ndarray) -> None:
         cutouts = self.cutouts(shapes)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field
 
-from gpvision.harness.contracts import FilterNode
+from gpvision.harness.contracts import FilterNode, StageDescription
 from gpvision.plugins.silhouettes.base import ShapeMethod, Shapes
 from gpvision.plugins.silhouettes.shapes import centred
 from gpvision.vision.pictures.features.classifier import FeatureClassifier
@@ -30,7 +30,10 @@ class ShapeFeatures(ShapeMethod, FeatureSettings):
         return self.classifier_.other_evolutions()
 
     def filter_trees(self, shape: np.ndarray | None = None) -> list[tuple[str, FilterNode]]:
-        return self.classifier_.filter_trees(None if shape is None else self._picture(shape))
+        return self.classifier_.filter_trees(None if shape is None else self._picture(shape != 0))
+
+    def describe(self) -> list[StageDescription]:
+        return self.classifier_.describe()
 
     def _picture(self, shape: np.ndarray) -> np.ndarray:
         return (centred(shape, self.side) * 255).astype(np.uint8)

@@ -105,6 +105,9 @@ class SilhouettesTask(WholePictureTask[Silhouettes]):
     def apply(self, model: Any, request: ApplyRequest) -> None:
         label_silhouettes(model, request)
 
+    def answer_names(self, model: Any, pictures: Sequence[np.ndarray]) -> np.ndarray:
+        return np.take(self.class_names(model), is_human(model.predict(pictures)))
+
     def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> Silhouettes | None:
         return None if source is None else self._labelled(model, source, labels)
 

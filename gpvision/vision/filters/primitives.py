@@ -43,12 +43,14 @@ class FilterPrimitive(NamedTuple):
     declare: Callable[..., str]
     # The DEAP types: `PLANE`, or a `parameter`.
     arguments: tuple[type, ...]
+    # What it gives, in words, with {0}, {1} and so on for its arguments.
+    wording: str
 
 
 FILTERS: Registry[FilterPrimitive] = Registry("filter")
 
 
-def register_filter(function: Function, name: str | None = None) -> Function:
+def register_filter(function: Function, name: str | None = None, wording: str = "") -> Function:
     """Make a primitive on planes available to evolution. It serves as a decorator too.
 
     An argument's annotation is `str` for a plane's name. For a value that evolves it is `Size`, `Angle` or another
@@ -58,6 +60,7 @@ def register_filter(function: Function, name: str | None = None) -> Function:
     ----------
     function : takes a `Graph` and then annotated arguments, and returns the name of the plane that it declares.
     name : by default the function's.
+    wording : what the explorer calls its result, such as "{plane} → blurred by {size}", with the arguments' names.
     """
     name, hints = name or function.__name__, get_type_hints(function, include_extras=True)
     hints = {key: hint for key, hint in hints.items() if key != "return" and hint is not Graph}
@@ -70,18 +73,24 @@ def register_filter(function: Function, name: str | None = None) -> Function:
             f"filter {name!r}: it needs a plain name, and after the graph a type for each argument: "
             "str for a plane, of which it takes at least one, or a parameter such as Size"
         )
-    FILTERS.add(name, FilterPrimitive(function, tuple(kinds)))
+    slots = {key: f"{{{place}}}" for place, key in enumerate(hints)}
+    try:
+        wording = wording.format_map(slots) or f"{name}({', '.join(slots.values())})"
+        wording.format(*slots)
+    except (LookupError, ValueError):
+        raise InputError(f"filter {name!r}: its wording may have in braces only {', '.join(slots)}") from None
+    FILTERS.add(name, FilterPrimitive(function, tuple(kinds), wording))
     return function
 
 
-def _named(name: str) -> Callable[[Function], Function]:
-    return partial(register_filter, name=name)
+def _filter(wording: str, name: str | None = None) -> Callable[[Function], Function]:
+    return partial(register_filter, name=name, wording=wording)
 
 
 # Smoothing.
 
 
-@register_filter
+@_filter("{plane} → blurred by {size}")
 def blur(graph: Graph, plane: str, size: Size) -> str:
     """A Gaussian. A wide one is taken an octave down, where it costs a quarter."""
     if size > 3:
@@ -91,13 +100,13 @@ def blur(graph: Graph, plane: str, size: Size) -> str:
     return _separable(graph, "convolve", plane, shapes.gaussian(size), shapes.gaussian(size))
 
 
-@register_filter
+@_filter("{plane} → averaged widely")
 def pyramid(graph: Graph, plane: str, octaves: Octaves) -> str:
     """The mean of a wide neighbourhood, from that many levels down."""
     return graph.apply("halve " * octaves + "avg" + " double" * octaves, plane)
 
 
-@register_filter
+@_filter("{plane} → its detail finer than {size}")
 def high_pass(graph: Graph, plane: str, size: Size) -> str:
     return graph.formula(f"{plane} - {blur(graph, plane, size)}")
 
@@ -109,31 +118,31 @@ def _separable(graph: Graph, fold: str, plane: str, across: np.ndarray, down: np
 # Derivatives.
 
 
-@register_filter
+@_filter("{plane} → its slope of size {size} towards {angle}°")
 def slope(graph: Graph, plane: str, size: Size, angle: Angle) -> str:
     """How fast the blurred plane rises in that direction."""
     return graph.fold("convolve", blur(graph, plane, size), shapes.difference(size, angle))
 
 
-@register_filter
+@_filter("{plane} → its edges of size {size}")
 def gradient(graph: Graph, plane: str, size: Size) -> str:
     across, down = (slope(graph, plane, size, angle) for angle in (0, 90))
     return graph.formula(f"sqrt({across} * {across} + {down} * {down})")
 
 
-@register_filter
+@_filter("{plane} → its dark spots of size {size}")
 def laplacian(graph: Graph, plane: str, size: Size) -> str:
     """The mean of the Hessian's eigenvalues: above 0 on dark spots."""
     return graph.fold("convolve", blur(graph, plane, size), shapes.hessian(size)[0])
 
 
-@register_filter
+@_filter("{plane} → its dark lines of size {size}")
 def valley(graph: Graph, plane: str, size: Size) -> str:
     """The Hessian's larger eigenvalue: high along dark lines."""
     return _eigenvalue(graph, plane, size, "{mean} + {radius}")
 
 
-@register_filter
+@_filter("{plane} → its bright lines of size {size}")
 def ridge(graph: Graph, plane: str, size: Size) -> str:
     """The Hessian's smaller eigenvalue, negated: high along bright lines."""
     return _eigenvalue(graph, plane, size, "{radius} - {mean}")
@@ -147,36 +156,36 @@ def _eigenvalue(graph: Graph, plane: str, size: float, expression: str) -> str:
 # Oriented filters.
 
 
-@register_filter
+@_filter("{plane} → read {size} away towards {angle}°")
 def shift(graph: Graph, plane: str, size: Size, angle: Angle) -> str:
     """The pixel that lies so far away in that direction."""
     return graph.fold("convolve", plane, shapes.offset(size, angle))
 
 
-@register_filter
+@_filter("{plane} → blurred by {size} along {angle}°")
 def line(graph: Graph, plane: str, size: Size, angle: Angle) -> str:
     """A Gaussian along one direction only."""
     return graph.fold("convolve", plane, shapes.line(size, angle % 180))
 
 
-@register_filter
+@_filter("{plane} → its brightest line of size {size}")
 def brightest_line(graph: Graph, plane: str, size: Size) -> str:
     """Of the lines in eight directions."""
     return _extreme(graph, "max", [line(graph, plane, size, angle) for angle in _DIRECTIONS])
 
 
-@register_filter
+@_filter("{plane} → its darkest line of size {size}")
 def darkest_line(graph: Graph, plane: str, size: Size) -> str:
     return _extreme(graph, "min", [line(graph, plane, size, angle) for angle in _DIRECTIONS])
 
 
-@register_filter
+@_filter("{plane} → its bright bars of {length} by {width}")
 def bright_bar(graph: Graph, plane: str, length: Size, width: Size) -> str:
     """How far a line stands above those on both sides of it, in the direction where it does so most."""
     return _extreme(graph, "max", _bars(graph, plane, length, width, 1))
 
 
-@register_filter
+@_filter("{plane} → its dark bars of {length} by {width}")
 def dark_bar(graph: Graph, plane: str, length: Size, width: Size) -> str:
     return _extreme(graph, "max", _bars(graph, plane, length, width, -1))
 
@@ -192,7 +201,7 @@ def _extreme(graph: Graph, which: str, planes: list[str]) -> str:
     return graph.formula(reduce(lambda a, b: f"{which}({a}, {b})", planes))
 
 
-@register_filter
+@_filter("{plane} → its stripes of size {size} across {angle}°")
 def gabor(graph: Graph, plane: str, size: Size, angle: Angle) -> str:
     """The amplitude of a wave that runs in that direction, with a length of 3.5 σ. Its filter is separable."""
     across, down = shapes.gabor(size, angle % 180)
@@ -208,33 +217,33 @@ def gabor(graph: Graph, plane: str, size: Size, angle: Angle) -> str:
 # Morphology, with a disc.
 
 
-@register_filter
+@_filter("{plane} → highest within {size}")
 def dilate(graph: Graph, plane: str, size: Size) -> str:
     return reduce(partial(graph.fold, "dilate"), shapes.disc(size), plane)
 
 
-@register_filter
+@_filter("{plane} → lowest within {size}")
 def erode(graph: Graph, plane: str, size: Size) -> str:
     return reduce(partial(graph.fold, "erode"), shapes.disc(size), plane)
 
 
-@register_filter
+@_filter("{plane} → without bright parts under {size}")
 def opening(graph: Graph, plane: str, size: Size) -> str:
     return dilate(graph, erode(graph, plane, size), size)
 
 
-@register_filter
+@_filter("{plane} → without dark parts under {size}")
 def closing(graph: Graph, plane: str, size: Size) -> str:
     return erode(graph, dilate(graph, plane, size), size)
 
 
-@register_filter
+@_filter("{plane} → its bright parts under {size}")
 def top_hat(graph: Graph, plane: str, size: Size) -> str:
     """What is bright and narrower than the disc."""
     return graph.formula(f"{plane} - {opening(graph, plane, size)}")
 
 
-@register_filter
+@_filter("{plane} → its dark parts under {size}")
 def black_hat(graph: Graph, plane: str, size: Size) -> str:
     """What is dark and narrower than the disc."""
     return graph.formula(f"{closing(graph, plane, size)} - {plane}")
@@ -243,17 +252,17 @@ def black_hat(graph: Graph, plane: str, size: Size) -> str:
 # Statistics of the square region around a pixel.
 
 
-@_named("AVG")
+@_filter("{plane} → averaged over a square of radius {size}", name="AVG")
 def region_mean(graph: Graph, plane: str, size: Size) -> str:
     return _separable(graph, "convolve", plane, shapes.box(size), shapes.box(size))
 
 
-@_named("MAX")
+@_filter("{plane} → highest in a square of radius {size}", name="MAX")
 def region_maximum(graph: Graph, plane: str, size: Size) -> str:
     return _separable(graph, "dilate", plane, shapes.box(size), shapes.box(size))
 
 
-@_named("MIN")
+@_filter("{plane} → lowest in a square of radius {size}", name="MIN")
 def region_minimum(graph: Graph, plane: str, size: Size) -> str:
     return _separable(graph, "erode", plane, shapes.box(size), shapes.box(size))
 
@@ -261,25 +270,25 @@ def region_minimum(graph: Graph, plane: str, size: Size) -> str:
 # Local contrast.
 
 
-@register_filter
+@_filter("{plane} → its roughness of size {size}")
 def spread(graph: Graph, plane: str, size: Size) -> str:
     """The mean distance from the local mean."""
     return blur(graph, absolute(graph, high_pass(graph, plane, size)), size)
 
 
-@register_filter
+@_filter("{plane} → its contrast of size {size}")
 def contrast(graph: Graph, plane: str, size: Size) -> str:
     """The difference from the local mean, in units of four spreads."""
     return graph.formula(f"{high_pass(graph, plane, size)} / (({spread(graph, plane, size)} + {_FLOOR}) * 4)")
 
 
-@register_filter
+@_filter("{plane} → relative to its surroundings of size {size}")
 def relative(graph: Graph, plane: str, size: Size) -> str:
     """The difference from the local mean, as a share of it. The strength of the light cancels."""
     return divide(graph, high_pass(graph, plane, size), blur(graph, plane, size))
 
 
-@register_filter
+@_filter("{plane} → relative to its usual size nearby")
 def normalise(graph: Graph, plane: str, octaves: Octaves) -> str:
     """In units of four times its mean size in a wide neighbourhood."""
     usual = pyramid(graph, absolute(graph, plane), octaves + 1)
@@ -289,54 +298,54 @@ def normalise(graph: Graph, plane: str, octaves: Octaves) -> str:
 # Pixel arithmetic.
 
 
-@register_filter
+@_filter("{a} + {b}")
 def add(graph: Graph, a: str, b: str) -> str:
     return graph.formula(f"{a} + {b}")
 
 
-@_named("sub")
+@_filter("{a} − {b}", name="sub")
 def subtract(graph: Graph, a: str, b: str) -> str:
     return graph.formula(f"{a} - {b}")
 
 
-@register_filter
+@_filter("{a} + {weight} × {b}")
 def mix(graph: Graph, a: str, b: str, weight: Weight) -> str:
     return add(graph, a, graph.fold("convolve", b, [(0, 0, weight)]))
 
 
-@_named("mul")
+@_filter("{a} × {b}", name="mul")
 def multiply(graph: Graph, a: str, b: str) -> str:
     return graph.formula(f"{a} * {b}")
 
 
-@_named("div")
+@_filter("{a} ÷ abs {b}", name="div")
 def divide(graph: Graph, a: str, b: str) -> str:
     """By the size of `b`, so there is no pole."""
     return graph.formula(f"{a} / (abs({b}) + {_FLOOR})")
 
 
-@_named("min")
+@_filter("the lesser of {a} and {b}", name="min")
 def lesser(graph: Graph, a: str, b: str) -> str:
     return graph.formula(f"min({a}, {b})")
 
 
-@_named("max")
+@_filter("the greater of {a} and {b}", name="max")
 def larger(graph: Graph, a: str, b: str) -> str:
     return graph.formula(f"max({a}, {b})")
 
 
-@_named("abs")
+@_filter("{plane} → its absolute value", name="abs")
 def absolute(graph: Graph, plane: str) -> str:
     return graph.formula(f"abs({plane})")
 
 
-@_named("sqrt")
+@_filter("{plane} → its square root", name="sqrt")
 def square_root(graph: Graph, plane: str) -> str:
     """Of the absolute value."""
     return graph.formula(f"sqrt({plane})")
 
 
-@register_filter
+@_filter("{plane} → its positive part")
 def relu(graph: Graph, plane: str) -> str:
     return graph.formula(f"max({plane}, 0)")
 

@@ -1,5 +1,6 @@
 """Trees of filters as plain values: their DEAP primitive set, their evolution, and their planes in a graph."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeAlias
@@ -33,6 +34,28 @@ class Call(NamedTuple):
 
 def text_of(tree: Tree) -> str:
     return f"{tree:g}" if isinstance(tree, float) else str(tree)
+
+
+def in_words(tree: Tree, names: Mapping[str, str], depth: float = math.inf) -> str:
+    """What a tree gives, such as "green → blurred by 2". `names` has words for its inputs.
+
+    Filters that lie deeper than `depth` are left out. One that is not registered keeps its name.
+    """
+    if not isinstance(tree, Call):
+        return names.get(tree, tree) if isinstance(tree, str) else f"{tree:g}".replace("-", "−")
+    if depth < 1 or tree.name not in FILTERS:
+        return "…" if depth < 1 else str(tree)
+
+    def part(argument: Tree) -> str:
+        words = in_words(argument, names, depth - 1)
+        is_chain = isinstance(argument, Call) and _has_one_plane(tree) and _has_one_plane(argument)
+        return f"({words})" if isinstance(argument, Call) and depth > 1 and not is_chain else words
+
+    return FILTERS[tree.name].wording.format(*map(part, tree.arguments))
+
+
+def _has_one_plane(call: Call) -> bool:
+    return sum(isinstance(each, Call | str) for each in call.arguments) == 1
 
 
 def subtrees(tree: Tree) -> Iterator[Tree]:

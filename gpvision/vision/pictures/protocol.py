@@ -1,18 +1,34 @@
 """Cross-validation, training and scoring, for any task that gives each whole picture one answer."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
 from gpvision.data.drawing import contact_sheet
+from gpvision.data.levels import spread, to_eight_bit
 from gpvision.errors import InputError
-from gpvision.harness.contracts import FilterNode, Job, Outcome, Scores, Specimens, Task
+from gpvision.harness.contracts import (
+    Assessment,
+    ClassAnswer,
+    Exhibit,
+    FilterNode,
+    Inspection,
+    Job,
+    Outcome,
+    Scores,
+    Specimens,
+    StageDescription,
+    Task,
+)
 from gpvision.harness.folds import grouped_folds, held_out
 from gpvision.harness.requests import TrainRequest
+
+SHOWN_PICTURES = 8
 
 
 @dataclass(frozen=True)
@@ -62,6 +78,10 @@ class WholePictureTask(Task[Data, Any]):
     def class_names(self, model: Any) -> tuple[str, ...]:
         """The labels, in the order in which the model's team numbers them."""
 
+    def answer_names(self, model: Any, pictures: Sequence[np.ndarray]) -> np.ndarray:
+        """Which of `class_names` the model gives each picture."""
+        return model.predict(pictures).astype(str)
+
     def fit(self, new_method: Callable[[], Any], data: Data, dataset: Any = None) -> Any:
         return new_method().fit(data.pictures, data.targets)
 
@@ -95,17 +115,25 @@ class WholePictureTask(Task[Data, Any]):
     def held_out_scores(self, new_method: Callable[[], Any], data: Data, tested: np.ndarray) -> Scores:
         return self.measures(data.targets[tested], self._unseen_answers(new_method, data, tested), None)
 
+    def describe(self, model: Any) -> Iterable[StageDescription]:
+        return model.describe() if hasattr(model, "describe") else ()
+
+    def inspect(self, model: Any, data: Data) -> Inspection:
+        few = data.take(np.random.default_rng(0).permutation(len(data.labels)) < self.most_specimens)
+        return (_FeatureInspection if hasattr(model, "filter_trees") else Inspection)(self, model, few)
+
     def specimens(self, model: Any, data: Data, team: str) -> Specimens:
         from gpvision.gp import Cases
 
-        few = data.take(np.random.default_rng(0).permutation(len(data.labels)) < self.most_specimens)
-        cases, names = Cases.of(model.cutouts(few.pictures)), self.class_names(model)
-        if not np.isin(few.labels, names).all():
-            return Specimens(cases)
-        return Specimens(cases, np.array([names.index(label) for label in few.labels]), names)
+        cases, classes = Cases.of(model.cutouts(data.pictures)), self.class_names(model)
+        is_labelled = np.isin(data.labels, classes).all()
+        targets = np.array([classes.index(label) for label in data.labels]) if is_labelled else None
+        return Specimens(
+            cases, targets, classes, lambda k: _shown(model, data.pictures[k]), data.names.tolist()
+        )
 
-    def filters(self, model: Any, data: Data | None) -> list[tuple[str, FilterNode]]:
-        return model.filter_trees(data and data.pictures[0]) if hasattr(model, "filter_trees") else []
+    def filters(self, model: Any, picture: np.ndarray | None) -> list[tuple[str, FilterNode]]:
+        return model.filter_trees(picture) if hasattr(model, "filter_trees") else []
 
     def _labelled(self, model: Any, source: str, labels: Path | None, classes: Sequence[str] = ()) -> Data:
         """By default the model's own classes, of which a test set may lack some."""
@@ -120,6 +148,47 @@ class WholePictureTask(Task[Data, Any]):
         """For the tested pictures, from a model that saw nothing of their groups."""
         training = data.take(~np.isin(data.groups, data.groups[tested]))
         return self.fit(new_method, training).predict(data.take(tested).pictures)
+
+
+class _FeatureInspection(Inspection):
+    """Of a model without teams. Its exhibits are some of its mistakes, and then other pictures."""
+
+    task: WholePictureTask
+
+    @cached_property
+    def answers(self) -> np.ndarray:
+        return self.task.answer_names(self.model, self.data.pictures)
+
+    @cached_property
+    def is_labelled(self) -> bool:
+        return bool(np.isin(self.data.labels, self.task.class_names(self.model)).all())
+
+    @cached_property
+    def shown(self) -> list[int]:
+        wrong = (self.answers != self.data.labels) & self.is_labelled
+        mistakes = spread(np.flatnonzero(wrong).tolist(), SHOWN_PICTURES - 2)
+        return [*mistakes, *spread(np.flatnonzero(~wrong).tolist(), SHOWN_PICTURES - len(mistakes))]
+
+    def exhibits(self, team: str) -> Iterable[Exhibit]:
+        return [
+            Exhibit(str(self.data.names[k]), _shown(self.model, self.data.pictures[k])) for k in self.shown
+        ]
+
+    def assess_models(self, candidates: Sequence[Mapping[str, Any]]) -> list[Assessment]:
+        labels, count = self.data.labels, len(self.answers)
+        right = int(np.count_nonzero(self.answers == labels))
+        answers = [
+            ClassAnswer(str(self.answers[k]), str(labels[k]) if self.is_labelled else None)
+            for k in self.shown
+        ]
+        scores = {"accuracy": right / count, "wrong answers": count - right}
+        return [Assessment(scores, f"{count:,} picture{'s' * (count > 1)}", answers, self.is_labelled)]
+
+
+def _shown(model: Any, picture: np.ndarray) -> np.ndarray:
+    if picture.dtype == bool:
+        return picture * np.uint8(255)
+    return to_eight_bit(picture, getattr(model, "levels_", None))
 
 
 def sheet_of_mistakes(

@@ -71,6 +71,10 @@ class PixelLearner(Method):
         """The values of the graph's settings, for a clip of that frame rate."""
         return {}
 
+    def working_shape(self, shape: tuple[int, ...]) -> tuple[int, int]:
+        """The height and width at which frames of that shape are looked at."""
+        return (shape[0], shape[1]) if self.shape == OWN_SIZE else self.shape
+
     def runtime(
         self,
         outputs: Iterable[str],
@@ -80,7 +84,7 @@ class PixelLearner(Method):
         memory: bool = True,
     ) -> Runtime:
         """For those planes of frames of that shape, with the teams so far."""
-        shape, settings = shape if self.shape == OWN_SIZE else self.shape, self.scalars(fps)
+        shape, settings = self.working_shape(shape), self.scalars(fps)
         return Runtime(self.graph, outputs, shape, settings=settings, teams=self.teams, memory=memory)
 
     def learn_stages(

@@ -8,9 +8,10 @@ import numpy as np
 from gpvision.data.labels import MOVING
 from gpvision.data.pictures import as_bgr
 from gpvision.errors import InputError
-from gpvision.harness.contracts import Exhibit, Specimens, Task
+from gpvision.harness.contracts import Inspection, StageDescription, Task
 from gpvision.jit import stopwatch
 from gpvision.vision.pixels import exploring
+from gpvision.vision.pixels.describing import CUES, decision_stages
 from gpvision.vision.pixels.labelled import LabelledFrame, Truth
 from gpvision.vision.pixels.learner import OWN_SIZE, Effort, PixelTeams
 from gpvision.vision.planes.export import source_code
@@ -84,12 +85,12 @@ class PixelClassifier(PixelTeams):
 class PixelTask(Task[MaskedPictures, PixelClassifier]):
     """A `Task` with heat maps and whole-path exports. Its datasets load a list of (picture, mask) pairs."""
 
-    def specimens(self, model: PixelClassifier, data: MaskedPictures, team: str) -> Specimens:
-        cases = exploring.PixelCases(model, team)
-        return exploring.specimens(_answered(model, data), cases, ("background", "object"))
+    def describe(self, model: PixelClassifier) -> Iterable[StageDescription]:
+        cues = StageDescription(CUES, "Fixed filters turn the picture into planes, with one number a pixel.")
+        return [cues, *decision_stages(model, exploring.PixelInspection.classes, {})]
 
-    def exhibits(self, model: PixelClassifier, data: MaskedPictures, team: str) -> Iterable[Exhibit]:
-        return exploring.exhibits(_answered(model, data), exploring.PixelCases(model, team))
+    def inspect(self, model: PixelClassifier, data: MaskedPictures) -> Inspection:
+        return exploring.PixelInspection(self, model, _answered(model, data))
 
     def source_code(self, model: Any, target: str) -> str:
         pipeline = Pipeline(model.graph, VERDICT, settings=model.scalars(), deciders=model.teams)

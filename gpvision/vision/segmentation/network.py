@@ -1,5 +1,6 @@
 """What segmentation learns: a plane graph of evolved filters, and the teams that read them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -10,7 +11,7 @@ from gpvision.gp import Team
 from gpvision.vision.filters import primitives
 from gpvision.vision.filters.gain import MAP_SCALE, scaling_of
 from gpvision.vision.filters.search import Filter
-from gpvision.vision.filters.trees import Tree, declare, inputs_of, renamed, size_of, tree_from_json
+from gpvision.vision.filters.trees import Tree, declare, in_words, inputs_of, renamed, size_of, tree_from_json
 from gpvision.vision.planes.graph import SCALAR, VERDICT, Graph
 from gpvision.vision.planes.runtime import Runtime
 
@@ -18,6 +19,13 @@ from gpvision.vision.planes.runtime import Runtime
 GREY = {"grey": (29, 150, 77)}
 COLOURS = {"red": (0, 0, 256), "green": (0, 256, 0), "blue": (256, 0, 0)}
 COLOURS |= {"redness": (-21, -106, 127), "blueness": (127, -84, -43)}
+_LONGEST_LABEL = 60
+_INPUT_MEANINGS = {
+    "grey": ("brightness", ""),
+    "detail": ("local contrast", "How much brighter a pixel is than its surroundings, in any light."),
+    "redness": ("redness", "Below 0 for green."),
+    "blueness": ("blueness", "Below 0 for yellow."),
+} | {colour: (colour, f"The picture's {colour} channel.") for colour in ("red", "green", "blue")}
 # The log-odds of the likeliest class.
 CONFIDENCE = "confidence"
 
@@ -75,6 +83,29 @@ class Network:
     def class_of(self, team: str) -> int:
         """Counted from 0."""
         return list(self.teams).index(team) % len(self.scores)
+
+    def title_of(self, team: str) -> str:
+        return team.replace("score", "stage").replace("_class", ", class").replace("_", " ")
+
+    def plane_names(self) -> dict[str, str]:
+        """A few words for each plane that a team or a filter may read."""
+        names = {name: label for name, (label, _) in _INPUT_MEANINGS.items()}
+        for heat, team in zip(self.maps, self.teams, strict=True):
+            names[team] = f"score of {self.title_of(team)}"
+            names[heat] = f"limited {names[team]}"
+        return names | {name: name.replace("_", " ") for name in self.filters}
+
+    def meanings(self) -> dict[str, tuple[str, str]]:
+        """The same, with a sentence each. A filter's words go on to as many of its last steps as fit."""
+        names = self.plane_names()
+        known = {name: (label, "") for name, label in names.items()} | _INPUT_MEANINGS
+        known |= {name: (names[name], "Scaled down, and kept between −1 and 1.") for name in self.maps}
+        for name, (tree, level) in self.filters.items():
+            whole, *shorter = (in_words(tree, names, depth) for depth in (math.inf, 3, 2, 1))
+            words = next((each for each in (whole, *shorter) if len(each) <= _LONGEST_LABEL), shorter[-1])
+            size = f" It works at 1/{2**level} size." if level else ""
+            known[name] = f"{names[name]}: {words}", (f"In full: {whole}." * (words != whole) + size).strip()
+        return known
 
     def reach(self, outputs: Sequence[str]) -> int:
         return self.graph.reach(outputs, self.reads)

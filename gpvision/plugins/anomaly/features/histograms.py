@@ -10,7 +10,19 @@ from gpvision.arrays import require_array
 from gpvision.plugins.anomaly.features.optical_flow import Motion
 from gpvision.plugins.anomaly.preprocessing.sampling import Shape
 
-FEATURES = ("speed", "size", "energy", "wrong_way", "deserted", "support", "misfit", "age")
+_IN_DOUBLINGS = "In doublings over what nine in ten stay below at this place."
+# Each feature, with what the explorer calls it and says of it.
+MEANINGS = {
+    "speed": ("unusual speed", _IN_DOUBLINGS),
+    "size": ("unusual size", f"Of the cells that move together. {_IN_DOUBLINGS}"),
+    "energy": ("unusual change in brightness", _IN_DOUBLINGS),
+    "wrong_way": ("rare direction", "How rare this heading is at this place, from 0 to 1."),
+    "deserted": ("rare place", "How rare any motion is at this place, from 0 to 1."),
+    "support": ("support", "How many neighbours move alike, from 0 to 1."),
+    "misfit": ("change of shape", "The share of the change that is not a shift."),
+    "age": ("age", "How long the point has been followed, from 0 to 1."),
+}
+FEATURES = tuple(MEANINGS)
 
 # Speed, size and energy are counted in bins of a quarter octave, from 1/16 to 256.
 _LOWEST_OCTAVE = -4

@@ -4,6 +4,7 @@ import math
 import pickle
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import asdict
 from functools import partial
 from itertools import islice
@@ -17,10 +18,11 @@ from gpvision.errors import InputError
 from gpvision.gp import Cases, Team, TeamSettings, evolve_team
 from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.gp.evolution.settings import Size
+from gpvision.harness.contracts import Meaning, StageDescription
 from gpvision.harness.progress import stage, track
 from gpvision.plugins.anomaly.detector import AnomalyDetector, Mapper, Maps
 from gpvision.plugins.anomaly.features.extraction import FeatureExtractor, Observation
-from gpvision.plugins.anomaly.features.histograms import FEATURES, MotionHistograms, Usual
+from gpvision.plugins.anomaly.features.histograms import FEATURES, MEANINGS, MotionHistograms, Usual
 from gpvision.plugins.anomaly.features.optical_flow import CELL, LEAST_AGE, tracking_shape
 from gpvision.plugins.anomaly.preprocessing.folds import Part, runs
 from gpvision.plugins.anomaly.preprocessing.sampling import Shape
@@ -31,6 +33,7 @@ from gpvision.settings import Count, Natural, NonNegative
 T = TypeVar("T")
 
 _SPEED, _SUPPORT, _AGE = map(FEATURES.index, ("speed", "support", "age"))
+_ERROR = {"error": ("reconstruction error", "How badly the patterns of normal video explain the cell.")}
 
 
 class EvolvedScore(AnomalyDetector, TeamSettings):
@@ -131,6 +134,30 @@ class EvolvedScore(AnomalyDetector, TeamSettings):
     def mapper(self) -> Mapper:
         return _Oddness(FeatureExtractor(self.dictionary), _Judge(self, self.team_, self.usual_))
 
+    def cell_scores(self, outputs: np.ndarray, features: np.ndarray) -> np.ndarray:
+        """From the team's output for each cell, and the cells' features as rows."""
+        vote = expit(outputs) if self.bounded_ else np.logaddexp(0, outputs)
+        haste = self.speed_weight * np.maximum(features[_SPEED], 0)
+        return features[_SUPPORT] * features[_AGE] * (vote + haste)
+
+    def describe(self) -> list[StageDescription]:
+        motion = (
+            f"Each moving cell of {CELL}×{CELL} pixels is followed, and compared with what is usual there."
+        )
+        team = "Scores each moving cell. The cases here are of normal video, and of anomalies made from it."
+        alarm = (
+            f"A cell's score is {self.score_formula().replace('*', '×')}. The alarm is raised when the highest "
+            f"score, averaged over a few frames, is above {self.threshold:.3g}. Here each cell is judged alone."
+        )
+        inputs = {name: Meaning(*words) for name, words in (MEANINGS | _ERROR).items()}
+        return [
+            StageDescription("Motion", motion),
+            StageDescription(
+                "Team", team, ("Motion",), "team", "cell", inputs, outcomes=("read by the alarm",)
+            ),
+            StageDescription("Alarm", alarm, ("Motion", "Team")),
+        ]
+
     def score_formula(self) -> str:
         """A cell's score in terms of its features and the team's output, `team`."""
         vote = "1 / (1 + exp(-team))" if self.bounded_ else "log(1 + exp(team))"
@@ -229,17 +256,16 @@ class _Judge:
 
     def __init__(self, model: EvolvedScore, team: Team, usual: Usual) -> None:
         self._team, self._usual = team.compile(), usual
-        self._link = expit if model.bounded_ else partial(np.logaddexp, 0)
-        self._speed_weight, self._grid = model.speed_weight, model.grid
+        # A copy, so that later changes to the model do not reach a stream.
+        self._scores, self._grid = copy(model).cell_scores, model.grid
         self._table = np.zeros((*team.language.shape, math.prod(model.grid)), np.float32)
 
     def __call__(self, observation: Observation) -> np.ndarray:
         features = observation.features(self._usual)
         self._table[:, : features.shape[1]] = features
-        vote = self._link(self._team.on_columns(self._table, features.shape[1]))
-        haste = self._speed_weight * np.maximum(features[_SPEED], 0)
+        outputs = self._team.on_columns(self._table, features.shape[1])
         scores = np.zeros(self._grid, np.float32)
-        scores.flat[observation.motion.cells] = features[_SUPPORT] * features[_AGE] * (vote + haste)
+        scores.flat[observation.motion.cells] = self._scores(outputs, features)
         return scores
 
 

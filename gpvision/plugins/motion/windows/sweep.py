@@ -57,6 +57,23 @@ def _majority(shares: np.ndarray, row_edges: np.ndarray, column_edges: np.ndarra
     return mask
 
 
+class WindowGrid:
+    """The windows that are swept over frames of one shape, and their vote on each pixel."""
+
+    def __init__(self, shape: tuple[int, int], window: int, overlap: int) -> None:
+        if min(shape) < window:
+            raise InputError(
+                f"frames of {shape[1]}×{shape[0]} are smaller than the model's window of {window}"
+            )
+        self.rows, self.columns = (_Axis(size, window, overlap) for size in shape)
+        self.corners = np.meshgrid(self.rows.starts, self.columns.starts, indexing="ij")
+
+    def mask(self, outputs: np.ndarray) -> np.ndarray:
+        """From the program's output at each of `corners`."""
+        self.shares = _shares(outputs, self.rows.windows, self.columns.windows)
+        return _majority(self.shares, self.rows.edges, self.columns.edges)
+
+
 class Sweep(MaskStream):
     """A pixel moves when more of its windows say so than not. A new frame size starts afresh."""
 
@@ -69,26 +86,17 @@ class Sweep(MaskStream):
         self._shape = (0, 0)
 
     def _prepare(self, shape: tuple[int, int]) -> None:
-        window = self._window
-        if min(shape) < window:
-            raise InputError(
-                f"frames of {shape[1]}×{shape[0]} are smaller than the model's window of {window}"
-            )
-        self._shape = shape
+        self._grid, self._shape = WindowGrid(shape, self._window, self._overlap), shape
         self._runtime = Runtime(motion_graph(self._history), [MOTION], shape)
-        self._rows, self._columns = (_Axis(size, window, self._overlap) for size in shape)
-        self._corners = np.meshgrid(self._rows.starts, self._columns.starts, indexing="ij")
 
     def mask_of(self, frame: np.ndarray) -> np.ndarray:
         if frame.shape[:2] != self._shape:
             self._prepare(frame.shape[:2])
         self._runtime.feed(frame)
-        outputs = self._classifier.on_windows(self._runtime[MOTION], *self._corners)
-        self._shares = _shares(outputs, self._rows.windows, self._columns.windows)
-        return _majority(self._shares, self._rows.edges, self._columns.edges)
+        return self._grid.mask(self._classifier.on_windows(self._runtime[MOTION], *self._grid.corners))
 
     def confidences(self, blobs: Sequence[Blob]) -> list[float]:
         """The share of a pixel's windows that saw motion, on average over the blob."""
-        rows, columns = self._rows.stretches, self._columns.stretches
-        boxes = (self._shares[rows(blob.y, blob.height), columns(blob.x, blob.width)] for blob in blobs)
+        rows, columns = self._grid.rows.stretches, self._grid.columns.stretches
+        boxes = (self._grid.shares[rows(blob.y, blob.height), columns(blob.x, blob.width)] for blob in blobs)
         return [float(shares[shares > 0.5].mean()) for shares in boxes]

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from gpvision.arrays import require_array
 from gpvision.errors import InputError
-from gpvision.harness.contracts import FilterNode
+from gpvision.harness.contracts import FilterNode, StageDescription
 from gpvision.harness.progress import track
 from gpvision.learn.ridge import LinearClassifier, Validation, fit_classifier, leave_one_out
 from gpvision.threads import repeatable_sums
@@ -67,6 +67,19 @@ class FeatureClassifier(CanvasMethod, FeatureSettings):
         """Each program's title and tree, with what its nodes give on the image."""
         frames = [None] if image is None else self._frames(self._eight_bit([compact(image)]))
         return [(f"features {k}", root) for k, root in enumerate(self.extractor_.nodes(frames[0]), 1)]
+
+    def describe(self) -> list[StageDescription]:
+        filters, size = "Evolved filters", f"{self.canvas_.width}×{self.canvas_.height}"
+        programs = (
+            f"Programs filter the picture at {size} pixels, and sum it up as a list of numbers, its features."
+        )
+        linear = (
+            "Each class has a weighted sum of the features, and the highest wins. It is fitted, not evolved."
+        )
+        return [
+            StageDescription(filters, programs),
+            StageDescription("Linear classifier", linear, (filters,)),
+        ]
 
     def source_code(self, target: str) -> str:
         """The whole path from a picture to its label, as "python" or "c"."""

@@ -108,6 +108,19 @@ BUILT_IN = {
         *(avg_pool, max_pool, min_pool, row_spectra, column_spectra),
     )
 }
+# What the explorer calls each one's features.
+WORDING = {
+    "edges": "edge strengths by direction",
+    "hog": "edge directions",
+    "lbp": "small patterns",
+    "uniform_lbp": "small patterns, however turned",
+    "histogram": "counts of each value",
+    "avg_pool": "means",
+    "max_pool": "highest values",
+    "min_pool": "lowest values",
+    "row_spectra": "frequencies along the rows",
+    "column_spectra": "frequencies along the columns",
+}
 for _name, _function in BUILT_IN.items():
     DESCRIPTORS.add(_name, _function)
 DESCRIPTORS.seal()

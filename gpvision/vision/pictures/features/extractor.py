@@ -12,7 +12,8 @@ from scipy.sparse import csr_array
 from gpvision.errors import InputError
 from gpvision.harness.contracts import FilterNode
 from gpvision.vision.filters.evaluator import FilterEvaluator
-from gpvision.vision.filters.trees import Call, Tree, declare, text_of, tree_from_json
+from gpvision.vision.filters.trees import Call, Tree, declare, in_words, text_of, tree_from_json
+from gpvision.vision.pictures.features.descriptors import DESCRIPTORS, WORDING
 from gpvision.vision.pictures.features.programs import Block, blocks_of, halved
 from gpvision.vision.planes.graph import Graph
 from gpvision.vision.planes.runtime import Runtime
@@ -106,8 +107,8 @@ class Extractor:
 
         def bare(tree: Tree) -> FilterNode:
             if isinstance(tree, Call):
-                return FilterNode(tree.name, None, tuple(map(bare, tree.arguments)))
-            return FilterNode(text_of(tree))
+                return FilterNode(tree.name, None, tuple(map(bare, tree.arguments)), _in_words(tree))
+            return FilterNode(text_of(tree), None, (), _in_words(tree))
 
         return [
             _shown(bare(program), program, evaluator) if evaluator else bare(program)
@@ -126,20 +127,40 @@ class Extractor:
         return cls(programs, graph, list(state["planes"]))
 
 
+def _in_words(tree: Any) -> str:
+    name = tree.name if isinstance(tree, Call) else ""
+    if name == "concat":
+        return "; and ".join(map(_in_words, tree.arguments))
+    if name == "crop":
+        return "the part at {:.0%} across and {:.0%} down, {:.0%} wide and {:.0%} high".format(
+            *tree.arguments
+        )
+    if name not in DESCRIPTORS:
+        return in_words(tree, {"grey": "brightness"})
+    block, window = Block.of(tree), tree.arguments[1]
+    size = f" at 1/{block.shrink} size" if block.shrink > 1 else ""
+    place = _in_words(window) if isinstance(window, Call) else "the whole picture"
+    cells = f"{block.columns}×{block.rows} cells over {place}"
+    return f"{_in_words(block.plane)} → its {WORDING.get(name, name)} in {cells}{size}"
+
+
 def _shown(node: FilterNode, tree: Any, evaluator: FilterEvaluator) -> FilterNode:
     """A program's node with its values. A window shows the part of the shrunk plane that is described."""
     if tree.name == "concat":
         parts = tuple(_shown(*pair, evaluator) for pair in zip(node.children, tree.arguments, strict=True))
-        return FilterNode(node.label, np.concatenate([part.values for part in parts]), parts)
+        return replace(
+            node, values=np.concatenate([np.asarray(part.values) for part in parts]), children=parts
+        )
     block, (plane, window, *sizes) = Block.of(tree), node.children
     shrunk = halved(evaluator(block.plane), block.octaves)
     window = replace(window, values=block.cropped(shrunk)[0]) if window.children else window
     children = _with_planes(plane, block.plane, evaluator), window, *sizes
-    return FilterNode(node.label, block.features(shrunk)[0], children)
+    return replace(node, values=block.features(shrunk)[0], children=children)
 
 
 def _with_planes(node: FilterNode, tree: Tree, evaluator: FilterEvaluator) -> FilterNode:
     if not isinstance(tree, Call | str):
         return node
     pairs = zip(node.children, getattr(tree, "arguments", ()), strict=True)
-    return FilterNode(node.label, evaluator(tree)[0], tuple(_with_planes(*pair, evaluator) for pair in pairs))
+    children = tuple(_with_planes(*pair, evaluator) for pair in pairs)
+    return replace(node, values=evaluator(tree)[0], children=children)

@@ -7,12 +7,14 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from gpvision.errors import InputError
 from gpvision.gp import Team
 from gpvision.gp.trial import Measure
 from gpvision.harness import registry
 from gpvision.harness.arguments import Location
-from gpvision.harness.contracts import FilterNode, Method, Specimens, Task
+from gpvision.harness.contracts import FilterNode, Inspection, Method, Specimens, StageDescription, Task
 from gpvision.harness.models import load_model, teams_of
 
 if TYPE_CHECKING:
@@ -22,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Subject:
+class ExploredModel:
     """`job` is DATASET/METHOD/SEED where the command was given a run. `run_data` loads the job's dataset."""
 
     model: Method
@@ -34,9 +36,9 @@ class Subject:
 
     @property
     def origin(self) -> str:
-        if self.on is None:
-            return "its run's data"
-        return self.on if isinstance(self.on, str) else "the given cases"
+        if self.on is not None:
+            return f"“{Path(self.on).name or self.on}”" if isinstance(self.on, str) else "the given cases"
+        return "a generated example" if self.own_data is None else "the run's data"
 
     @cached_property
     def teams(self) -> dict[str, Team]:
@@ -53,13 +55,32 @@ class Subject:
             return self.task.data_to_explore(self.model, self.on, self.labels)
         return self.run_data() if self.run_data else None
 
-    def filters(self, data: Any) -> list[tuple[str, FilterNode]]:
-        return list(self.task.filters(self.model, data))
+    @cached_property
+    def inspection(self) -> Inspection | None:
+        """On `own_data`, or else on the task's example, if it has one."""
+        data = self.own_data
+        data = self.task.data_to_explore(self.model, None, None) if data is None else data
+        return None if data is None else self.task.inspect(self.model, data)
 
-    def specimens(self, data: Any, place: str) -> Specimens | None:
+    @cached_property
+    def stages(self) -> list[StageDescription]:
+        """Every team has one."""
+        stages = list(self.task.describe(self.model))
+        described = {stage.team for stage in stages}
+        title = "Team" if len(self.teams) == 1 else ""
+        return stages + [
+            StageDescription(title or place, team=place) for place in self.teams if place not in described
+        ]
+
+    def filters(self, picture: np.ndarray | None = None) -> list[tuple[str, FilterNode]]:
+        return list(self.task.filters(self.model, picture))
+
+    def specimens(self, place: str) -> Specimens | None:
         """None, with a warning, if the data has none; only the user's own input is worth an error."""
+        if self.inspection is None:
+            return None
         try:
-            specimens = self.task.specimens(self.model, data, place)
+            specimens = self.inspection.specimens(place)
         except InputError as error:
             if self.on is not None:
                 raise
@@ -74,7 +95,7 @@ def measure_for(specimens: Specimens) -> Measure:
     return "error rate" if specimens.classes else "unexplained variance"
 
 
-def subjects_in(source: Location | Method, on: Any, labels: Any, first: str = "") -> Iterator[Subject]:
+def models_in(source: Location | Method, on: Any, labels: Any, first: str = "") -> Iterator[ExploredModel]:
     """The models with evolved programs. In a run, the job that `first` starts with leads, then first seeds."""
     if labels is not None and on is None:
         raise InputError("--labels needs --on, the input that they label")
@@ -82,12 +103,12 @@ def subjects_in(source: Location | Method, on: Any, labels: Any, first: str = ""
     on = str(on) if isinstance(on, Location) else on
     labels = Path(labels) if isinstance(labels, Location) else labels
     if not isinstance(source, Path):
-        candidates = iter([Subject(source, "", None, on, labels)])
+        candidates = iter([ExploredModel(source, "", None, on, labels)])
     elif source.is_dir():
         candidates = _of_run(_run_in(source), on, labels, first)
     else:
-        candidates = iter([Subject(load_model(source), "", _data_beside(source.resolve()), on, labels)])
-    evolved = (subject for subject in candidates if subject.teams or subject.filters(None))
+        candidates = iter([ExploredModel(load_model(source), "", _data_beside(source.resolve()), on, labels)])
+    evolved = (explored for explored in candidates if explored.teams or explored.filters())
     if (leader := next(evolved, None)) is None:
         name = source if isinstance(source, Path) else type(source).__name__
         raise InputError(f"{name} has no evolved program; use a model of a method that evolves, such as gp")
@@ -101,7 +122,7 @@ def _run_in(folder: Path) -> "Run":
     return Run(folder)
 
 
-def _of_run(run: "Run", on: str | None, labels: Path | None, first: str) -> Iterator[Subject]:
+def _of_run(run: "Run", on: str | None, labels: Path | None, first: str) -> Iterator[ExploredModel]:
     recommended, seeds = registry.task(run.config["task"]).recommended, run.config["seeds"]
     # Jobs of one dataset follow each other, and share one copy of it.
     data_of = lru_cache(maxsize=1)(partial(_dataset_of, run))
@@ -114,7 +135,7 @@ def _of_run(run: "Run", on: str | None, labels: Path | None, first: str) -> Iter
 
     models = run.models()
     for job in sorted(models, key=urgency):
-        yield Subject(load_model(models[job]), job, partial(data_of, job.partition("/")[0]), on, labels)
+        yield ExploredModel(load_model(models[job]), job, partial(data_of, job.partition("/")[0]), on, labels)
 
 
 def _data_beside(path: Path) -> Callable[[], Any] | None:
