@@ -16,6 +16,7 @@ from gpvision.harness import registry
 from gpvision.harness.arguments import Location
 from gpvision.harness.contracts import FilterNode, Inspection, Method, Specimens, StageDescription, Task
 from gpvision.harness.models import load_model, teams_of
+from gpvision.redaction import is_url, safe_name
 
 if TYPE_CHECKING:
     from gpvision.harness.store.reading import Run
@@ -36,9 +37,12 @@ class ExploredModel:
 
     @property
     def origin(self) -> str:
+        """What the page calls the data."""
+        if isinstance(self.on, str):
+            return f"“{safe_name(self.on) if is_url(self.on) else Path(self.on).absolute().name}”"
         if self.on is not None:
-            return f"“{Path(self.on).name or self.on}”" if isinstance(self.on, str) else "the given cases"
-        return "a generated example" if self.own_data is None else "the run's data"
+            return "the given cases"
+        return (self.inspection or Inspection).example if self.own_data is None else "the run's data"
 
     @cached_property
     def teams(self) -> dict[str, Team]:

@@ -64,10 +64,11 @@ def _model(explored: ExploredModel, assets: Assets, planes: PlaneStore) -> Data:
         log.info("exploring %s", explored.job)
     inspection, stages, teams = explored.inspection, [], []
     for stage in track(explored.stages, "exploring stages", len(explored.stages)):
-        stages.append({"title": stage.title, "text": stage.text, "reads": stage.reads})
+        shown: Data = {"title": stage.title, "text": stage.text, "reads": stage.reads}
         if stage.team is not None:
             teams.append(TeamData(explored, stage, assets))
-            stages[-1]["team"] = teams[-1].data(planes)
+            shown["team"] = teams[-1].data(planes)
+        stages.append(shown)
     exhibits = next((team.exhibits for team in teams[::-1] if team.exhibits), [])
     exhibits = list(inspection.exhibits("")) if inspection and not teams else exhibits
     by_picture = [explored.filters(exhibit.picture) for exhibit in exhibits] or [explored.filters()]
@@ -78,6 +79,7 @@ def _model(explored: ExploredModel, assets: Assets, planes: PlaneStore) -> Data:
         "task": task,
         "method": method,
         "origin": explored.origin,
+        "onExample": explored.own_data is None,
         "size": sum(team.team.size for team in teams) + sum(each["size"] for each in filters),
         "stages": stages,
         "filters": filters,

@@ -20,35 +20,39 @@ Data = dict[str, Any]
 
 
 def on_frames(assessments: Sequence[Assessment], assets: Assets) -> Data:
-    """A mask is stored as its difference from the saved model's, which is small."""
-    own = assessments[0]
-    evaluation: Data = {"basis": own.basis, "labelled": own.labelled, "teamAlone": own.team_alone}
-    evaluation["caveat"] = own.caveat
-    results = [{"scores": _scores(each.scores)} for each in assessments]
-    masks = [each for each in own.answers if isinstance(each, MaskAnswer)]
-    if masks:
-
-        def joined(assessment: Assessment) -> np.ndarray:
-            return np.concatenate([each.found for each in assessment.answers if isinstance(each, MaskAnswer)])
-
-        def where(label: int) -> int:
-            return assets.bits(np.concatenate([np.packbits(each.truth == label) for each in masks]))
-
-        found, shapes = joined(own), [each.truth.shape for each in masks]
-        shared = {"found": assets.bits(found), "objects": where(MOVING), "ignored": where(IGNORED)}
-        evaluation |= {"kind": "masks", "shapes": shapes} | shared
-        evaluation["hasIgnored"] = any((each.truth == IGNORED).any() for each in masks)
-        answers: Iterable[Any] = (assets.bits(joined(each) ^ found) for each in assessments)
-    elif any(isinstance(each, BoxAnswer) for each in own.answers):
-        evaluation["kind"] = "boxes"
-        answers = (
-            [[np.rint(boxes).tolist() for boxes in frame] for frame in each.answers] for each in assessments
-        )  # type: ignore[arg-type]
-    else:
-        evaluation["kind"], answers = "classes", (each.answers for each in assessments)
-    return evaluation | {
-        "results": [result | {"answers": each} for result, each in zip(results, answers, strict=True)]
+    own, answers = assessments[0], list[Any](each.answers for each in assessments)
+    shared: Data = {"kind": "classes"}
+    if isinstance(own.answers[0], MaskAnswer):
+        shared, answers = _masks(answers, assets)
+    elif isinstance(own.answers[0], BoxAnswer):
+        shared = {"kind": "boxes"}
+        answers = [[[np.rint(boxes).tolist() for boxes in frame] for frame in each] for each in answers]
+    pairs = zip(assessments, answers, strict=True)
+    return shared | {
+        "basis": own.basis,
+        "labelled": own.labelled,
+        "teamAlone": own.team_alone,
+        "caveat": own.caveat,
+        "results": [{"scores": _scores(each.scores), "answers": listed} for each, listed in pairs],
     }
+
+
+def _masks(by_candidate: Sequence[Sequence[MaskAnswer]], assets: Assets) -> tuple[Data, list[int]]:
+    """A candidate's masks are stored as their difference from the saved model's, which is small."""
+    truths = [answer.truth for answer in by_candidate[0]]
+    found = [np.concatenate([answer.found for answer in answers]) for answers in by_candidate]
+    objects, ignored = (
+        np.concatenate([np.packbits(truth == label) for truth in truths]) for label in (MOVING, IGNORED)
+    )
+    shared = {
+        "kind": "masks",
+        "shapes": [truth.shape for truth in truths],
+        "found": assets.bits(found[0]),
+        "objects": assets.bits(objects),
+        "ignored": assets.bits(ignored),
+        "hasIgnored": bool(ignored.any()),
+    }
+    return shared, [assets.bits(each ^ found[0]) for each in found]
 
 
 class CaseJudge:

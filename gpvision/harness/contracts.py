@@ -258,6 +258,8 @@ class Inspection:
 
     # How many of the front's models are worth the time that assessing one takes.
     most_models: ClassVar[int] = 16
+    # What the page calls the data that the task supplies when the user has none.
+    example: ClassVar[str] = "a generated example"
 
     def __init__(self, task: "Task", model: Any, data: Any) -> None:
         self.task, self.model, self.data = task, model, data
@@ -369,8 +371,8 @@ class Task(ABC, Generic[Data, Model]):
         raise self._lacks("label")
 
     def describe(self, model: Model) -> Iterable[StageDescription]:
-        """The model's stages in order, in plain words. A team that none names gets a general description."""
-        return ()
+        """The model's stages in order, in plain words; by default from its own `describe`, if it has one."""
+        return getattr(model, "describe", tuple)()
 
     def inspect(self, model: Model, data: Data) -> Inspection:
         """By default it asks `specimens` and `exhibits`."""

@@ -5,25 +5,26 @@ const MEASURES = {
   precision: "the share of the found pixels that are right",
   recall: "the share of the objects' pixels that are found",
   accuracy: "the share of the answers that are right",
-  "detection rate": "the share of the faces that are found",
   "R²": "the share of the variance that is explained; 1 is perfect",
   "mean error": "in the units of the answer",
 };
 const CLOSE_ENOUGH = 0.01;
+const FLATTERY = "It may have been trained on some of them, which would flatter it.";
+const OWN_DATA = "To see it at work on your own data, run gpvision explore with --on INPUT.";
 
 // A count comes as text.
 const scoreText = (name, value) => (typeof value === "string" ? value : name === "mean error" || value === null || value < -9 ? number(value, 4) : value.toFixed(4).replace("-", "−"));
 const mainScore = ({ scores }) => Object.entries(scores)[0];
 
 function scoresView(model, evaluation, result) {
-  if (!evaluation) return quiet("To see the model at work and its errors, run gpvision explore with --on INPUT.");
+  if (!evaluation) return quiet(OWN_DATA);
   const basis = `${evaluation.basis} of ${model.origin}`;
   if (!evaluation.labelled && result === evaluation.results[0]) return quiet(`Shown on ${basis}. Without labels there is no error to report.`);
   const score = ([name, value]) => html("div", {}, html("dd", {}, scoreText(name, value)), html("dt", {}, name, quiet(MEASURES[name])));
   return [
     html("dl", { class: "scores" }, Object.entries(result.scores).map(score)),
     quiet(evaluation.labelled
-      ? `From the model's own answers on ${basis}. It may have been trained on some of them, which would flatter it.`
+      ? `From the model's own answers on ${basis}. ${model.onExample ? OWN_DATA : FLATTERY}`
       : `On ${basis}. There are no labels, so the saved model's answers stand in for the truth.`),
   ];
 }

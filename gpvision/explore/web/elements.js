@@ -47,6 +47,15 @@ function pressable(key, action) {
   return { role: "button", tabindex: 0, "data-key": key, onclick: action, onkeydown };
 }
 
+/** Once `list` is on the page, scroll it, and nothing around it, to the first element that matches. */
+function scrolledTo(selector, list) {
+  queueMicrotask(() => {
+    const [inner, outer] = [list.querySelector(selector), list].map((each) => each.getBoundingClientRect());
+    list.scrollBy(inner.x - outer.x - (outer.width - inner.width) / 2, inner.y - outer.y - (outer.height - inner.height) / 2);
+  });
+  return list;
+}
+
 function number(value, digits = 3) {
   if (value === null) return "not finite";
   const rounded = Number(value.toPrecision(digits)), size = Math.abs(rounded);

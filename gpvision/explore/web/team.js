@@ -34,13 +34,8 @@ function membersPanel({ team, member, program }) {
     return button(`tree ${index}`, () => go({ tree: index + 1 }), attributes, `tree ${index + 1}`, html("small", {}, impactText(team, impact)));
   };
   const follow = (view, element) => (element.ariaPressed = !view.node);
-  // On a phone the trees are one row that scrolls.
-  queueMicrotask(() => {
-    const open = byId("members").querySelector("[aria-pressed=true]:not(.follows)"), list = open.parentElement;
-    list.scrollLeft = open.offsetLeft - list.clientWidth / 2;
-  });
-  return html("nav", { "aria-label": "The team's trees" },
-    program.score && button("score", () => go({ node: "team" }, { replace: true }), { follow }, "Σ the team's score"), team.members.map(chip));
+  const score = program.score && button("score", () => go({ node: "team" }, { replace: true }), { follow }, "Σ the team's score");
+  return scrolledTo("[aria-pressed=true]:not(.follows)", html("nav", { "aria-label": "The team's trees" }, score, team.members.map(chip)));
 }
 
 /** By plane or column: how many of the nodes read it, their greatest impact, and their rectangles. */
@@ -147,7 +142,7 @@ function formulasPanel(view) {
     heading("Formula"), program.forms.map(block), hasRegions && quiet("The four numbers after a region are its corners: x, y, x, y."),
     !team.oneTree && [
       subheading("The team's sum"), quiet("clip(value, low, high) keeps a value between the two."),
-      html("div", { id: "sum", class: "scrolls", tabindex: 0 }, equationsView(sumEquations(view))),
+      scrolledTo("b", html("div", { id: "sum", class: "scrolls", tabindex: 0 }, equationsView(sumEquations(view)))),
     ],
   ];
 }

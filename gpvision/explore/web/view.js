@@ -32,7 +32,7 @@ function currentView() {
   const view = {
     model,
     stage,
-    frame: model.frames[parts.frame - 1] ? parts.frame - 1 : Math.min(firstFrame(model), model.frames.length - 1),
+    frame: model.frames[parts.frame - 1] ? parts.frame - 1 : firstFrame(model, stage?.team),
     box: box?.length === 4 && box.every(Number.isFinite) ? box : null,
   };
   if (stage) return { ...view, ...teamView(stage.team, parts) };
@@ -41,7 +41,11 @@ function currentView() {
   return { ...view, rank, evaluation: model.evaluation, result: model.evaluation?.results[rank] };
 }
 
-const firstFrame = ({ evaluation, frames }) => (evaluation?.kind === "classes" ? 0 : frames.length >> 1);
+/** The middle one, of those with heat maps if there are any. A classifier's pictures begin with its mistakes. */
+function firstFrame({ evaluation, frames }, team) {
+  const mapped = Object.keys(team?.grids ?? {}).map(Number);
+  return mapped[mapped.length >> 1] ?? (evaluation?.kind === "classes" ? 0 : frames.length >> 1);
+}
 
 function teamView(team, parts) {
   const member = team.members[parts.tree - 1] ?? firstMember(team);

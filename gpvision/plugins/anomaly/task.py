@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from gpvision.errors import InputError
-from gpvision.harness.contracts import Job, Outcome, Scores, Section, Specimens, StageDescription, Task, Toy
+from gpvision.harness.contracts import Job, Outcome, Scores, Section, Specimens, Task, Toy
 from gpvision.harness.requests import ApplyRequest, TrainRequest
 
 if TYPE_CHECKING:
@@ -115,9 +115,6 @@ class AnomalyTask(Task["Recordings", "AnomalyDetector"]):
         if labels is not None:
             raise InputError("the explorer makes its own anomalies from normal video; leave out --labels")
         return None if source is None else Recordings(open_clips([source]), [])
-
-    def describe(self, model: Any) -> Iterable[StageDescription]:
-        return model.describe()
 
     def specimens(self, model: Any, data: "Recordings", team: str) -> Specimens:
         """Cells of the normal video and of anomalies made from it, in equal numbers as far as they go."""

@@ -66,6 +66,6 @@ class CascadeInspection(Inspection):
             for photo, pixels in self.photos
         ]
         hits, misses, false_alarms = (sum(map(len, boxes)) for boxes in zip(*answers, strict=True))
-        rate = float(Confusion(hits, false_alarms, misses).tp_rate)
-        scores = {"detection rate": rate, "missed faces": misses, "false boxes": false_alarms}
+        counts = {"found faces": hits, "missed faces": misses, "false boxes": false_alarms}
+        scores = {"F-measure": float(Confusion(hits, false_alarms, misses).f_measure), **counts}
         return Assessment(scores, f"{len(answers)} photo{'s' * (len(answers) > 1)}", answers, caveat=_CAVEAT)

@@ -11,18 +11,7 @@ import pandas as pd
 
 from gpvision.data.tables import Table, folded, read_table, write_table
 from gpvision.errors import InputError
-from gpvision.harness.contracts import (
-    Job,
-    Meaning,
-    Method,
-    Outcome,
-    Scores,
-    Section,
-    Specimens,
-    StageDescription,
-    Task,
-    Toy,
-)
+from gpvision.harness.contracts import Job, Method, Outcome, Scores, Section, Specimens, Task, Toy
 from gpvision.harness.requests import ApplyRequest, TrainRequest
 from gpvision.harness.store.reading import Run
 from gpvision.harness.table_task import MOST_SPECIMENS, columns_named, row_names
@@ -132,16 +121,6 @@ class PrototypesTask(Task[Rows, Any]):
 
     def data_to_explore(self, model: Any, source: str | None, labels: Path | None) -> Rows | None:
         return None if source is None else _rows_for(model, source, labels)
-
-    def describe(self, model: Any) -> list[StageDescription]:
-        inputs = {
-            used: Meaning(
-                f"{name}, scaled", f"It is ({name} − {centre:.4g}) ÷ {spread:.4g}.".replace("− -", "+ ")
-            )
-            for k, (name, centre, spread) in enumerate(zip(_columns_of(model), *model.scaling_, strict=True))
-            for used in (name, f"Att[{k}]")
-        }
-        return [StageDescription("Classifier", "Gives each row a class.", (), "gp.team", "row", inputs)]
 
     def specimens(self, model: Any, data: Rows, team: str) -> Specimens:
         rows = data.take(slice(None, None, 1 + len(data.labels) // MOST_SPECIMENS))

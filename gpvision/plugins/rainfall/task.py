@@ -10,7 +10,7 @@ import pandas as pd
 
 from gpvision.data.tables import write_table
 from gpvision.errors import InputError
-from gpvision.harness.contracts import Job, Outcome, Scores, Section, Specimens, StageDescription, Toy
+from gpvision.harness.contracts import Job, Outcome, Scores, Section, Specimens, Toy
 from gpvision.harness.report.figures import literal, new_figure
 from gpvision.harness.requests import ApplyRequest, TrainRequest
 from gpvision.harness.store.reading import Run
@@ -124,9 +124,6 @@ class RainfallTask(TableTask[pd.DataFrame, Forecaster]):
 
     def read(self, model: Forecaster, source: str, *, labelled: bool) -> pd.DataFrame:
         return _reports_for(model, [source])
-
-    def describe(self, model: Any) -> Iterable[StageDescription]:
-        return model.describe()
 
     def specimens(self, model: Any, data: pd.DataFrame, team: str) -> Specimens:
         wet = model.wet_days(data)

@@ -22,7 +22,6 @@ from gpvision.harness.contracts import (
     Outcome,
     Scores,
     Specimens,
-    StageDescription,
     Task,
 )
 from gpvision.harness.folds import grouped_folds, held_out
@@ -114,9 +113,6 @@ class WholePictureTask(Task[Data, Any]):
 
     def held_out_scores(self, new_method: Callable[[], Any], data: Data, tested: np.ndarray) -> Scores:
         return self.measures(data.targets[tested], self._unseen_answers(new_method, data, tested), None)
-
-    def describe(self, model: Any) -> Iterable[StageDescription]:
-        return model.describe() if hasattr(model, "describe") else ()
 
     def inspect(self, model: Any, data: Data) -> Inspection:
         few = data.take(np.random.default_rng(0).permutation(len(data.labels)) < self.most_specimens)

@@ -23,7 +23,7 @@ All arithmetic is float32 in the order given here, and reads beyond an edge take
 import ast
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import product, takewhile
 from typing import Any
@@ -43,20 +43,6 @@ _MAP_PRIMITIVES = ("add", "sub", "mul", "div", "lt", "gt", "if_", "neg", "abs", 
 _INFIX = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", ast.Lt: "lt", ast.Gt: "gt"}
 # An operation on one plane, and the levels by which it moves down.
 _LEVEL_STEPS = dict.fromkeys(("avg", "max", "min", *NEIGHBOURS), 0) | {"halve": 1, "double": -1}
-# How each of these reads after the name of its input. `span` is the width, in pixels of level 0, that it covers.
-WORDING = {
-    **dict.fromkeys(("avg", "halve"), "averaged over {span} pixels"),
-    **dict.fromkeys(("max", "dilate"), "highest within {span} pixels"),
-    **dict.fromkeys(("min", "erode"), "lowest within {span} pixels"),
-    "above": "{span} pixels above",
-    "below": "{span} pixels below",
-    "left": "{span} pixels to the left",
-    "right": "{span} pixels to the right",
-    "convolve": "filtered over {span} pixels",
-    "double": "enlarged",
-    "mean": "averaged over the whole frame",
-    "state": "on the last frame",
-}
 # By decision, the inputs that its team really uses.
 Reads = Mapping[str, Sequence[str]]
 Tap = tuple[int, int, float]
@@ -73,8 +59,6 @@ class Plane:
     # Whether a map's values are whole numbers from 0 to 255, which take less memory.
     whole: bool = False
     taps: tuple[Tap, ...] = ()
-    # A few words for it, which the explorer shows in the place of its name.
-    meaning: str = field(default="", compare=False)
 
     @cached_property
     def program(self) -> Program:
@@ -156,7 +140,7 @@ class Graph:
         """
         return self._add(Plane(name, "state", level, (source or f"next_{name}",)))
 
-    def map(self, name: str, expression: str, *, whole: bool = False, meaning: str = "") -> str:
+    def map(self, name: str, expression: str, *, whole: bool = False) -> str:
         """Arithmetic on planes of one size, pixel by pixel.
 
         Parameters
@@ -165,12 +149,11 @@ class Graph:
         expression : Python over the names of planes, with `+ - * / < >`, `a if test else b`, `abs`, `min`, `max`,
             `sqrt` and `clip`.
         whole : whether the values are whole numbers from 0 to 255, which take less memory.
-        meaning : a few words for it, which the explorer shows in the place of its name.
         """
         inputs: dict[str, None] = {}
         formula = _prefix(ast.parse(expression.strip(), mode="eval").body, inputs)
         level = max((self[each].level for each in inputs), default=SCALAR)
-        return self._add(Plane(name, "map", level, tuple(inputs), formula, whole=whole, meaning=meaning))
+        return self._add(Plane(name, "map", level, tuple(inputs), formula, whole=whole))
 
     def formula(self, expression: str) -> str:
         """A `map` that needs no name of its own. Equal ones are shared.
@@ -313,7 +296,7 @@ class Graph:
         level, levels = plane.level, [self[name].level for name in plane.inputs]
         if type(level) is not int or not SCALAR <= level <= COARSEST:
             return False
-        if (plane.whole and plane.operation != "map") or type(plane.meaning) is not str:
+        if plane.whole and plane.operation != "map":
             return False
         match plane.operation:
             case "channel":

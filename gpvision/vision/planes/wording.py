@@ -5,8 +5,21 @@ from collections.abc import Mapping
 
 from gpvision.gp.export.formula import Notation, equations
 from gpvision.harness.contracts import Meaning
-from gpvision.vision.planes.graph import NEIGHBOURS, WORDING, Graph, Plane
+from gpvision.vision.planes.graph import NEIGHBOURS, Graph, Plane
 
+# How an operation reads after the name of its input. `span` is the width that it covers, in pixels of level 0.
+_WORDING = {
+    **dict.fromkeys(("avg", "halve"), "averaged over {span} pixels"),
+    **dict.fromkeys(("max", "dilate"), "highest within {span} pixels"),
+    **dict.fromkeys(("min", "erode"), "lowest within {span} pixels"),
+    "above": "{span} pixels above",
+    "below": "{span} pixels below",
+    "left": "{span} pixels to the left",
+    "right": "{span} pixels to the right",
+    "convolve": "filtered over {span} pixels",
+    "double": "enlarged",
+    "mean": "averaged over the whole frame",
+}
 # The names that `formula` and `fold` make up.
 _MADE_UP = re.compile(r"[a-z]+_[0-9a-f]{10}")
 
@@ -28,7 +41,7 @@ class PlaneWording(Notation):
             return Meaning(f"{label}, {steps}", detail)
         if _MADE_UP.fullmatch(name):
             return Meaning(f"({self._definition(plane)})")
-        label = f"{name}'s score" if plane.operation == "decide" else plane.meaning or name.replace("_", " ")
+        label = f"{name}'s score" if plane.operation == "decide" else name.replace("_", " ")
         return Meaning(label, (definition := self._definition(plane)) and f"It is {definition}.")
 
     def name(self, text: str) -> str:
@@ -49,7 +62,7 @@ class PlaneWording(Notation):
                 terms = (f"{weight / 256:.2g} × {colour}" for weight, colour in shares if weight)
                 return " + ".join(terms).replace("+ -", "− ").replace("-", "−")
             case "state":
-                return f"{plane.inputs[0].replace('_', ' ')}, {WORDING['state']}"
+                return f"{plane.inputs[0].replace('_', ' ')}, on the last frame"
             case "setting" | "decide":
                 return ""
         source, steps = self._chain(plane)
@@ -57,7 +70,7 @@ class PlaneWording(Notation):
 
     def _is_step(self, plane: Plane) -> bool:
         """Whether it is one operation on another plane, and nobody has named it."""
-        if plane.name in self.known or plane.operation not in WORDING or plane.operation == "state":
+        if plane.name in self.known or plane.operation not in _WORDING:
             return False
         return plane.name == f"{plane.inputs[0]}_{plane.operation}" or bool(_MADE_UP.fullmatch(plane.name))
 
@@ -69,7 +82,7 @@ class PlaneWording(Notation):
         steps: list[tuple[str, int]] = []
         only_halved = True
         for step in chain:
-            wording, pixel = WORDING[step.operation], 1 << max(self.graph[step.inputs[0]].level, 0)
+            wording, pixel = _WORDING[step.operation], 1 << max(self.graph[step.inputs[0]].level, 0)
             is_shift, reach = step.operation in NEIGHBOURS, max(step.reach(0), step.reach(1))
             growth = pixel if step.operation == "halve" else reach if is_shift else 2 * reach
             span = 0 if is_shift else pixel

@@ -105,7 +105,7 @@ def test_the_explorer_takes_one_picture_or_none(model, tmp_path):
         data = json.loads(re.search(r'id="data">(.*?)</script>', gpvision.explorer(model, on=on))[1])
         filters = data["models"][0]["filters"]
         assert sum(each["size"] for each in filters) == model.nodes_
-        assert ("picture" in filters[1]["root"]["children"][0]) == bool(on)
+        assert ("plane" in filters[1]["root"]["children"][0]) == bool(on)
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,8 @@ def stages_of(model: Evolved) -> Iterator[StageDescription]:
         yield StageDescription(
             CUES,
             "Each frame is compared with a background that is learnt from the frames before it. That gives "
-            f"planes such as “unusual brightness”, with one number a pixel. Sizes in pixels are of frames that are brought to {size}.",
+            "planes such as “unusual brightness”, with one number a pixel. "
+            f"Sizes count the pixels of frames that are brought to {size}.",
         )
         yield from decision_stages(model, CLASSES, MEANINGS)
         return
@@ -75,16 +76,18 @@ def inspection_of(task: Task, model: Evolved, footage: Footage) -> PixelInspecti
     return kind(task, model, frames, footage.clip.fps)
 
 
-class _DetectorInspection(PixelInspection):
+class _MotionInspection(PixelInspection):
     classes, noun = CLASSES, "frame"
+    example = "a generated street, where only vehicles count"
+
+
+class _DetectorInspection(_MotionInspection):
     caveat = (
         "It is tried with the background that the saved model has learnt, so check it with gpvision evaluate."
     )
 
 
-class _CutoutInspection(PixelInspection):
-    classes, noun = CLASSES, "frame"
-
+class _CutoutInspection(_MotionInspection):
     def cases_of(self, team: str) -> FrameCases:
         return _CutoutCases(self.model, self.data[0].mask.shape)
 

@@ -11,6 +11,7 @@ from gpvision.gp import Cases, TeamSettings
 from gpvision.gp.ensemble.boosting import TeamSize
 from gpvision.gp.estimators import GPClassifier
 from gpvision.gp.evolution.settings import PopulationSize, Size
+from gpvision.harness.contracts import Meaning, StageDescription
 from gpvision.plugins.prototypes.geometry.sample import Sample
 from gpvision.plugins.prototypes.methods.cases import CaseLearner
 from gpvision.settings import Natural
@@ -39,6 +40,14 @@ class Evolved(CaseLearner, TeamSettings):
     def cases_of(self, X: ArrayLike) -> Cases:
         """The rows as the trees see them."""
         return Cases.of(self._points(X))
+
+    def describe(self) -> list[StageDescription]:
+        inputs, names = {}, self.classifier_.team_.language.names
+        for k, (centre, spread) in enumerate(zip(*self.scaling_, strict=True)):
+            name = names[k] if names else f"x{k + 1}"
+            scaling = f"It is ({name} {'−' if centre >= 0 else '+'} {abs(centre):.4g}) ÷ {spread:.4g}."
+            inputs[name if names else f"Att[{k}]"] = Meaning(f"{name}, scaled", scaling)
+        return [StageDescription("Classifier", "Gives each row a class.", (), "gp.team", "row", inputs)]
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"gp": self.classifier_.state()}
