@@ -48,6 +48,7 @@ def test_a_released_run_opens_whole(folder, tmp_path):
     pd.testing.assert_frame_equal(run.metrics, pd.read_csv(folder / "metrics.csv"))
     assert len([gpvision.load(path) for path in run.models().values()]) == 4
     assert set(run.histories().seed) == {0, 1}
+    assert '"stages"' in gpvision.explorer(folder)
     shutil.copytree(folder, tmp_path / "run")
     gpvision.run(folder / "config.yaml", tmp_path / "run", ["seeds=1"])
     assert (folder / "metrics.csv").read_bytes() in map(Path.read_bytes, tmp_path.rglob("metrics.csv"))

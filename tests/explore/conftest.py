@@ -1,8 +1,28 @@
+import json
+import re
+
 import pytest
 
 import gpvision
+from gpvision.cli import main
 from gpvision.data.pictures import write_picture
 from gpvision.data.scenes import Scene
+from gpvision.harness import registry
+
+
+def model_data(page):
+    """What the text of a page holds about its first model."""
+    return json.loads(re.search(r'id="data">(.*?)</script>', page)[1])["models"][0]
+
+
+def team_data(model):
+    return [stage["team"] for stage in model["stages"] if "team" in stage]
+
+
+def command(*arguments):
+    with pytest.raises(SystemExit) as ended:
+        main([str(each) for each in arguments])
+    return ended.value.code
 
 
 @pytest.fixture(scope="session")
@@ -17,9 +37,15 @@ def motion_run(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def detector():
+    model = gpvision.MotionDetector(population=40, generations=4, team_size=2, from_scratch=True)
+    return model.fit(*registry.task("motion").toy().training)
+
+
+@pytest.fixture(scope="session")
 def clip(tmp_path_factory):
     """A folder with the folders `frames` and `masks`."""
-    folder, scene = tmp_path_factory.mktemp("clip"), Scene("ball", seed=1, length=30, shape=(144, 192))
+    folder, scene = tmp_path_factory.mktemp("clip"), Scene("ball", length=30, shape=(72, 96))
     for name in ("frames", "masks"):
         (folder / name).mkdir()
     for frame in scene:

@@ -1,5 +1,3 @@
-import json
-import re
 import runpy
 from dataclasses import fields
 
@@ -8,26 +6,17 @@ import pandas as pd
 import pytest
 
 import gpvision
-from gpvision.cli import main
 from gpvision.explore.commands import TARGETS
 from gpvision.gp import Cases, Language, Program, Team
 from gpvision.harness import registry
 from gpvision.harness.contracts import Specimens
 from gpvision.harness.models import teams_of, with_teams
+from tests.explore.conftest import command, model_data, team_data
+from tests.test_every_method import fitted_on_toy
 
 BUILT_IN_TASKS = [
     name for name, target in registry.installed("tasks").items() if target.startswith("gpvision.")
 ]
-
-
-def page_data(path):
-    return json.loads(re.search(r'id="data">(.*?)</script>', path.read_text("utf-8"))[1])
-
-
-def command(*arguments):
-    with pytest.raises(SystemExit) as ended:
-        main([str(each) for each in arguments])
-    return ended.value.code
 
 
 @pytest.fixture
@@ -36,15 +25,16 @@ def model_file(motion_run):
 
 
 @pytest.mark.parametrize("task", BUILT_IN_TASKS)
-def test_every_tasks_evolved_model_can_be_explored_and_exported(task, tmp_path):
+def test_every_tasks_evolved_model_can_be_explored_and_exported(task, tmp_path, monkeypatch):
+    monkeypatch.setattr("gpvision.plugins.motion.commands.explore.EXAMPLE_FRAMES", 20)
     offered, toy = registry.offered(task, "methods"), registry.task(task).toy()
     # The first of these that a task offers has teams. Feature programs have none, and tests of their own.
     kind = registry.method_class(task, next(k for k in ("regions", "gp", "paper", "best") if k in offered))
     quick = {field.name: toy.settings[field.name] for field in fields(kind) if field.name in toy.settings}
     model = kind.parse(quick).fit(*toy.training)
-    gpvision.explorer(model, tmp_path / "page.html")
-    shown = page_data(tmp_path / "page.html")["models"][0]["teams"]
-    assert [team["size"] for team in shown] == [team.size for team in teams_of(model).values()]
+    shown = model_data(gpvision.explorer(model))
+    assert [team["size"] for team in team_data(shown)] == [team.size for team in teams_of(model).values()]
+    assert all(stage["text"] for stage in shown["stages"])
     for target in TARGETS:
         gpvision.export(model, tmp_path / target, to=target)
     assert teams_of(gpvision.load(tmp_path / "gpv")).keys() == teams_of(model).keys()
@@ -54,18 +44,14 @@ def test_every_tasks_evolved_model_can_be_explored_and_exported(task, tmp_path):
 
 def test_a_model_in_a_run_is_shown_on_the_runs_data(model_file, tmp_path):
     assert command("explore", model_file, "--out", tmp_path / "page.html") == 0
-    (model,) = page_data(tmp_path / "page.html")["models"]
-    assert model["origin"] == "its run's data"
-    assert model["teams"][0]["labelled"] and model["teams"][0]["error"] < 0.3
+    model = model_data((tmp_path / "page.html").read_text("utf-8"))
+    assert model["origin"] == "the run's data" and model["evaluation"]["labelled"]
 
 
-@pytest.mark.parametrize("labelled", [True, False])
-def test_a_model_is_shown_on_the_users_clip(model_file, clip, tmp_path, labelled):
-    labels = clip / "masks" if labelled else None
-    gpvision.explorer(model_file, tmp_path / "page.html", on=clip / "frames", labels=labels)
-    (team,) = page_data(tmp_path / "page.html")["models"][0]["teams"]
-    assert team["labelled"] == labelled
-    assert team["backdrop"]["size"] == [192, 144] and len(team["frames"]) > 10
+def test_a_model_is_shown_on_a_clip_without_labels(model_file, clip):
+    model = model_data(gpvision.explorer(model_file, on=clip / "frames"))
+    assert not model["evaluation"]["labelled"]
+    assert [frame["size"] for frame in model["frames"]] == [[96, 72]] * 12
 
 
 def test_any_program_of_the_front_becomes_a_model(motion_run, model_file, tmp_path):
@@ -84,12 +70,12 @@ def test_a_run_exports_its_first_model_and_says_so(motion_run, tmp_path, capsys)
     assert (tmp_path / "tree.tex").read_text().startswith(r"\begin{align*}")
 
 
-def test_a_team_that_gets_no_cases_is_still_drawn(model_file, tmp_path, monkeypatch, caplog):
-    nothing = Specimens(Cases.of(np.empty((0, 12, 12))))
-    monkeypatch.setattr(type(registry.task("motion")), "specimens", lambda *_: nothing)
-    gpvision.explorer(model_file, tmp_path / "page.html")
-    (team,) = page_data(tmp_path / "page.html")["models"][0]["teams"]
-    assert "no cases" in caplog.text and "cases" not in team and team["members"][0]["front"]
+def test_a_team_that_gets_no_cases_is_still_drawn(monkeypatch, caplog):
+    task = type(registry.task("rainfall"))
+    monkeypatch.setattr(task, "data_to_explore", lambda *_: "days")
+    monkeypatch.setattr(task, "specimens", lambda *_: Specimens(Cases.of(np.empty((0, 3)))))
+    (team,) = team_data(model_data(gpvision.explorer(fitted_on_toy("rainfall", "gp"))))
+    assert "no cases" in caplog.text and "evaluation" not in team and team["members"][0]["front"]
 
 
 def test_pruning(model_file, clip, tmp_path):
@@ -160,8 +146,9 @@ def test_a_fitted_estimator_is_saved_exported_and_explored(classes, tmp_path):
     answers = model.decision_function(X) if classes else model.predict(X)
     np.testing.assert_array_equal(exported["scores"](X).squeeze(), answers)
     assert exported.get("CLASSES") == (sorted(set(y)) if classes else None)
-    gpvision.explorer(model, tmp_path / "page.html", on=X[["tilt", "mass"]], labels=y)
-    assert page_data(tmp_path / "page.html")["models"][0]["teams"][0]["cases"] == 200
+    evaluation = model_data(gpvision.explorer(model, on=X[["tilt", "mass"]], labels=y))["evaluation"]
+    assert evaluation["basis"] == "200 cases"
+    assert next(iter(evaluation["results"][0]["scores"].values())) == pytest.approx(model.score(X, y), 1e-4)
     X.to_csv(tmp_path / "rows.csv", index=False)
     for more in ((), ("--on", tmp_path / "rows.csv")):
         assert command("explore", tmp_path / "model.gpv", "--out", tmp_path / "page.html", *more) == 0

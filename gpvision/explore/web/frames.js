@@ -65,6 +65,7 @@ async function answerOn({ model, evaluation, result }, frame, shown = [HIT, MISS
 }
 
 function slider({ frames }, key) {
+  if (!frames.length) return [];
   const input = html("input", {
     type: "range", min: 1, max: frames.length, "aria-label": "Frame", "data-key": key,
     oninput: () => go({ frame: input.value }, { replace: true }),

@@ -2,7 +2,6 @@
 
 import ctypes
 import gc
-import json
 import re
 import runpy
 import subprocess
@@ -25,6 +24,7 @@ from gpvision.vision.pictures.features.descriptors import BUILT_IN
 from gpvision.vision.pictures.features.extractor import as_frame, input_planes
 from gpvision.vision.pictures.features.search import GramEvaluator
 from tests.compiling import compiled, pointer
+from tests.explore.conftest import model_data
 
 LABELS = ['*/ "a"\n', "é??/", "{{ c }}"]
 PLANES = ["grey", Call("gradient", ("redness", 1.0)), Call("top_hat", (Call("blur", ("grey", 4.0)), 2.0))]
@@ -102,8 +102,7 @@ def test_deap_runs_a_program_as_the_model_and_the_explorer_do(model):
 def test_the_explorer_takes_one_picture_or_none(model, tmp_path):
     write_picture(tmp_path / "one.png", blotches(1)[0])
     for on in (tmp_path / "one.png", None):
-        data = json.loads(re.search(r'id="data">(.*?)</script>', gpvision.explorer(model, on=on))[1])
-        filters = data["models"][0]["filters"]
+        filters = model_data(gpvision.explorer(model, on=on))["filters"]
         assert sum(each["size"] for each in filters) == model.nodes_
         assert ("plane" in filters[1]["root"]["children"][0]) == bool(on)
 

@@ -29,12 +29,13 @@ from gpvision.vision.views import LEAD, leading_up_to
 CLASSES = ("static", "moving")
 # Of a clip without labels, only so many frames from its start are looked at.
 UNLABELLED_FRAMES = 1500
+EXAMPLE_FRAMES = 300
 Evolved = MotionDetector | CutoutDetector
 
 
 def footage_for(source: str | None, labels: Path | None, classes: tuple[str, ...] = ()) -> Footage:
     if source is None:
-        return GeneratedScene(length=300).load()
+        return GeneratedScene(length=EXAMPLE_FRAMES).load()
     labelled = labels or has_own_labels(source)
     footage = open_footage(source, labels, classes, strict=False) if labelled else Footage(open_clip(source))
     if footage.clip.live:
