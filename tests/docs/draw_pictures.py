@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import cv2
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from gpvision import open_clip, read_picture
 from tests.docs.stand_ins import ROOT
@@ -40,12 +40,24 @@ def side_by_side(name, pictures):
     cv2.imwrite(str(IMAGES / name), cv2.hconcat(framed), [cv2.IMWRITE_JPEG_QUALITY, 80])
 
 
+def explorer(tab):
+    """Each view, down to the end of one panel."""
+    tab.set_viewport_size({"width": 1200, "height": 1400})
+    for name, view, last in (("explorer-model", "", "#front"), ("explorer", "stage=coarse", "#trees")):
+        tab.goto(f"{Path('vehicles.html').resolve().as_uri()}#{view}")
+        expect(tab.locator("[aria-busy=true]")).to_have_count(0)
+        box = tab.locator(last).bounding_box()
+        area = {"x": 0, "y": 0, "width": 1200, "height": box["y"] + box["height"] + 6}
+        tab.screenshot(path=IMAGES / f"{name}.png", clip=area)
+
+
 def video():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         tab = browser.new_page(viewport={"width": 1100, "height": 900})
         tab.goto(Path("found/index.html").resolve().as_uri())
         tab.screenshot(path=IMAGES / "tutorial-scan.jpg")
+        explorer(tab)
     side_by_side("tutorial-check.jpg", [read_picture("vehicles-check.jpg")])
     side_by_side(
         "tutorial-marked.jpg", [frame.pixels for frame in open_clip("marked.mp4").read([60, 130, 200])]
