@@ -50,6 +50,7 @@ def _masks(by_candidate: Sequence[Sequence[MaskAnswer]], assets: Assets) -> tupl
         "found": assets.bits(found[0]),
         "objects": assets.bits(objects),
         "ignored": assets.bits(ignored),
+        "fullest": int(np.argmax([np.mean(truth == MOVING) for truth in truths])),
         "hasIgnored": bool(ignored.any()),
     }
     return shared, [assets.bits(each ^ found[0]) for each in found]

@@ -41,11 +41,8 @@ function currentView() {
   return { ...view, rank, evaluation: model.evaluation, result: model.evaluation?.results[rank] };
 }
 
-/** The middle one, of those with heat maps if there are any. A classifier's pictures begin with its mistakes. */
-function firstFrame({ evaluation, frames }, team) {
-  const mapped = Object.keys(team?.grids ?? {}).map(Number);
-  return mapped[mapped.length >> 1] ?? (evaluation?.kind === "classes" ? 0 : frames.length >> 1);
-}
+/** The one that is fullest of objects, or else the first with heat maps. */
+const firstFrame = (model, team) => model.evaluation?.fullest ?? Number(Object.keys(team?.grids ?? {})[0] ?? 0);
 
 function teamView(team, parts) {
   const member = team.members[parts.tree - 1] ?? firstMember(team);
