@@ -10,9 +10,12 @@ from gpvision.data.scenes import Scene
 from gpvision.harness import registry
 
 
+def page_data(page):
+    return json.loads(re.search(r'id="data">(.*?)</script>', page)[1])
+
+
 def model_data(page):
-    """What the text of a page holds about its first model."""
-    return json.loads(re.search(r'id="data">(.*?)</script>', page)[1])["models"][0]
+    return page_data(page)["models"][0]
 
 
 def team_data(model):

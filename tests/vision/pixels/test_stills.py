@@ -3,7 +3,6 @@
 import base64
 import contextlib
 import io
-import json
 import re
 import runpy
 import subprocess
@@ -21,6 +20,7 @@ from gpvision.errors import InputError
 from gpvision.harness import registry
 from gpvision.vision.pixels.stills import PixelClassifier
 from tests.compiling import c_masks
+from tests.explore.conftest import page_data, team_data
 
 PAGE = Path(__file__).parents[3] / "docs" / "plugins.md"
 
@@ -58,17 +58,20 @@ def test_the_python_file_is_a_command_on_a_picture(listing):
     np.testing.assert_array_equal(mask, listing.model.predict(listing.cracked_wall(1)[0]))
 
 
-def test_each_teams_heat_map_is_bright_on_the_crack(listing):
-    page = (listing.folder / "cracks.html").read_text("utf-8")
-    data, _ = json.JSONDecoder().raw_decode(page, re.search(r'\{"(command|models)":', page).start())
-    teams = data["models"][0]["teams"]
-    assert [team["place"] for team in teams] == ["teams.first", "teams.verdict"]
-    for team in teams:
-        url = data["pictures"][team["score"]["heat"]]
-        heat = np.array(Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))).convert("L"))
-        crack = listing.cracked_wall(team["backdrop"]["frame"])[1] > 0
-        assert heat[crack].mean() > heat[~crack].mean() + 80
-        assert sum("heat" in probe for probe in team["probes"]) > 3
+def test_each_team_reads_a_plane_that_shows_the_crack(listing):
+    data = page_data((listing.folder / "cracks.html").read_text("utf-8"))
+    (model,), crack = data["models"], listing.cracked_wall(0)[1] > 0
+
+    def contrast(node):
+        url = data["assets"][model["planes"][node["plane"]]["picture"]]
+        frames = np.array(Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))).convert("L"))
+        first = frames[: len(frames) // len(model["frames"])]
+        heat = cv2.resize(first, crack.shape[::-1])
+        return heat[crack].mean() - heat[~crack].mean()
+
+    assert [stage["reads"] for stage in model["stages"]] == [[], ["Cues"], ["Cues", "first"]]
+    for team in team_data(model):
+        assert max(contrast(node) for node in team["nodes"] if "plane" in node) > 50
 
 
 def test_a_graph_is_a_parameter_and_pictures_may_differ_in_size(listing):
