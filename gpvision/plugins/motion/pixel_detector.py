@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field
@@ -55,7 +55,7 @@ class PixelDetector(ForegroundDetector, PixelLearner):
     """Decides each pixel in three stages, from the planes in `cues`. A subclass says how a stage learns."""
 
     adjustable = ("sensitivity", "absorb_after")
-    learnt = ("starts", "stay", "fps")
+    learnt: ClassVar[tuple[str, ...]] = ("starts", "stay", "fps")
     # A false alarm away from any object starts an event.
     stray_weight = 2.5
 
