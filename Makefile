@@ -3,7 +3,8 @@ BIN := .venv/bin
 
 NEWEST ?= 3.15
 LOWEST ?= 3.11
-ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+# The tests start many processes, which would each compile the source again if bytecode were not kept.
+TEST_VARIABLES := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=
 
 .PHONY: demo test test-versions test-lowest test-newest reference pictures
 
@@ -15,7 +16,7 @@ test: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(ONE_THREAD) $(BIN)/pytest -n auto
+	$(TEST_VARIABLES) $(BIN)/pytest -n auto --dist worksteal
 
 # Training, applying and video, with the lowest versions that setup.cfg allows and with the newest of everything.
 # LOWEST and NEWEST are Python versions, which uv fetches, or paths of interpreters.
@@ -30,7 +31,7 @@ test-lowest test-newest: .venv/installed-dev
 	$(BIN)/uv venv --quiet --clear $(VENV_OPTIONS) .venv/$@
 	$(BIN)/uv pip install --quiet --python .venv/$@ --resolution $(RESOLUTION) -e ".[export]"
 	$(BIN)/uv pip install --quiet --python .venv/$@ pytest hypothesis
-	$(ONE_THREAD) .venv/$@/bin/pytest -q -p no:cacheprovider --basetemp .venv/$@/tmp \
+	$(TEST_VARIABLES) .venv/$@/bin/pytest -q -p no:cacheprovider --basetemp .venv/$@/tmp \
 		tests/data/test_*.py tests/cli tests/plugins/motion/test_commands.py tests/gp/test_estimators.py
 
 reference: .venv/installed

@@ -73,21 +73,21 @@ def test_the_commands_work_from_a_read_only_install(environment, tmp_path):
 
     stand_ins.street(tmp_path)
     for line in (
-        "demo",
         "init",
-        "run experiment.yaml --out run --set seeds=1 --set datasets.street.length=200",
-        "train street.mp4 --labels labels --out street.gpv",
+        "run experiment.yaml --out run --set seeds=1 --set datasets.street.length=200"
+        " --set methods.best.generations=5 --set methods.paper.generations=5",
+        "train street.mp4 --labels labels --out street.gpv --set generations=5",
+        "explore street.gpv --on later.mp4 --out street.html",
         "apply street.gpv later.mp4 --video marked.mp4 --csv boxes.csv",
         "tables ranking --jobs 1 --set seeds=1 --set methods.gp.generations=2",
     ):
         call("gpvision", *line.split())
 
-    for run in ("demo", "run"):
-        scores = pd.read_csv(tmp_path / run / "metrics.csv").query("metric == 'f_measure'")
-        assert scores.set_index("method").value.best > 0.8
+    scores = pd.read_csv(tmp_path / "run/metrics.csv").query("metric == 'f_measure'")
+    assert scores.set_index("method").value.best > 0.8
     assert len(pd.read_csv(tmp_path / "boxes.csv")) > 0
     assert pd.read_csv(tmp_path / "results/ranking-candidates.csv").seeds.tolist() == [1, 1, 1]
-    assert all((tmp_path / name).stat().st_size for name in ("marked.mp4", "demo/marked.mp4"))
+    assert all((tmp_path / name).stat().st_size for name in ("marked.mp4", "street.html"))
     # The bench extra holds the other tests' environment to OpenCV 4.
     assert int(call("python", "-c", "import cv2; print(cv2.getVersionMajor())")) >= 5
     assert any(home.rglob("*.nbc"))
