@@ -1,5 +1,6 @@
 """The command line: argument parsing and printing only. Commands import what they need when they run."""
 
+import atexit
 import gc
 import logging
 import sys
@@ -50,6 +51,7 @@ class _Messages(logging.Handler):
 
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(50_000)  # The default makes imports a fifth slower.
+    atexit.register(gc.freeze)  # Python's last collections would take a third of a second.
     log = logging.getLogger("gpvision")
     log.handlers = [_Messages(arguments or sys.argv[1:])]
     log.setLevel(logging.INFO)

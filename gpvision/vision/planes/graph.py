@@ -24,7 +24,7 @@ import ast
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product, takewhile
 from typing import Any
 
@@ -63,7 +63,7 @@ class Plane:
     @cached_property
     def program(self) -> Program:
         """A map's formula, whose inputs are this plane's."""
-        return Program.parse(self.formula, Language(_MAP_PRIMITIVES, len(self.inputs), self.inputs))
+        return _parsed(self.formula, self.inputs)
 
     @property
     def cost(self) -> float:
@@ -314,6 +314,12 @@ class Graph:
                 return len(levels) > 2 and levels[1] == level == min(levels) >= 0
         step = _LEVEL_STEPS.get(plane.operation)
         return step is not None and levels == [level - step] and min(level, *levels) >= 0
+
+
+@lru_cache(maxsize=1024)
+def _parsed(formula: str, inputs: tuple[str, ...]) -> Program:
+    """Each copy of a model has the same hundred formulas."""
+    return Program.parse(formula, Language(_MAP_PRIMITIVES, len(inputs), inputs))
 
 
 def _name_for(operation: str, *parts: object) -> str:

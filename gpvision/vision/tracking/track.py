@@ -73,11 +73,12 @@ class Track:
             learn(self.template, sample(self.box, 0, *evidence), 1.0)
 
     def expected(self, now: float) -> Corners:
+        (left, top, right, bottom), (width, height), elapsed = self.box, self.size, now - self.seen
         x, y = (
-            (self.box[axis] + self.box[axis + 2]) / 2 + self.velocity[axis] * (now - self.seen)
-            for axis in (0, 1)
+            (left + right) / 2 + self.velocity[0] * elapsed,
+            (top + bottom) / 2 + self.velocity[1] * elapsed,
         )
-        box = x - self.size[0] / 2, y - self.size[1] / 2, x + self.size[0] / 2, y + self.size[1] / 2
+        box = x - width / 2, y - height / 2, x + width / 2, y + height / 2
         return joined(box, self.box) if self.is_entering else box
 
     @property
@@ -112,26 +113,25 @@ class Track:
 
     def has_left(self, now: float) -> bool:
         """Whether it has gone out over the frame's edge, so that what comes in there is another."""
+        if self.alone <= _LEAVING_AFTER or not self.is_cut(self.box):
+            return False
         box = self.expected(now)
-        return (
-            self.alone > _LEAVING_AFTER
-            and shared_area(box, self._frame) < _LEFT * area(box)
-            and self.is_cut(self.box)
-        )
+        return shared_area(box, self._frame) < _LEFT * area(box)
 
     def observe(self, pieces: Sequence[Blob], now: float, period: float, evidence: Evidence | None) -> None:
         """It has these blobs to itself."""
         box = self._completed(corners(pieces[0] if len(pieces) == 1 else Blob.joined(pieces)))
         self._move(self._unhidden(box, now), now)
         self.pieces, self.shares, self.alone, self.together = list(pieces), False, self.alone + period, 0.0
+        is_cut, is_entering = self.is_cut(box), self.is_entering
         for axis in (0, 1):
             change = box[axis + 2] - box[axis] - self.size[axis]
-            memory = _GROWTH_MEMORY if change > 0 and not self.is_cut(box) else _SHRINKING_MEMORY
+            memory = _GROWTH_MEMORY if change > 0 and not is_cut else _SHRINKING_MEMORY
             # What seems to grow on its way out has met another that is coming in.
-            if change < 0 or self.is_entering or not (self._was_within and self.is_cut(box)):
-                self.size[axis] += change * (1 if self.is_entering else self._rate(period, memory))
-        self._was_within |= self.alone > _LEAVING_AFTER and not self.is_cut(box)
-        self.has_travelled = self.has_travelled or self.is_cut(box) or self._sizes_moved() > _JOURNEY
+            if change < 0 or is_entering or not (self._was_within and is_cut):
+                self.size[axis] += change * (1 if is_entering else self._rate(period, memory))
+        self._was_within |= self.alone > _LEAVING_AFTER and not is_cut
+        self.has_travelled = self.has_travelled or is_cut or self._sizes_moved() > _JOURNEY
         if evidence:
             learn(self.template, sample(self.box, 0, *evidence), self._rate(period, _LOOK_MEMORY))
 
@@ -145,7 +145,7 @@ class Track:
 
     def is_cut(self, box: Corners) -> bool:
         """Whether a box reaches the frame's edge."""
-        return min(box[:2]) <= 0 or box[2] >= self._frame[2] or box[3] >= self._frame[3]
+        return box[0] <= 0 or box[1] <= 0 or box[2] >= self._frame[2] or box[3] >= self._frame[3]
 
     def _sizes_moved(self) -> float:
         """Since it appeared, by the edges that moved least, as coming into view moves only one."""

@@ -135,7 +135,7 @@ class Tracker:
     def _home(self, box: Corners) -> int | None:
         """The blob in which most of that box lies."""
         shares = [shared_area(box, other) for other in self._boxes]
-        index = max(range(len(shares)), key=shares.__getitem__)
+        index = shares.index(max(shares))
         return index if shares[index] >= _WITHIN * min(area(box), area(self._boxes[index])) else None
 
     def _residents(self) -> dict[int, list[Track]]:
