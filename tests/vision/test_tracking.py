@@ -82,6 +82,14 @@ def test_one_that_has_stood_from_the_start_keeps_its_identity_behind_another():
     assert len(events) == 2
 
 
+def test_cars_that_come_out_of_the_distance_as_one_blob_are_each_counted():
+    ways = [8 * 1.04**n - 8 for n in range(67)]
+    boxes = [(150 - round(y), round(y), round(6 + y / 5), round(6 + y / 5)) for y in ways]
+    frames = [[(boxes[n - lag], RED) for lag in (0, 9, 18) if 0 <= n - lag < 67] for n in range(90)]
+    events, _ = followed(frames, [Line(0, 70, 240, 70)])
+    assert [event.crossings for event in events if event.crossings] == [((1, "down"),)] * 3
+
+
 def test_two_who_walk_hand_in_hand_are_two():
     parts = [((0, 30, 12, 40), RED), ((12, 48, 5, 4), RED), ((17, 30, 12, 40), BLUE)]
     events, _ = followed(

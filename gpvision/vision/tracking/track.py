@@ -60,9 +60,12 @@ class Track:
         )
         # Its blobs in the last frame, and whether other objects are in them too.
         self.pieces, self.shares = [blob], False
-        # For how long it has had blobs of its own; and by now, shared them, and been in two lasting parts.
-        self.alone = self.together = self.parted = 0.0
+        # For how long it has had blobs of its own; and by now, shared them, been in two lasting parts, and in
+        # parts that lie far apart.
+        self.alone = self.together = self.parted = self.scattered = 0.0
         self.part_share = 0.0
+        # Of its box, when it was last in one piece.
+        self.whole_area = area(self.box)
         # Whether it has ever been apart from all others.
         self.was_apart = False
         # Whether it has come over the frame's edge or gone far, and so is no part of something hidden.
@@ -111,6 +114,11 @@ class Track:
         self.box, self.shares = joined(self.box, part.box), False
         self.size = [self.box[axis + 2] - self.box[axis] for axis in (0, 1)]
 
+    def shrink_to(self, part: Blob) -> None:
+        """What seemed its other parts are other objects."""
+        self.box, self.size = corners(part), [float(part.width), float(part.height)]
+        self.parted = self.scattered = 0.0
+
     def has_left(self, now: float) -> bool:
         """Whether it has gone out over the frame's edge, so that what comes in there is another."""
         if self.alone <= _LEAVING_AFTER or not self.is_cut(self.box):
@@ -130,6 +138,8 @@ class Track:
             # What seems to grow on its way out has met another that is coming in.
             if change < 0 or is_entering or not (self._was_within and is_cut):
                 self.size[axis] += change * (1 if is_entering else self._rate(period, memory))
+        if len(pieces) == 1:
+            self.whole_area = self.size[0] * self.size[1]
         self._was_within |= self.alone > _LEAVING_AFTER and not is_cut
         self.has_travelled = self.has_travelled or is_cut or self._sizes_moved() > _JOURNEY
         if evidence:

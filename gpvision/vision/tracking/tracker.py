@@ -9,6 +9,7 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import reduce
 
 import numpy as np
 
@@ -31,6 +32,8 @@ _UNITED = 4.0
 _STEP_REACH, _PIECE_REACH, _LEAST_REACH = 1.0, 0.25, 4
 # Two parts are two objects if they lie side by side for these seconds, and each keeps its share of the area.
 _PARTING, _LEAST_PART, _STEADY_PART = 0.3, 0.25, 0.12
+# Parts are several objects, too, if their box is this many times what the whole had, and theirs fill less of it.
+_SPREAD, _LEAST_FILL = 1.25, 0.7
 # A missing object's looks, against its distance in sizes; and how much larger it may be when it is found again.
 _LOOKS_WEIGHT, _MOST_GROWTH = 2.0, 3.0
 # A blob this many times as large as its object may hold another. What is left of it must have this share of the
@@ -118,6 +121,9 @@ class Tracker:
     def _observe(self, track: Track, indices: list[int]) -> None:
         if self._has_parted(track, indices):
             self._begin(indices.pop(1))
+        elif self._has_scattered(track, indices):
+            while len(indices) > 1:
+                self._begin(indices.pop(1))
         track.pieces = [self._blobs[index] for index in indices]
         if track in self._expected:
             track.observe(track.pieces, self._now, self._period, self._evidence)
@@ -276,8 +282,18 @@ class Tracker:
         track.parted += self._period
         if track.parted <= _PARTING + self._period / 2:
             return False
-        kept = self._blobs[indices[0]]
-        track.parted, track.size, track.box = 0.0, [float(kept.width), float(kept.height)], corners(kept)
+        track.shrink_to(self._blobs[indices[0]])
+        return True
+
+    def _has_scattered(self, track: Track, indices: list[int]) -> bool:
+        """Cars that come out of the distance as one blob draw apart. The parts of one object keep to its size."""
+        boxes = [self._boxes[index] for index in indices]
+        cover = area(reduce(joined, boxes))
+        is_spread = cover > max(_SPREAD * track.whole_area, sum(map(area, boxes)) / _LEAST_FILL)
+        track.scattered = track.scattered + self._period if is_spread else 0.0
+        if track.scattered <= _PARTING + self._period / 2:
+            return False
+        track.shrink_to(self._blobs[indices[0]])
         return True
 
 
