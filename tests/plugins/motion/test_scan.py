@@ -226,3 +226,8 @@ def test_a_stream_of_some_frames_absorbs_a_stopped_object_in_the_same_seconds():
         return seen[-1] / 25
 
     assert 170 / 25 + 2 < last_seen(5) == pytest.approx(last_seen(1), abs=2)
+
+
+def test_a_video_too_short_to_learn_from_is_said_to_be(tmp_path, caplog):
+    gpvision.scan(write(tmp_path / "short.mp4", map(yard, range(130, 155))), tmp_path / "found")
+    assert "short.mp4: is too short" in caplog.text

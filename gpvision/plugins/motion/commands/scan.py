@@ -36,6 +36,8 @@ log = logging.getLogger(__name__)
 
 # Frames a second.
 DEFAULT_RATE = 5.0
+# In fewer seconds, what was there at the start is not yet told from the background.
+_SHORTEST = 3.0
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,9 @@ def scan(
     # The cores are shared out by stretches of video, so OpenCV's own threads would only spin.
     with exiting_on_signals(), one_thread():
         apply_to_clips(detector, [open_clip(source) for source in request.inputs], request, folder=folder)
+    for name, source in folder.sources.items():
+        if 0 < source.end < _SHORTEST:
+            log.warning("%s: is too short to learn the scene from, so objects may be missed", name)
     summary = _summary(folder)
     log.info("%s", summary)
     counts = {
