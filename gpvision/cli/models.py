@@ -124,9 +124,15 @@ def _show_programs(model: Any) -> None:
     from gpvision.gp.export.formula import program_lines
     from gpvision.harness.registry import task_of
 
-    front = gpvision.front(model)
-    lines = [] if not front or task_of(model).logs_program else program_lines(front[-1].teams)
-    lines = [*(f"{title} = {root}" for title, root in task_of(model).filters(model, None)), *lines]
+    front, task = gpvision.front(model), task_of(model)
+    lines = [f"{title} = {root}" for title, root in task.filters(model, None)]
+    if front and not task.logs_program:
+        words = {
+            stage.team: {name: meaning.label for name, meaning in stage.inputs.items()}
+            for stage in task.describe(model)
+            if stage.team
+        }
+        lines += program_lines(front[-1].teams, words)
     if 0 < len(lines) <= _SCREEN_LINES:
         tell("\n".join(["", *lines]))
     if len(front) > 1:

@@ -43,6 +43,14 @@ class Notation:
         return self.name(name) + self.bracketed(", ".join(operands))
 
 
+class _InWords(Notation):
+    def __init__(self, words: Mapping[str, str]) -> None:
+        self.words = words
+
+    def name(self, text: str) -> str:
+        return f"[{self.words[text]}]" if text in self.words else text
+
+
 class _Phrase(NamedTuple):
     text: str
     precedence: int = _ATOM
@@ -129,11 +137,11 @@ def team_equations(team: Team, notation: Notation | None = None) -> list[Equatio
     return [*sums(team, notation), *members, *writer.named.values()]
 
 
-def program_lines(teams: Mapping[str, Team]) -> list[str]:
-    """The whole of a model's evolved program as plain text, a line for each tree."""
+def program_lines(teams: Mapping[str, Team], words: Mapping[str, Mapping[str, str]] = {}) -> list[str]:
+    """The whole of a model's evolved program, a line for each tree. `words` say, by team, what inputs are."""
     lines = []
     for name, team in teams.items():
-        (first, start), *rest = team_equations(team)
+        (first, start), *rest = team_equations(team, _InWords(words.get(name, {})))
         lines.append(f"{name if len(teams) > 1 else first} = {start}")
         lines += [f"    {f'{left} = ' * bool(left)}{right}" for left, right in rest]
     return lines

@@ -117,3 +117,4 @@ def test_a_team_with_one_score_takes_a_line_a_tree():
         "    − 3 × (a + 1)",
         "    + 4 × b",
     ]
+    assert program_lines({"team": team}, {"team": {"b": "blur, far"}})[-1] == "    + 4 × [blur, far]"
