@@ -47,7 +47,7 @@ def page_html(explored_models: Iterable[ExploredModel], path: Path | None) -> st
         model["planes"] = planes.data(assets, min(max(left, LEAST_HEAT_BYTES), MOST_HEAT_BYTES))
     environment = Environment(loader=PackageLoader("gpvision.explore", "web"), autoescape=True)
     environment.policies["json.dumps_kwargs"] = _COMPACT
-    source = path and {"argument": shlex.quote(str(path.absolute())), "stem": _stem(path.resolve())}
+    source = path and {"argument": shlex.quote(str(path.resolve())), "stem": _stem(path.resolve())}
     data = {"models": models, "assets": assets.texts, "source": source}
     return environment.get_template("page.html").render(
         title=path or "Fitted model", notice=notice, data=data

@@ -43,7 +43,7 @@ def side_by_side(name, pictures):
 def explorer(tab):
     """Each view, down to the end of one panel."""
     tab.set_viewport_size({"width": 1200, "height": 1400})
-    for name, view, last in (("explorer-model", "", "#front"), ("explorer", "stage=scout", "#trees")):
+    for name, view, last in (("explorer-model", "", "#front"), ("explorer", "stage=scout&tree=1", "#trees")):
         tab.goto(f"{Path('vehicles.html').resolve().as_uri()}#{view}")
         expect(tab.locator("[aria-busy=true]")).to_have_count(0)
         box = tab.locator(last).bounding_box()

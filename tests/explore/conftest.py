@@ -32,7 +32,7 @@ def command(*arguments):
 def motion_run(tmp_path_factory):
     config = {
         "task": "motion",
-        "datasets": {"room": {"kind": "scene", "scene": "ball", "length": 50, "labelled_frames": 6}},
+        "datasets": {"room": {"kind": "scene", "scene": "ball", "length": 30, "labelled_frames": 6}},
         "methods": {"paper": {"generations": 12, "window": 12, "max_size": 60, "stop_at": None}},
         "seeds": 2,
     }

@@ -1,5 +1,4 @@
 import runpy
-from dataclasses import fields
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,9 @@ from gpvision.harness.contracts import Specimens
 from gpvision.harness.models import teams_of, with_teams
 from tests.explore.conftest import command, model_data, team_data
 from tests.test_every_method import fitted_on_toy
+from tests.test_released_models import RELEASED
 
+SLOW_TO_FIT = ("anomaly", "faces")
 BUILT_IN_TASKS = [
     name for name, target in registry.installed("tasks").items() if target.startswith("gpvision.")
 ]
@@ -27,11 +28,11 @@ def model_file(motion_run):
 @pytest.mark.parametrize("task", BUILT_IN_TASKS)
 def test_every_tasks_evolved_model_can_be_explored_and_exported(task, tmp_path, monkeypatch):
     monkeypatch.setattr("gpvision.plugins.motion.commands.explore.EXAMPLE_FRAMES", 20)
-    offered, toy = registry.offered(task, "methods"), registry.task(task).toy()
+    offered = registry.offered(task, "methods")
     # The first of these that a task offers has teams. Feature programs have none, and tests of their own.
-    kind = registry.method_class(task, next(k for k in ("regions", "gp", "paper", "best") if k in offered))
-    quick = {field.name: toy.settings[field.name] for field in fields(kind) if field.name in toy.settings}
-    model = kind.parse(quick).fit(*toy.training)
+    method = next(name for name in ("regions", "gp", "paper", "best") if name in offered)
+    released = RELEASED / f"format-1/{task}.{method}.gpv"
+    model = gpvision.load(released) if task in SLOW_TO_FIT else fitted_on_toy(task, method)
     shown = model_data(gpvision.explorer(model))
     assert [team["size"] for team in team_data(shown)] == [team.size for team in teams_of(model).values()]
     assert all(stage["text"] for stage in shown["stages"])

@@ -19,7 +19,7 @@ from tests.test_every_method import fitted_on_toy
 @pytest.fixture(scope="module")
 def opened(browser):
     """Open a file, and afterwards check that it logged no error and asked the network for nothing."""
-    page, problems = browser.new_page(reduced_motion="reduce"), []
+    page, problems = browser.new_page(), []
     page.on("console", lambda message: problems.append(message.text))
     page.on("pageerror", problems.append)
     page.on("request", lambda sent: sent.url.startswith(("data:", "file:")) or problems.append(sent.url))

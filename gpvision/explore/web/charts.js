@@ -89,7 +89,8 @@ function histograms({ range: [low, high], bins }, names, { thresholds = [], colo
     return x > 0 && x < width && svg("path", { class: "threshold", d: `M${x} 0V${floor}` }, svg("title", {}, `threshold ${number(value)}`));
   };
   return [
-    svg("svg", { class: "chart histograms", viewBox: `0 0 ${width} ${floor + 1}` }, strips.map(name), strips.map(bars), thresholds.map(threshold)),
+    svg("svg", { class: "chart histograms", viewBox: `0 0 ${width} ${floor + 1}` },
+      strips.map(name), strips.map(bars), thresholds.map(threshold)),
     scaleBar(coloured ? HEAT_RAMP : "transparent", [`${number(low)} or less`, `${number(high)} or more`]),
   ];
 }
@@ -99,12 +100,12 @@ const scaleBar = (background, labels) =>
 
 /** Rectangles over a plane's mean cutout. One that fewer cases read is fainter. */
 function cutoutMap([height, width], picture, own, below) {
-  const rectangle = (kind, count) => ([, share, left, top, right, bottom]) => right !== undefined && svg("rect", {
+  const rectangle = (kind, reads) => ([, share, left, top, right, bottom]) => right !== undefined && svg("rect", {
     class: kind, x: left, y: top, width: right - left + 1, height: bottom - top + 1,
-    "fill-opacity": share * (left === right && top === bottom ? 0.85 : 0.3 / Math.sqrt(count)),
-    "stroke-opacity": 0.25 + 0.75 * share,
+    "fill-opacity": share * (left === right && top === bottom ? 0.85 : 0.3 / Math.sqrt(reads.length)),
+    "stroke-opacity": 0.25 + (0.75 * share) / greatest(reads.map((each) => each[1])),
   });
   return svg("svg", { class: "cutout", viewBox: `0 0 ${width} ${height}` },
     picture !== undefined && svg("image", { href: DATA.assets[picture], width, height, preserveAspectRatio: "none", opacity: 0.65 }),
-    below.map(rectangle("below", below.length)), own.map(rectangle("own", own.length)));
+    below.map(rectangle("below", below)), own.map(rectangle("own", own)));
 }

@@ -13,12 +13,17 @@ const FLATTERY = "It may have been trained on some of them, which would flatter 
 const OWN_DATA = "To see it at work on your own data, run gpvision explore with --on INPUT.";
 
 // A count comes as text.
-const scoreText = (name, value) => (typeof value === "string" ? value : name === "mean error" || value === null || value < -9 ? number(value, 4) : value.toFixed(4).replace("-", "−"));
+function scoreText(name, value) {
+  if (typeof value === "string") return value;
+  return name === "mean error" || value === null || value < -9 ? number(value, 4) : value.toFixed(4).replace("-", "−");
+}
+
+const basisOf = ({ model, evaluation }) => `${evaluation.basis} of ${model.origin}`;
 const mainScore = ({ scores }) => Object.entries(scores)[0];
 
 function scoresView(model, evaluation, result) {
   if (!evaluation) return quiet(OWN_DATA);
-  const basis = `${evaluation.basis} of ${model.origin}`;
+  const basis = basisOf({ model, evaluation });
   if (!evaluation.labelled && result === evaluation.results[0]) return quiet(`Shown on ${basis}. Without labels there is no error to report.`);
   const score = ([name, value]) => html("div", {}, html("dd", {}, scoreText(name, value)), html("dt", {}, name, quiet(MEASURES[name])));
   return [
@@ -58,8 +63,10 @@ function exportCommand({ program = "", nodes }, target, suffix) {
   const parts = [DATA.source?.stem ?? "model", program, nodes && `${nodes}-nodes`, !program && !nodes && target === "gpv" && "simplified"];
   const out = `${parts.filter(Boolean).join("-").replace(/[^\w-]+/g, "-").replace(/^-+/, "")}.${suffix}`;
   const words = DATA.source
-    ? [`gpvision export ${DATA.source.argument}`, program && `--program ${shellWord(program)}`, nodes && `--max-nodes ${nodes}`, `--to ${target} --out ${out} --no-clobber`]
-    : [`gpvision.export(model, "${out}",`, program && `program=${JSON.stringify(program)},`, nodes && `max_nodes=${nodes},`, `to="${target}", no_clobber=True)`];
+    ? [`gpvision export ${DATA.source.argument}`, program && `--program ${shellWord(program)}`, nodes && `--max-nodes ${nodes}`,
+      `--to ${target} --out ${out} --no-clobber`]
+    : [`gpvision.export(model, "${out}",`, program && `program=${JSON.stringify(program)},`, nodes && `max_nodes=${nodes},`,
+      `to="${target}", no_clobber=True)`];
   return copyable(words.filter(Boolean).join(" "), target);
 }
 
@@ -71,4 +78,5 @@ function copyable(text, key) {
   return html("div", { class: "command" }, html("pre", {}, text), button(`copy ${key}`, copy, {}, "Copy"));
 }
 
-const codeExports = (choice) => [subheading("As Python"), exportCommand(choice, "python", "py"), subheading("As C"), exportCommand(choice, "c", "c")];
+const codeExports = (choice) =>
+  [subheading("As Python"), exportCommand(choice, "python", "py"), subheading("As C"), exportCommand(choice, "c", "c")];

@@ -8,7 +8,8 @@ function filterOutput(model, { label, plane, bars, range }) {
   }
   return followingCanvas(label, async ({ frame }) => {
     const grid = model.planes[plane].shape.slice(1), values = (await readerOf(model.planes[plane]))(frame, grid);
-    return (canvas) => Object.assign(canvas, { height: grid[0], width: grid[1] }).getContext("2d").drawImage(heatBitmap(values, grid, range), 0, 0);
+    const heat = heatBitmap(values, grid, range);
+    return (canvas) => Object.assign(canvas, { height: grid[0], width: grid[1] }).getContext("2d").drawImage(heat, 0, 0);
   });
 }
 
@@ -34,7 +35,7 @@ function filterTree(model, node) {
 
 function filtersPanel({ model }) {
   const hint = model.frames.length
-    ? "Each node works on those that branch from it. It shows what it gives on the picture, from dark (low) to bright (high). Click one to enlarge it."
+    ? "Each step shows what it makes of the picture, from dark (low) to bright (high). Click one to enlarge it."
     : "To see what each node gives on a picture, run gpvision explore with --on INPUT.";
   const card = ({ title, text, size, root }) => html("article", {},
     html("h3", { title: text }, capitalised(title.replaceAll("_", " ")), html("span", { class: "quiet" }, ` ${counted(size, "node")}`)),

@@ -18,7 +18,8 @@ const bitsOf = memoised(async (asset) => {
 
 /** One of HIT, MISS and so on for each pixel of the frame's mask. */
 async function marksOf(evaluation, result, frame) {
-  const [found, changed, objects, ignored] = await Promise.all([evaluation.found, result.answers, evaluation.objects, evaluation.ignored].map(bitsOf));
+  const assets = [evaluation.found, result.answers, evaluation.objects, evaluation.ignored];
+  const [found, changed, objects, ignored] = await Promise.all(assets.map(bitsOf));
   const counts = evaluation.shapes.map(([height, width]) => height * width), marks = new Uint8Array(counts[frame]);
   const start = total(counts.slice(0, frame).map((count) => Math.ceil(count / 8)));
   for (let k = 0; k < marks.length; k++) {
@@ -46,7 +47,8 @@ function drawChosenBox(context, box) {
   if (!box) return;
   const [x, y, width, height] = box, line = context.lineWidth, margin = 4 * line;
   for (const [strokeStyle, lineWidth] of [["#000", 2.5 * line], ["#fff", line]]) {
-    Object.assign(context, { strokeStyle, lineWidth, globalAlpha: 1 }).strokeRect(x - margin, y - margin, width + 2 * margin, height + 2 * margin);
+    Object.assign(context, { strokeStyle, lineWidth, globalAlpha: 1 });
+    context.strokeRect(x - margin, y - margin, width + 2 * margin, height + 2 * margin);
   }
 }
 
@@ -78,7 +80,8 @@ function slider({ frames }, key) {
 function whoseAnswers({ team, evaluation, result }) {
   const isSaved = result === evaluation.results[0];
   if (!team) return isSaved ? "The model's answers" : "The smaller model's answers";
-  const whose = evaluation.teamAlone ? "This stage's answers, as if it were the last" : evaluation.kind === "cases" ? "This team's answers" : "The whole model's answers";
+  const judged = evaluation.kind === "cases" ? "This team's answers" : "The whole model's answers";
+  const whose = evaluation.teamAlone ? "This stage's answers, as if it were the last" : judged;
   return isSaved ? whose : `${whose}, with the open program in its tree's place`;
 }
 
@@ -134,7 +137,8 @@ async function frameMistakes({ model, evaluation, result }) {
       return answer === truth ? [] : [{ frame, area: 0, text: classAnswer(result.answers[frame]) }];
     }
     if (evaluation.kind === "boxes") {
-      return [MISS, FALSE_ALARM].flatMap((mark) => result.answers[frame][mark - HIT].map((box) => ({ frame, box, area: box[2] * box[3], text: html("b", {}, names[mark]) })));
+      const mistake = (mark) => (box) => ({ frame, box, area: box[2] * box[3], text: html("b", {}, names[mark]) });
+      return [MISS, FALSE_ALARM].flatMap((mark) => result.answers[frame][mark - HIT].map(mistake(mark)));
     }
     const [height, width] = evaluation.shapes[frame], [across, down] = [size[0] / width, size[1] / height];
     const areas = wrongAreas(await marksOf(evaluation, result, frame), width).sort((a, b) => b.count - a.count).slice(0, MOST_MISTAKES);
@@ -160,25 +164,31 @@ function mistakeButton(view, { frame, box, text }, index) {
     byId("frames").scrollIntoView({ block: "nearest" });
   };
   const follow = (now, element) => (element.ariaPressed = now.frame === frame && now.box?.join() === box?.join());
-  return button(`mistake ${index}`, open, { class: "mistake", follow }, canvas, html("span", {}, text), html("span", { class: "quiet" }, shown.caption));
+  return button(`mistake ${index}`, open, { class: "mistake", follow },
+    canvas, html("span", {}, text), html("span", { class: "quiet" }, shown.caption));
 }
 
 function caseMistakes({ cases, columns, labelled }, { answers }) {
   const mistakes = answers.map(([index, answer]) => ({ ...cases[index], answer }));
   if ("picture" in mistakes[0]) {
     return html("div", { class: "gallery" }, mistakes.map(({ picture, name, truth, answer }) => html("div", { class: "mistake" },
-      html("img", { src: DATA.assets[picture], alt: "" }), html("span", {}, classAnswer([answer, truth])), html("span", { class: "quiet" }, name))));
+      html("img", { src: DATA.assets[picture], alt: "" }),
+      html("span", {}, classAnswer([answer, truth])), html("span", { class: "quiet" }, name))));
   }
   const headings = ["", labelled ? "truth" : "saved model", "answer", ...columns];
-  return html("div", { class: "scrolls", tabindex: 0 }, table(headings, mistakes.map(({ name, truth, answer, values }) => [name, truth, html("b", {}, answer), ...values])));
+  const rows = mistakes.map(({ name, truth, answer, values }) => [name, truth, html("b", {}, answer), ...values]);
+  return html("div", { class: "scrolls", tabindex: 0 }, table(headings, rows));
 }
 
 function mistakesPanel(view) {
   const { evaluation, result } = view;
   if (!evaluation || (!evaluation.labelled && result === evaluation.results[0])) return [];
-  const title = heading(evaluation.labelled ? "The worst mistakes" : "Where it differs most from the saved model");
+  const which = evaluation.kind === "classes" ? "Some mistakes" : "The worst mistakes";
+  const title = heading(evaluation.labelled ? which : "Where it differs most from the saved model");
   const none = quiet(`There are none among ${evaluation.basis}.`);
-  if (evaluation.kind === "cases") return [title, result.answers.length ? [quiet(whoseAnswers(view), "."), caseMistakes(evaluation, result)] : none];
+  if (evaluation.kind === "cases") {
+    return [title, result.answers.length ? [quiet(whoseAnswers(view), "."), caseMistakes(evaluation, result)] : none];
+  }
   const gallery = html("div", { class: "gallery", "aria-busy": true }), hint = quiet("Click one to see it in its whole picture.");
   frameMistakes(view).then((mistakes) => {
     fill(gallery, mistakes.map((mistake, index) => mistakeButton(view, mistake, index))).ariaBusy = false;

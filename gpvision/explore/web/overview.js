@@ -15,7 +15,8 @@ function summaryPanel({ model, rank, evaluation, result }) {
     paragraph(`Task ${model.task}, method ${model.method}. `,
       rank ? `It has ${modelSize(model, rank)} of the saved model's ${counted(model.size, "node")}.`
         : `Evolution made ${listed(parts.filter(Boolean))}, with ${counted(model.size, "node")} in all.`),
-    quiet("A tree is a small formula, and a node is one of its operations, inputs or numbers.", trees > 1 && " A team adds up its trees into one score."),
+    quiet("A tree is a small formula, and a node is one of its operations, inputs or numbers.",
+      trees > 1 && " A team adds up its trees into one score."),
     scoresView(model, evaluation, result),
   ];
 }
@@ -40,7 +41,8 @@ function stagesPanel({ model, rank }) {
     style: `grid-row:${source + 1}/${target + 1};color:${colourOf(source)};width:${14 + 7 * reaches.indexOf(reach(source))}px`,
   });
   const stageRow = ({ title, text, reads, team }, place) => {
-    const opens = team ? title : place === 0 && model.filters.length > 0 && "filters", size = team && model.front[rank].sizes[teams.indexOf(team)];
+    const opens = team ? title : place === 0 && model.filters.length > 0 && "filters";
+    const size = team && model.front[rank].sizes[teams.indexOf(team)];
     const alone = !rank && team?.evaluation?.teamAlone && team.evaluation.labelled && mainScore(team.evaluation.results[0]);
     const facts = [
       team && !rank && counted(team.members.length, "tree"),
@@ -54,7 +56,8 @@ function stagesPanel({ model, rank }) {
       paragraph(text, " ", team && outcomesText(team), reads.length > 0 && html("span", { class: "unseen" }, ` It reads ${listed(reads)}.`)));
   };
   return [
-    heading("How it works"), quiet(stages.length > 1 && "An arrow leads to each stage that uses another's result. ", "Open a stage to see what was evolved."),
+    heading("How it works"),
+    quiet(stages.length > 1 && "An arrow leads to each stage that uses another's result. ", "Open a stage to see what was evolved."),
     html("div", { class: "flow" }, stages.map(stageRow), stages.map(({ reads }, target) => reads.map(placeOf).map(arrow(target)))),
   ];
 }
@@ -74,8 +77,10 @@ function modelPoints({ model, rank, evaluation }) {
 function modelFrontPanel(view) {
   const { model, evaluation } = view;
   if (model.front.length < 2) return [];
-  const measure = evaluation ? mainScore(evaluation.results[0])[0] + (evaluation.labelled ? "" : " against the saved model") : "added training loss";
-  return [heading("Smaller models"), quiet("Training kept the best model that it found of each size."), frontChart(modelPoints(view), measure, wideAxis, axis)];
+  const against = evaluation?.labelled ? "" : " against the saved model";
+  const measure = evaluation ? mainScore(evaluation.results[0])[0] + against : "added training loss";
+  const hint = "Training kept the best model that it found of each size.";
+  return [heading("Smaller models"), quiet(hint), frontChart(modelPoints(view), measure, wideAxis, axis)];
 }
 
 function modelComparisonPanel(view) {
@@ -90,5 +95,6 @@ function modelComparisonPanel(view) {
 
 function modelExportPanel({ model, rank }) {
   const hint = model.front.length < 2 && "It holds no smaller versions of itself. For one, train again with --max-nodes.";
-  return [heading(rank ? "Export this smaller model" : "Export the model"), quiet(hint), codeExports({ program: model.job, nodes: rank && model.front[rank].size })];
+  const choice = { program: model.job, nodes: rank && model.front[rank].size };
+  return [heading(rank ? "Export this smaller model" : "Export the model"), quiet(hint), codeExports(choice)];
 }

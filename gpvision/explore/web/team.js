@@ -8,9 +8,10 @@ function teamPanel(view) {
   const [measure, value] = view.result ? mainScore(view.result) : [];
   return [
     heading(capitalised(stage.title)),
-    paragraph(stage.text, ` ${scores}, with ${counted(size, "node")}. `, program.bias.length > 1 && "The highest sum wins. ", outcomesText(team)),
+    paragraph(stage.text, ` ${scores}, with ${counted(size, "node")}. `,
+      program.bias.length > 1 && "The highest sum wins. ", outcomesText(team)),
     view.evaluation
-      ? view.evaluation.labelled && quiet(`${whoseAnswers(view)}: ${measure} ${scoreText(measure, value)} on ${view.evaluation.basis} of ${model.origin}.`)
+      ? view.evaluation.labelled && quiet(`${whoseAnswers(view)}: ${measure} ${scoreText(measure, value)} on ${basisOf(view)}.`)
       : scoresView(model),
   ];
 }
@@ -18,7 +19,10 @@ function teamPanel(view) {
 function outcomesPanel({ team, program }) {
   if (!program.outcomes) return [];
   const headings = team.outcomes.map((outcome, zone) => [outcome, quiet(zoneText(team.thresholds, zone))]);
-  const shares = (counts, k) => [`${team.evaluation.labelled ? "truly" : "answered"} ${team.classes[k]}`, ...counts.map((count) => (total(counts) ? percent(count / total(counts)) : "no case"))];
+  const shares = (counts, k) => [
+    `${team.evaluation.labelled ? "truly" : "answered"} ${team.classes[k]}`,
+    ...counts.map((count) => (total(counts) ? percent(count / total(counts)) : "no case")),
+  ];
   return [
     heading(`What becomes of a ${team.case}`),
     table(["", ...headings], program.outcomes.map(shares)),
@@ -31,7 +35,8 @@ function membersPanel({ team, member, program }) {
   const chip = (each, index) => {
     const impact = each.own.forms[0].impacts[0] ?? null;
     const attributes = { "aria-pressed": each === member, style: shade(team, impact), title: counted(sizeOf(team, each.own), "node") };
-    return button(`tree ${index}`, () => go({ tree: index + 1 }), attributes, `tree ${index + 1}`, html("small", {}, impactText(team, impact)));
+    return button(`tree ${index}`, () => go({ tree: index + 1 }), attributes,
+      `tree ${index + 1}`, html("small", {}, impactText(team, impact)));
   };
   const follow = (view, element) => (element.ariaPressed = !view.node);
   const score = program.score && button("score", () => go({ node: "team" }, { replace: true }), { follow }, "Σ the team's score");
@@ -47,9 +52,11 @@ function readingsOf(nodes) {
 }
 
 function cutoutMaps(team, ownNodes, nodesBelow) {
-  const [own, below] = [ownNodes, nodesBelow].map(readingsOf), readsOf = (readings, source) => readings.find((each) => each.source === source)?.reads ?? [];
+  const [own, below] = [ownNodes, nodesBelow].map(readingsOf);
+  const readsOf = (readings, source) => readings.find((each) => each.source === source)?.reads ?? [];
   const map = (source) => html("figure", {},
-    cutoutMap(team.cutout, team.typical[source], readsOf(own, source), readsOf(below, source)), html("figcaption", {}, team.sources[source][0]));
+    cutoutMap(team.cutout, team.typical[source], readsOf(own, source), readsOf(below, source)),
+    html("figcaption", {}, team.sources[source][0]));
   return html("div", { class: "cutouts" }, [...new Set([...own, ...below].map(({ source }) => source))].map(map));
 }
 
@@ -57,7 +64,8 @@ function readsView(team, node) {
   const [, ...below] = descendants(node), isReader = "reads" in node.row, readers = below.filter(({ row }) => row.reads);
   if (!team.cutout || !(isReader || readers.length)) return [];
   const own = node.children.length ? "this node's region, which varies from case to case" : "what this node reads";
-  const names = [isReader && [own, "#56e9b4"], readers.length > 0 && [isReader ? "read to work out its corners" : "read by the nodes that branch from it", "#ff8fd0"]];
+  const others = isReader ? "read to work out its corners" : "read by the nodes that branch from it";
+  const names = [isReader && [own, "#56e9b4"], readers.length > 0 && [others, "#ff8fd0"]];
   const backdrop = team.groups && quiet(`Drawn over the mean ${team.case} of “${team.groups.at(-1)}”.`);
   return [subheading(`Where in the ${team.case} it looks`), cutoutMaps(team, [node], below), legend(names.filter(Boolean)), backdrop];
 }
@@ -74,7 +82,10 @@ function outputViews({ model, team }, distribution, thresholds) {
 
 function inspectorPanel(view) {
   const { team, program, node } = view;
-  if (!node) return [heading("The team's score"), quiet(outcomesText(team), team.thresholds.length > 0 && " A dashed line is a threshold."), outputViews(view, program.score, team.thresholds)];
+  if (!node) {
+    const hint = quiet(outcomesText(team), team.thresholds.length > 0 && " A dashed line is a threshold.");
+    return [heading("The team's score"), hint, outputViews(view, program.score, team.thresholds)];
+  }
   const { row } = node, kind = { constant: "A constant.", operator: `The result of ${counted(row.size, "node")}.` }[row.kind];
   const impact = team.measure && row.kind !== "constant" && ` Impact ${impactText(team, node.impact)}.`;
   return [
@@ -102,10 +113,12 @@ function treeComparisonPanel(view) {
   if (!member.front.some((each) => each.forms)) return [];
   const [saved, other] = [member.own, program].map((each) => sizeOf(team, each));
   if (program === member.own) return [heading("Compare and save"), comparisonHint("program", evaluation, treePoints(view), saved)];
-  const sizes = [["nodes in the tree", saved, other], ...(model.size > saved ? [["nodes in the model", model.size, model.size - saved + other]] : [])];
+  const sizes = [["nodes in the tree", saved, other]];
+  if (model.size > saved) sizes.push(["nodes in the model", model.size, model.size - saved + other]);
   return [
     heading("Compare and save"),
-    evaluation && quiet(`${whoseAnswers({ ...view, result: evaluation.results[0] })}, on ${evaluation.basis}`, !evaluation.labelled && ", against the saved model's", "."),
+    evaluation && quiet(`${whoseAnswers({ ...view, result: evaluation.results[0] })}, on ${evaluation.basis}`,
+      !evaluation.labelled && ", against the saved model's", "."),
     comparisonTable("this program", sizes, evaluation, result),
     subheading("Save a new model with this program"), exportCommand({ program: program.id }, "gpv", "gpv"),
     button("saved tree", () => go({ size: null }), { "data-then": "saved point" }, "Back to the saved tree"),
@@ -124,11 +137,12 @@ function sumEquations(view) {
   const { team, member, program } = view, signed = (weight) => `${weight < 0 ? "−" : "+"} ${number(Math.abs(weight), 4)} × `;
   const vote = (score) => ({ weights, limits: [low, high] }, k) => {
     const tree = team.members[k] === member ? html("b", {}, `tree ${k + 1}`) : `tree ${k + 1}`;
-    const clipped = low === null && high === null ? tree : ["clip(", tree, `, ${low === null ? "−∞" : number(low, 4)}, ${high === null ? "∞" : number(high, 4)})`];
+    const limits = `${low === null ? "−∞" : number(low, 4)}, ${high === null ? "∞" : number(high, 4)}`;
+    const clipped = low === null && high === null ? tree : ["clip(", tree, `, ${limits})`];
     return ["", [signed(weights[score]), clipped]];
   };
-  return program.bias.flatMap((bias, score) =>
-    [[program.bias.length > 1 ? `class ${team.classes?.[score] ?? score + 1}` : "score", number(bias, 4)], ...programsOf(view).map(vote(score))]);
+  const name = (score) => (program.bias.length > 1 ? `class ${team.classes?.[score] ?? score + 1}` : "score");
+  return program.bias.flatMap((bias, score) => [[name(score), number(bias, 4)], ...programsOf(view).map(vote(score))]);
 }
 
 function formulasPanel(view) {
@@ -174,6 +188,7 @@ function treeExportPanel({ member, program }) {
     heading("Export"),
     subheading("This tree as LaTeX; sympy and dot work alike"), exportCommand({ program: program.id }, "latex", "tex"),
     subheading("Its text, to edit and pass to Program.parse"), copyable(program.text, "text"),
-    program !== member.own && [subheading("The model with this program, as C; python works alike"), exportCommand({ program: program.id }, "c", "c")],
+    program !== member.own &&
+      [subheading("The model with this program, as C; python works alike"), exportCommand({ program: program.id }, "c", "c")],
   ];
 }

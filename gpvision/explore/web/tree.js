@@ -24,7 +24,8 @@ const programsOf = ({ team, member, program }) => team.members.map((each) => (ea
 const mostImpactOf = memoised((team) => greatest(team.members.flatMap(({ own }) => own.forms[0].impacts)));
 
 function shade(team, impact) {
-  const most = mostImpactOf(team), strength = impact > 0 && most > 0 ? Math.min(1, Math.max(0, 1 + Math.log10(impact / most) / IMPACT_DECADES)) : 0;
+  const most = mostImpactOf(team);
+  const strength = impact > 0 && most > 0 ? Math.min(1, Math.max(0, 1 + Math.log10(impact / most) / IMPACT_DECADES)) : 0;
   return `background:rgb(${IMPACT_COLOUR.map((full) => Math.round(255 + strength * (full - 255)))})`;
 }
 
@@ -36,7 +37,8 @@ function impactLegend(team) {
   const ticks = Array.from({ length: IMPACT_DECADES + 1 }, (_, k) => number(mostImpactOf(team) / 10 ** (IMPACT_DECADES - k), 2));
   return html("div", { class: "bar", id: "shading" },
     mostImpactOf(team) > 0 && scaleBar(`linear-gradient(to right, #fff, rgb(${IMPACT_COLOUR}))`, ticks),
-    quiet(`Shading and small figures show impact: how much the team's ${lossName(team)} rises if that node is replaced by a constant. Below 0, these cases do better without it.`));
+    quiet(`Shading and small figures show impact: how much the team's ${lossName(team)} rises if that node is replaced by a constant.`,
+      " Below 0, these cases do better without it."));
 }
 
 const lossName = ({ measure }) => (measure === "log loss" ? "log loss, a smooth measure of its error," : measure);
@@ -66,7 +68,8 @@ function branchView(team, node, unfolded) {
   const role = node.role && html("span", { class: "role" }, node.role);
   if (!node.children.length) return html("div", { class: "branch" }, html("div", { class: "head" }, role, box));
   const below = html("div", { class: "branches" }, node.children.map((child) => branchView(team, child, unfolded)));
-  const fold = button(`fold ${node.position}`, () => fold.unfold(below.hidden), { class: "fold", "aria-label": `The nodes below ${node.label}` });
+  const fold = button(`fold ${node.position}`, () => fold.unfold(below.hidden),
+    { class: "fold", "aria-label": `The nodes below ${node.label}` });
   fold.unfold = (open) => {
     below.hidden = !open;
     fill(fold, open ? "‹" : `${node.row.size - 1} ›`).ariaExpanded = open;
@@ -97,8 +100,10 @@ function treePanel({ team, member, program, form, tree, node }) {
   const name = team.members.length > 1 ? `Tree ${team.members.indexOf(member) + 1}` : "The tree";
   return [
     html("div", { class: "bar" },
-      heading(program === member.own ? name : `${name}, another program`, html("span", { class: "quiet" }, ` ${counted(tree.row.size, "node")}`)),
-      program.forms.length > 1 && button("simplified", () => go({ simplified: isSimplified ? null : 1 }), { "aria-pressed": isSimplified }, "Simplified"),
+      heading(program === member.own ? name : `${name}, another program`,
+        html("span", { class: "quiet" }, ` ${counted(tree.row.size, "node")}`)),
+      program.forms.length > 1 &&
+        button("simplified", () => go({ simplified: isSimplified ? null : 1 }), { "aria-pressed": isSimplified }, "Simplified"),
       html("span", { class: "spacer" }),
       folds.some((fold) => fold.ariaExpanded === "false") && [
         button("unfold", () => folds.forEach((fold) => fold.unfold(true)), {}, "Unfold all"),

@@ -55,7 +55,8 @@ function teamView(team, parts) {
 
 /** The tree that matters most, of those with the most to show. */
 function firstMember(team) {
-  const rank = ({ own, front }) => (sizeOf(team, own) > 1) + (sizeOf(team, own) > 6) + (front.length > 1) + Math.tanh(own.forms[0].impacts[0] ?? 0) / 2;
+  const interest = ({ own, front }) => (sizeOf(team, own) > 1) + (sizeOf(team, own) > 6) + (front.length > 1);
+  const rank = (member) => interest(member) + Math.tanh(member.own.forms[0].impacts[0] ?? 0) / 2;
   return team.members.reduce((best, each) => (rank(each) > rank(best) ? each : best));
 }
 

@@ -28,7 +28,7 @@ def decision_stages(
         yield StageDescription(
             name,
             f"Scores each {case} that {askers} passes on." if askers else f"Scores every {case}.",
-            (CUES, *decisions_behind(graph, reads[name], reads)),
+            (CUES, *decisions_behind(graph, [where, *reads[name]], reads)),
             f"teams.{name}",
             case,
             {each: wording.meaning(each) for each in offered},

@@ -10,7 +10,7 @@ from gpvision.arrays import require_array
 from gpvision.plugins.anomaly.features.optical_flow import Motion
 from gpvision.plugins.anomaly.preprocessing.sampling import Shape
 
-_IN_DOUBLINGS = "In doublings over what nine in ten stay below at this place."
+_IN_DOUBLINGS = "0 is near the top of what is usual at this place, and each step of 1 doubles it."
 # Each feature, with what the explorer calls it and says of it.
 MEANINGS = {
     "speed": ("unusual speed", _IN_DOUBLINGS),
