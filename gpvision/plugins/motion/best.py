@@ -23,7 +23,7 @@ from gpvision.vision.planes.graph import VERDICT, Plane
 SHIPPED = Path(__file__).with_name("general") / "pretrained.gpv"
 # By the number of labelled frames: how far a team is drawn back to the one that it began as, and the share of
 # `team_size` that is added to that. Few frames would teach many trees their own accidents.
-LABELLED, BASE_SHARE, NEW_TREES = (0, 1, 3, 16), (1, 0.55, 0.4, 0), (0.1, 0.2, 1 / 3, 2 / 3)
+LABELLED, BASE_SHARE, NEW_TREES = (0, 1, 3, 16), (1, 0.55, 0.4, 0.15), (0.1, 0.2, 1 / 3, 2 / 3)
 
 
 class MotionDetector(PixelDetector, PixelTeams):

@@ -17,7 +17,7 @@ from gpvision.plugins.motion.calibration import labelled_sides
 from gpvision.plugins.motion.classes import BlobClassifier, Sighting
 from gpvision.plugins.motion.cues import USUAL, cue_graph
 from gpvision.plugins.motion.detector import ForegroundDetector
-from gpvision.plugins.motion.learning.augmentation import augment
+from gpvision.plugins.motion.learning.augmentation import also_elsewhere, augment
 from gpvision.plugins.motion.learning.outlining import outlined
 from gpvision.plugins.motion.learning.training_clip import TrainingClip
 from gpvision.plugins.motion.pixel_stream import PixelStream
@@ -38,6 +38,8 @@ ANY_CAMERA_PIXELS = 60_000
 MOST_EXAMPLES, CLIP_BYTES = 100, 350 * 2**20
 # The fewest varied copies of the labelled frames, and how much they count beside those frames.
 LEAST_COPIES, COPIES_WEIGHT = 24, 0.5
+# How many of a labelled frame's copies, on average, show its objects in a second place too.
+COPIES_ELSEWHERE = 0.5
 # A stopped object is kept for this many times the longest stay, and by any model for no less than these seconds.
 PATIENCE_FACTOR, LEAST_PATIENCE = 4, 30.0
 # In seconds. A few labelled frames cannot show how long objects stay, so training assumes at least this.
@@ -128,8 +130,10 @@ class PixelDetector(ForegroundDetector, PixelLearner):
             start.update(habits)
             met = outlined(met, self.graph, settings)
             examples += met
-            varied = (augment(example, met[rng.integers(len(met))], rng) for example in met * copies)
-            examples += [replace(example, weight=COPIES_WEIGHT / copies) for example in varied]
+            for each in met * copies:
+                shown = also_elsewhere(each, rng) if rng.random() < COPIES_ELSEWHERE / copies else each
+                varied = augment(shown, met[rng.integers(len(met))], rng)
+                examples.append(replace(varied, weight=COPIES_WEIGHT / copies))
         return examples
 
     def _sightings(self, footage: Sequence[Footage], clips: Sequence[TrainingClip]) -> Iterator[Sighting]:

@@ -20,9 +20,11 @@ from gpvision.plugins.motion.boosted import BINS, binned
 from gpvision.plugins.motion.evaluation.few_labels import training_part
 from gpvision.plugins.motion.evaluation.scoring import box_counts
 from gpvision.plugins.motion.footage import Footage
+from gpvision.plugins.motion.learning.augmentation import also_elsewhere
 from gpvision.plugins.motion.learning.training_clip import TrainingClip
 from gpvision.plugins.motion.paper import Paper
 from gpvision.vision.outages import PictureCheck
+from gpvision.vision.pixels.labelled import LabelledFrame, Truth
 
 LATER = range(240, 330)
 
@@ -219,3 +221,20 @@ def test_max_seconds_is_for_the_whole_fit(kind):
     with stopwatch() as elapsed:
         kind(generations=10**5, max_seconds=1, stop_at=None, **settings).fit(footage)
         assert elapsed() < 4.5  # Its five evolutions would take a second each.
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_objects_that_are_shown_elsewhere_take_their_labels_and_motion_along(seed):
+    frame, mask = np.full((96, 128, 3), 60, np.uint8), np.zeros((96, 128), np.uint8)
+    frame[8:24, 8:16], mask[8:24, 8:16] = 200, MOVING
+    half, quarter = (np.float32(mask[::step, ::step] == MOVING) for step in (2, 4))
+    states = {"back_grey": np.full(mask.shape, 60, np.float32), "busy": quarter, "last_motion": half}
+    example = LabelledFrame(frame, states | {"last_lit": (60 + 140 * half) / 128}, Truth.of(mask, mask.shape))
+
+    varied = also_elsewhere(example, np.random.default_rng(seed))
+
+    assert varied.truth.objects.sum() == 2 * example.truth.objects.sum()
+    assert np.array_equal(varied.truth.objects > 0.5, varied.frame[..., 0] == 200)
+    assert np.allclose(varied.truth.known, 1, atol=1e-4)
+    assert np.count_nonzero(varied.states["last_motion"]) == 2 * half.sum()
+    assert np.count_nonzero(varied.states["last_lit"] > 1) == 2 * half.sum()

@@ -8,7 +8,7 @@ import numpy as np
 from gpvision.data.pictures import resized
 from gpvision.plugins.motion.cues import BLUE, COLOURS, RED, USUAL
 from gpvision.plugins.motion.windows.motion_value import GREY
-from gpvision.vision.pixels.labelled import LabelledFrame, widened
+from gpvision.vision.pixels.labelled import LabelledFrame, Truth, widened
 
 GHOST_SHARE, REPAINTED_SHARE = 0.5, 0.7
 # The greatest standard deviation of the logarithm of the light's change.
@@ -35,6 +35,35 @@ def augment(example: LabelledFrame, other: LabelledFrame, rng: np.random.Generat
     habits = {name: example.states[name] * np.float32(MOST_HABIT ** rng.random()) for name in USUAL}
     noisy = cv2.add(example.frame, noise, dtype=cv2.CV_8U)
     return replace(example, frame=noisy, states=example.states | habits)
+
+
+def also_elsewhere(example: LabelledFrame, rng: np.random.Generator) -> LabelledFrame:
+    """Its objects appear a second time. Those that were all labelled on a road may later cross a lawn."""
+    truth, states, shift = example.truth, dict(example.states), rng.random(2)
+    if not truth.objects.any():
+        return example
+
+    def shifted(plane: np.ndarray) -> np.ndarray:
+        return np.roll(plane, (shift * plane.shape[:2]).round().astype(int), (0, 1))
+
+    def pasted(plane: np.ndarray, cover: np.ndarray) -> np.ndarray:
+        return cv2.blendLinear(shifted(plane), plane, shifted(cover), 1 - shifted(cover))
+
+    # The copies were in the last frame too, and moved as the objects did.
+    last, motion = states["last_lit"], states["last_motion"]
+    busy, back = (resized(states[name], last.shape) for name in ("busy", "back_grey"))
+    states["last_lit"] = pasted(last, busy * (np.abs(last - back / 128) > 0.1))
+    states["last_motion"] = np.maximum(motion, shifted(motion * busy))
+    states["busy"] = np.maximum(states["busy"], shifted(states["busy"]))
+    cover = _cover(truth)
+    objects = np.maximum(truth.objects * (1 - shifted(cover)), shifted(truth.objects))
+    truth = Truth(objects, np.maximum(objects, pasted(truth.known, cover)))
+    return replace(example, frame=pasted(example.frame, cover), states=states, truth=truth)
+
+
+def _cover(truth: Truth) -> np.ndarray:
+    """The objects, with the unknown pixels at their rims."""
+    return np.maximum(truth.objects, (1 - truth.known) * cv2.blur(widened(truth.objects, 5), (3, 3)))
 
 
 def _in_stale_light(example: LabelledFrame, rng: np.random.Generator) -> LabelledFrame:
@@ -82,8 +111,7 @@ def _repainted(example: LabelledFrame, rng: np.random.Generator) -> LabelledFram
     truth, frame = example.truth, example.frame.astype(np.float32)
     if not truth.objects.any():
         return example
-    cover = np.maximum(truth.objects, (1 - truth.known) * cv2.blur(widened(truth.objects, 5), (3, 3)))
-    grey = frame @ _GREY
+    cover, grey = _cover(truth), frame @ _GREY
     tints = (frame - grey[..., np.newaxis])[..., rng.permutation(3)] * rng.uniform(0, 1.2)
     shift = rng.uniform(40, 210) - np.average(grey, weights=cover) - tints @ _GREY
     frame += cover[..., np.newaxis] * (((grey + shift)[..., np.newaxis] + tints).clip(0, 255) - frame)
