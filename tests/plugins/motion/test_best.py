@@ -21,9 +21,7 @@ from gpvision.plugins.motion.evaluation.few_labels import training_part
 from gpvision.plugins.motion.evaluation.scoring import box_counts
 from gpvision.plugins.motion.footage import Footage
 from gpvision.plugins.motion.learning.augmentation import also_elsewhere
-from gpvision.plugins.motion.learning.training_clip import TrainingClip
 from gpvision.plugins.motion.paper import Paper
-from gpvision.vision.outages import PictureCheck
 from gpvision.vision.pixels.labelled import LabelledFrame, Truth
 
 LATER = range(240, 330)
@@ -79,19 +77,10 @@ def test_rebuilds_its_background_on_another_scene(trained):
         stream.apply(frame.pixels)[room.labels.mask(frame.number) != MOVING].mean() / 255 for frame in room
     ]
     assert max(flagged[40:]) < 0.02
-    elsewhere = Scene("vehicles", seed=5, length=300, shape=(120, 160))
-    # How well teams suit another street varies from 0.78 to 0.93 by seed, even with its true background.
-    clip = TrainingClip(
-        Footage(elsewhere, elsewhere.labels), list(range(5, 150, 6)), (120, 160), 100, PictureCheck()
-    )
-    state = trained.model.state()
-    told = replace(trained.model).restore(
-        state | {"starts": [state["starts"][0] | clip.background(trained.model.graph)]}
-    )
-    rebuilt, ideal = (
-        f_measure(each, elsewhere, range(1, 301), settling=150) for each in (trained.model, told)
-    )
-    assert rebuilt > max(ideal - 0.1, 0.65)
+    # The street is empty at first. A bus in the first frame would leave a ghost, whose size varies by seed.
+    elsewhere, numbers = Scene("vehicles", seed=6, length=523, shape=(120, 160)), range(223, 524)
+    assert not elsewhere.labels.mask(numbers[0]).any()
+    assert f_measure(trained.model, elsewhere, numbers, settling=150) > 0.88
 
 
 def test_boxes_are_nearly_as_good_as_masks(trained, street):
