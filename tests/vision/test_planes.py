@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -60,6 +60,10 @@ OBVIOUS = {
 
 @settings(max_examples=30)
 @given(shape=SHAPES)
+@example(shape=(1, 1))
+@example(shape=(3, 16))
+@example(shape=(3, 17))
+@example(shape=(2, 48))
 def test_each_operation_matches_its_obvious_twin(shape):
     graph, frame = Graph(), noise(shape)
     names = {operations: graph.apply(operations, graph.channel("grey", *GREY)) for operations in OBVIOUS}

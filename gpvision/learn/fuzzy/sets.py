@@ -7,7 +7,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import AfterValidator
 
-_VALUES_AT_ONCE = 2**15
+# Larger arrays go back to the system after each block, which takes twice as long as the arithmetic.
+_VALUES_AT_ONCE = 2**13
 # Gauss's two points integrate x·μ(x) exactly where μ is straight, and never fall on a vertical side.
 _GAUSS_POINTS = 0.5 + np.array([-1, 1]) / np.sqrt(12)
 

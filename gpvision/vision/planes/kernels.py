@@ -5,7 +5,7 @@ from numba.extending import register_jitable
 
 from gpvision.jit import kernel
 
-QUARTER, THREE_QUARTERS, NINTH = np.float32(0.25), np.float32(0.75), np.float32(1 / 9)
+QUARTER, THREE_QUARTERS = np.float32(0.25), np.float32(0.75)
 
 
 @kernel
@@ -20,66 +20,36 @@ def channel(out: np.ndarray, bands: np.ndarray, blue: int, green: int, red: int)
         values[i] = np.subtract(np.int16(np.right_shift(total, np.uint16(8))), lift)
 
 
-@register_jitable
-def _three(statistic: int, a: float, b: float, c: float) -> float:
-    if statistic == 0:
-        return a + b + c
-    if statistic == 1:
-        a = a if a > b else b
-        return a if a > c else c
-    a = a if a < b else b
-    return a if a < c else c
-
-
-@register_jitable(inline="always")
-def _filter(statistic: int, out: np.ndarray, plane: np.ndarray) -> None:
-    height, width = plane.shape
-    scale = NINTH if statistic == 0 else np.float32(1)
-    columns = np.empty(width + 2, np.float32)
-    for y in range(height):
-        above, below = max(y - 1, 0), min(y + 1, height - 1)
-        for x in range(width):
-            columns[x + 1] = _three(statistic, plane[above, x], plane[y, x], plane[below, x])
-        columns[0], columns[width + 1] = columns[1], columns[width]
-        for x in range(width):
-            out[y, x] = _three(statistic, columns[x], columns[x + 1], columns[x + 2]) * scale
-
-
-@kernel
-def average(out: np.ndarray, plane: np.ndarray) -> None:
-    _filter(0, out, plane)
-
-
-@kernel
-def highest(out: np.ndarray, plane: np.ndarray) -> None:
-    _filter(1, out, plane)
-
-
-@kernel
-def lowest(out: np.ndarray, plane: np.ndarray) -> None:
-    _filter(2, out, plane)
-
-
 @kernel
 def neighbour(out: np.ndarray, plane: np.ndarray, down: int, right: int) -> None:
+    """One long copy is right for all but the pixels whose neighbour lies beyond an edge."""
     height, width = plane.shape
+    shift = down * width + right
+    targets, sources = out.ravel()[max(-shift, 0) :], plane.ravel()[max(shift, 0) :]
+    for i in range(min(len(targets), len(sources))):
+        targets[i] = sources[i]
+    at_side = range(min(-right, width)) if right < 0 else range(max(width - right, 0), width)
     for y in range(height):
         row = min(max(y + down, 0), height - 1)
-        for x in range(width):
+        for x in at_side if row == y + down else range(width):
             out[y, x] = plane[row, np.uint32(min(max(x + right, 0), width - 1))]
+
+
+@register_jitable
+def _pair(plane: np.ndarray, top: int, bottom: int, x: int) -> np.float32:
+    return np.float32(plane[top, x]) + np.float32(plane[bottom, x])
 
 
 @kernel
 def halve(out: np.ndarray, plane: np.ndarray) -> None:
     height, width = plane.shape
-    columns = np.empty(width + 1, np.float32)
     for y in range(len(out)):
         top, bottom = 2 * y, min(2 * y + 1, height - 1)
-        for x in range(width):
-            columns[x] = np.float32(plane[top, x]) + np.float32(plane[bottom, x])
-        columns[width] = columns[width - 1]
-        for x in range(out.shape[1]):
-            out[y, x] = (columns[2 * x] + columns[2 * x + 1]) * QUARTER
+        for x in range(width // 2):
+            out[y, x] = (_pair(plane, top, bottom, 2 * x) + _pair(plane, top, bottom, 2 * x + 1)) * QUARTER
+        if width % 2:
+            last = _pair(plane, top, bottom, width - 1)
+            out[y, width // 2] = (last + last) * QUARTER
 
 
 @kernel

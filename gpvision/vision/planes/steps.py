@@ -11,11 +11,12 @@ from gpvision.jit import kernel
 from gpvision.vision.planes import kernels
 from gpvision.vision.planes.fusing import fused
 from gpvision.vision.planes.graph import FOLDS, NEIGHBOURS, Graph, Plane
+from gpvision.vision.planes.squares import STATISTICS, fold_squares
 from gpvision.vision.planes.store import Store, plane_at
 from gpvision.vision.planes.taps import fold_taps, tap_table
 
-_OPERATIONS = ("fused", "channel", "avg", "max", "min", "halve", "double", "mean", "neighbour", "fold")
-_FUSED, _CHANNEL, _AVG, _MAX, _MIN, _HALVE, _DOUBLE, _MEAN, _NEIGHBOUR, _FOLD = range(10)
+_OPERATIONS = ("fused", "channel", "square", "halve", "double", "mean", "neighbour", "fold")
+_FUSED, _CHANNEL, _SQUARE, _HALVE, _DOUBLE, _MEAN, _NEIGHBOUR, _FOLD = range(8)
 # A step's columns: the operation, the type of what `channel` writes or `halve` reads, three constants,
 # and then the rows of its output and its inputs in the store.
 _TYPE, _CONSTANTS, _PLANES = 1, 2, 5
@@ -31,6 +32,8 @@ def encoded(planes: list[Plane], programs: Mapping[str, Program], graph: Graph, 
         operation, constants = plane.operation, plane.weights
         if plane.name in programs:
             operation, constants = "fused", (fused(plane, programs[plane.name], graph, store).address,)
+        elif operation in STATISTICS:
+            operation, constants = "square", (list(STATISTICS).index(operation),)
         elif operation in NEIGHBOURS:
             operation, constants = "neighbour", NEIGHBOURS[operation]
         elif operation in FOLDS:
@@ -54,12 +57,8 @@ def run_steps(steps: np.ndarray, table: np.ndarray, bands: np.ndarray) -> None:
             kernels.channel(out, bands, a, b, c)
         elif operation == _CHANNEL:
             kernels.channel(plane_at(table, step[_PLANES], np.uint8), bands, a, b, c)
-        elif operation == _AVG:
-            kernels.average(out, source)
-        elif operation == _MAX:
-            kernels.highest(out, source)
-        elif operation == _MIN:
-            kernels.lowest(out, source)
+        elif operation == _SQUARE:
+            fold_squares(out, source, a)
         elif operation == _HALVE and step[_TYPE] == _UNSIGNED:
             kernels.halve(out, plane_at(table, step[_PLANES + 1], np.uint8))
         elif operation == _HALVE and step[_TYPE] == _SIGNED:

@@ -72,6 +72,12 @@ def _fold_row(
     return types.void(*[types.int64] * 7), generate
 
 
+def folded(do: Any, fold: str, a: Any, b: Any) -> Any:
+    if fold == "convolve":
+        return do.fadd(a, b)
+    return do.select(do.fcmp_ordered(">" if fold == "dilate" else "<", a, b), a, b)
+
+
 def _emit_row(
     do: Any, fold: str, target: Any, source: Any, width: Any, offsets: Any, weights: Any, count: Any
 ) -> None:
@@ -89,16 +95,11 @@ def _emit_row(
         weight = do.insert_element(vector(ir.Undefined), do.load(do.gep(weights, [k])), _I32(0))
         return do.fmul(do.shuffle_vector(weight, weight, ir.VectorType(_I32, vector.count)(None)), values)
 
-    def folded(a: Any, b: Any) -> Any:
-        if fold == "convolve":
-            return do.fadd(a, b)
-        return do.select(do.fcmp_ordered(">" if fold == "dilate" else "<", a, b), a, b)
-
     for lanes in _BLOCKS:
         vector, stop = ir.VectorType(_FLOAT, lanes), do.sub(width, _I64(lanes - LANES))
         with cgutils.for_range_slice(do, do.load(done), stop, _I64(lanes)) as (x, _):
             running = cgutils.alloca_once_value(do, tap(_I64(0), x, vector))
             with cgutils.for_range_slice(do, _I64(1), count, _I64(1)) as (k, _):
-                do.store(folded(do.load(running), tap(k, x, vector)), running)
+                do.store(folded(do, fold, do.load(running), tap(k, x, vector)), running)
             do.store(do.load(running), place(target, x, vector), align=4)
             do.store(do.add(x, _I64(lanes)), done)
