@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from pickle import UnpicklingError
+from threading import Lock
 from types import FunctionType
 from typing import Any, TypeVar
 
@@ -30,14 +31,19 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 class _Cache(FunctionCache):
     """numba's cache, in our folder. What cannot be read is compiled again, and a full disk only costs time."""
 
+    # numba takes the folder from one setting, which all threads share.
+    _setting_lock = Lock()
+
     def __init__(self, function: Callable[..., Any]) -> None:
-        users_choice = numba.config.CACHE_DIR
-        root = Path(users_choice) if users_choice else user_cache_path("gpvision") / "kernels"
-        numba.config.CACHE_DIR = str(root / _processor() / _digest(Path(inspect.getfile(function)).parent))
-        try:
-            super().__init__(function)
-        finally:
-            numba.config.CACHE_DIR = users_choice
+        folder = Path(_processor(), _digest(Path(inspect.getfile(function)).parent))
+        with self._setting_lock:
+            users_choice = numba.config.CACHE_DIR
+            root = Path(users_choice) if users_choice else user_cache_path("gpvision") / "kernels"
+            numba.config.CACHE_DIR = str(root / folder)
+            try:
+                super().__init__(function)
+            finally:
+                numba.config.CACHE_DIR = users_choice
 
     def load_overload(self, *arguments: Any) -> Any:
         try:

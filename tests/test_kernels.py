@@ -25,6 +25,20 @@ def thrice(x):
 print(twice(21), c_function(thrice, types.int64(types.int64)).ctypes(5), sum(twice.stats.cache_hits.values()))
 """
 
+THREADS = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+import numba
+from gpvision.jit import kernel
+
+def twice(x):
+    return 2 * x
+
+sys.setswitchinterval(1e-6)
+with ThreadPoolExecutor(8) as pool:
+    print(*set(pool.map(lambda _: kernel(twice).stats.cache_path, range(400))), numba.config.CACHE_DIR, sep="\\n")
+"""
+
 EVOLUTIONS = """
 import numpy as np
 from gpvision import gp
@@ -79,6 +93,13 @@ def test_each_processor_has_its_own_cache_folder(script, tmp_path):
     printed(script, NUMBA_CACHE_DIR=str(tmp_path / "cache"))
     printed(script, NUMBA_CACHE_DIR=str(tmp_path / "cache"), NUMBA_CPU_NAME="generic")
     assert len({file.parent for file in tmp_path.rglob("*.nbc")}) == 2
+
+
+def test_kernels_made_by_several_threads_at_once_share_one_cache_folder(script, tmp_path):
+    script.write_text(THREADS)
+    *folders, setting = printed(script, NUMBA_CACHE_DIR=str(tmp_path / "cache")).splitlines()
+    assert len(folders) == 1
+    assert setting == str(tmp_path / "cache")
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="names an x86 processor")
