@@ -42,8 +42,6 @@ LEAST_COPIES, COPIES_WEIGHT = 24, 0.5
 COPIES_ELSEWHERE = 0.5
 # A stopped object is kept for this many times the longest stay, and by any model for no less than these seconds.
 PATIENCE_FACTOR, LEAST_PATIENCE = 4, 30.0
-# In seconds. A few labelled frames cannot show how long objects stay, so training assumes at least this.
-LEAST_STAY = 30.0
 # A stream that is given only some of a clip's frames learns from each as if it had at least this many a second.
 LEAST_FPS = 12.5
 # F is highest where pixels are flagged at odds a little below even.
@@ -65,7 +63,7 @@ class PixelDetector(ForegroundDetector, PixelLearner):
     """From 0.05 to 0.95. Above 0.5 finds more, with more false alarms."""
     absorb_after: Positive | None = None
     """Seconds after which a stopped object becomes background. By default, four times the longest stay in the
-    labels, and at least 120."""
+    labels, and at least 30."""
     working_pixels: Annotated[int, Field(ge=256, le=MOST_WORKING_PIXELS)] | None = None
     """Frames are shrunk by a whole factor to at most this many pixels. By default 120,000, or up to a million if
     the labelled objects would be under 4 pixels across. The pretrained one comes nearest, by default to
@@ -114,7 +112,7 @@ class PixelDetector(ForegroundDetector, PixelLearner):
             raise InputError(
                 f"{first.name}: the labels have only one class, as no labelled frame shows an object"
             )
-        self.stay_ = max(LEAST_STAY, *(clip.longest_stay() / (clip.fps or self.fps_) for clip in clips))
+        self.stay_ = max(clip.longest_stay() / (clip.fps or self.fps_) for clip in clips)
         habits = dict.fromkeys(USUAL, np.full(1, 0.1))
         self.starts_: list[States] = [clip.background(self.graph) | habits for clip in clips]
         return clips

@@ -116,7 +116,7 @@ def test_training_starts_from_the_pretrained_trees_unless_told_not_to():
     assert shipped < set(map(str, MotionDetector.pretrained().teams["coarse"].programs))
     trained = quick().fit(footage)
     assert shipped <= set(map(str, trained.teams["coarse"].programs))
-    assert trained.scalars()["patience"] == MotionDetector.pretrained().scalars()["patience"]
+    assert trained.scalars()["patience"] == 30 * trained.fps_
     assert len(quick(from_scratch=True).fit(footage).teams["coarse"].programs) <= 3
 
 

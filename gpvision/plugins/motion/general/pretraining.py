@@ -18,7 +18,7 @@ from gpvision.plugins.motion.calibration import Calibration
 from gpvision.plugins.motion.cues import COLD_START
 from gpvision.plugins.motion.general.excerpts import SHAPE, Excerpt, excerpts_of, varied
 from gpvision.plugins.motion.learning.augmentation import augment
-from gpvision.plugins.motion.pixel_detector import DRAFT, FINAL, LEAST_STAY
+from gpvision.plugins.motion.pixel_detector import DRAFT, FINAL
 from gpvision.settings import Count, Natural, NonNegative
 from gpvision.vision.footage import Footage
 from gpvision.vision.outages import PictureCheck
@@ -31,6 +31,8 @@ _WARM_UP, _SPACING = 12, 20
 _GHOST_FRAMES = 20
 # F counts an error against the area of a scene's objects. Below this share of the frame, that stops growing.
 _SMALL_AREA = 0.015
+# In seconds. With the usual factor of four, an object that stops is kept for two minutes.
+_STAY = 30.0
 # Only a frame that is all but black, flat or drowned in noise is unusable, as nothing is known of the camera.
 _PICTURE_CHECK = PictureCheck(least_brightness=8.0, least_contrast=1.0, most_noise=0.6)
 _DRAFT = {name: Effort(2 * effort.trees, 0) for name, effort in DRAFT.items()}
@@ -69,7 +71,7 @@ class Pretrained(MotionDetector):
         """Two evolutions fit the scenes alike but err in different places on a new one, so they are averaged."""
         self.parse(self.settings())
         rng = np.random.default_rng(self.random_state)
-        self.fps_, self.stay_ = DEFAULT_FPS, LEAST_STAY
+        self.fps_, self.stay_ = DEFAULT_FPS, _STAY
         self.leniency = 0.0
         self.starts_ = [{name: np.full(1, value) for name, value in COLD_START.items()}]
         with stopwatch() as elapsed:
