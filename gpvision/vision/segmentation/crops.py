@@ -16,8 +16,7 @@ SIDE = 320
 _MOST_SHOWINGS = 8
 # Of crops, the share that is mirrored each way. It is well under half, so a direction that matters can be learnt.
 _MIRRORED = 0.3
-# Other shares. Blur and noise would hide the smallest objects if they were the rule.
-_SHADOWED, _REFOCUSED, _NOISY = 0.3, 0.5, 0.25
+_SHADOWED = 0.3
 
 
 class Crop(NamedTuple):
@@ -78,21 +77,8 @@ def _augmented(crop: Crop, variety: float, rng: np.random.Generator) -> Crop:
     for mirror in (partial(cv2.flip, flipCode=0), partial(cv2.flip, flipCode=1), cv2.transpose):
         if variety and rng.random() < _MIRRORED:
             pixels, ids = mirror(pixels), mirror(ids)
-    strength = variety * rng.random()
-    pixels = _relit(_refocused(pixels, strength, rng), strength, rng)
+    pixels = _relit(pixels, variety * rng.random(), rng)
     return crop._replace(pixels=pixels, ids=np.ascontiguousarray(ids))
-
-
-def _refocused(pixels: np.ndarray, strength: float, rng: np.random.Generator) -> np.ndarray:
-    """At times softer, sharper, noisy or hazy. A model would else know a picture by its grain."""
-    if rng.random() < _REFOCUSED:
-        sharpness = round(64 * np.exp(strength * rng.uniform(-1.2, 0.55))) / 64
-        pixels = cv2.addWeighted(pixels, sharpness, cv2.GaussianBlur(pixels, (0, 0), 1), 1 - sharpness, 0)
-    if rng.random() < _NOISY:
-        noise = rng.integers(-round(10 * strength), round(10 * strength) + 1, pixels.shape, np.int16)
-        pixels = cv2.add(pixels, noise, dtype=cv2.CV_8U)
-    haze = round(strength * max(0, rng.uniform(-18, 30)))
-    return cv2.convertScaleAbs(pixels, alpha=1 - haze / 128, beta=haze)
 
 
 def _relit(pixels: np.ndarray, strength: float, rng: np.random.Generator) -> np.ndarray:

@@ -8,7 +8,6 @@ import numpy as np
 from gpvision.arrays import drawn_by
 from gpvision.data.class_masks import UNLABELLED
 from gpvision.data.pictures import as_bgr
-from gpvision.gp.ensemble.boosting import newton_steps
 from gpvision.vision.segmentation.crops import Crop
 from gpvision.vision.segmentation.network import Network
 
@@ -18,9 +17,6 @@ DEEPEST = 3
 FOLDS = 3
 # With too few pictures to hold some out, squares of this side take their place.
 _SQUARE = 64
-# In log-odds: how far a picture's labels may lean either way before that counts as an error.
-_GENEROSITY = 1.5
-_NEWTON_STEPS, _RIDGE = 3, 0.03
 
 
 class Sample(NamedTuple):
@@ -35,21 +31,6 @@ class Sample(NamedTuple):
     ids: np.ndarray
     weights: np.ndarray
     table: dict[str, np.ndarray]
-
-    def levelled(self, scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
-        """The scores, each moved by what its picture's pixels want on the whole, within a limit.
-
-        One picture is labelled more generously than another. A model that tried to explain that would learn to
-        tell the few pictures apart, and answer wildly on a new one.
-        """
-        pictures, shifts = self.origins[self.sites[0]], np.zeros(self.origins.max() + 1)
-        for _ in range(_NEWTON_STEPS):
-            steps, weights = newton_steps(scores + shifts[pictures], truth, self.weights)
-            totals = np.bincount(pictures, weights)
-            ridge = _RIDGE * totals.mean()
-            shifts += (np.bincount(pictures, steps * weights) - ridge * shifts) / (totals + ridge)
-        shifts = (shifts - np.average(shifts, weights=totals)).clip(-_GENEROSITY, _GENEROSITY)
-        return (scores + shifts[pictures]).astype(np.float32)
 
     def held_out(self, turn: int, truth: np.ndarray) -> np.ndarray | None:
         """The pixels of a third of the pictures, in turn; or None if no third leaves both classes on each side."""

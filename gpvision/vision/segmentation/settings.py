@@ -21,7 +21,7 @@ class StageSettings(FilterSettings, TeamSettings):
     crop_pixels: Annotated[int, Field(ge=10_000, le=100_000_000)] = 3_000_000
     """The pixels in all the crops that one stage learns from."""
     variety: Annotated[float, Field(ge=0, le=3)] = 1.0
-    """How far training varies the pictures' light and focus. At 0 it does not, nor does it mirror them."""
+    """How far training varies the pictures' light. At 0 it does not, nor does it mirror them."""
 
     primitives: tuple[str, ...] | None = ("add", "sub", "mul", "min", "max", "abs")
     fitness: str | None = "clipped_mse"

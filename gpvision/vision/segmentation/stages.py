@@ -72,8 +72,6 @@ class StageLearner:
         inputs, known = [*network.inputs, *earlier, *network.latest_maps], [*used[::-1], *network.maps[::-1]]
         crops = self.sampler.draw(self.settings.crop_pixels, self.settings.variety, rng)
         sample = sample_of(network, crops, inputs, [*network.scores, *known], rng)
-        for number, score in enumerate(network.scores, 1) if network.teams else ():
-            sample.table[score] = sample.levelled(sample.table[score], sample.ids == number)
         planes = np.array([sample.table[name] for name in known], np.float32).reshape(-1, len(sample.ids))
         errors = [
             Errors.of(sample.table[score], sample.ids == number, sample.weights, planes)
